@@ -29,7 +29,8 @@ async function cpuOf(work, clock = processMicroseconds) {
 /** Prepares `count` runs, and gives a function that makes the next few of them, one after another. */
 function prepare(workload, tracer, count) {
   const agent = WORKLOADS[workload].agent(tracer);
-  const texts = Array.from({ length: count }, WORKLOADS[workload].calls);
+  // Copied into one piece each. V8 would otherwise join a text's pieces as it is parsed, in the tracer's time.
+  const texts = Array.from({ length: count }, () => Buffer.from(WORKLOADS[workload].calls()).toString());
   let next = 0;
   return async (runs) => {
     for (let made = 0; made < runs; made++) await agent(JSON.parse(texts[next++ % count]));

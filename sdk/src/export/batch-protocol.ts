@@ -1,9 +1,9 @@
 import { BATCH_PATH, BATCH_VERSION, MAX_BATCH_WEIGHT, SCORES_PATH } from "../model/batch.js";
 import { isJsonObject } from "../model/json.js";
 import type { RedactionMode, Span, TraceHeader } from "../model/trace.js";
-import { Body } from "./body.js";
 import type { Encoded, Entry, Protocol } from "./entry.js";
-import { SharedValues } from "./shared-values.js";
+import { JsonWriter } from "./json-writer.js";
+import { PayloadWriter } from "./payload-writer.js";
 
 const BYTES_PER_RECORD = 250;
 const MAX_SCORES = 100;
@@ -34,58 +34,66 @@ function encodeScores(entries: Entry[]): Encoded {
 }
 
 function encodeBatch(entries: Entry[], maxBytes: number): Encoded {
-  const shared = new SharedValues();
+  const payloads = new PayloadWriter();
+  const { shared } = payloads;
   const expectedBytes = entries.reduce((sum, { weight }) => sum + weight + BYTES_PER_RECORD, 0);
-  const body = new Body(Math.min(expectedBytes, maxBytes));
-  body.write(`{"version":${BATCH_VERSION},"traces":[`);
+  const body = new JsonWriter(Math.min(expectedBytes, maxBytes));
+  body.raw(`{"version":${BATCH_VERSION},"traces":[`);
   let part: Part | undefined;
   let limit = maxBytes;
   let taken = 0;
-  let sharedTaken = 0;
   let weight = 0;
   for (const entry of entries) {
     if (entry.type === "score") break;
-    const before = body.length;
-    const next = write(entry, part, body, shared);
+    const bodyBefore = body.length;
+    const sharedBefore = shared.length;
+    const next = writeEntry(body, payloads, entry, part);
     weight += entry.weight;
     // A long history that fills a batch is followed by calls that add little to it, and they should share it.
-    if (taken === 0) limit = Math.max(maxBytes, (body.length + shared.bytes) * 1.25);
-    else if (body.length + shared.bytes > limit || weight > MAX_BATCH_WEIGHT) {
-      body.length = before;
+    if (taken === 0) limit = Math.max(maxBytes, (body.length + shared.length) * 1.25);
+    else if (body.length + shared.length > limit || weight > MAX_BATCH_WEIGHT) {
+      body.length = bodyBefore;
+      shared.length = sharedBefore;
       break;
     }
     part = next;
     taken++;
-    sharedTaken = shared.texts.length;
   }
-  body.write(`${part?.isOpen ? "]}" : ""}],"shared":[`);
-  for (let index = 0; index < sharedTaken; index++) body.write((index > 0 ? "," : "") + shared.texts[index]);
-  body.write("]}");
+  body.raw(`${part?.isOpen ? "]}" : ""}],"shared":[`);
+  body.append(shared.bytes());
+  body.raw("]}");
   return { path: BATCH_PATH, body: body.bytes(), taken };
 }
 
 /** Writes the entry into the last part, or into a new one, and returns that part. */
-function write(
+function writeEntry(
+  body: JsonWriter,
+  payloads: PayloadWriter,
   entry: Exclude<Entry, { type: "score" }>,
   last: Part | undefined,
-  body: Body,
-  shared: SharedValues,
 ): Part {
   const id = entry.type === "span" ? entry.record.traceId : entry.record.id;
   const { redaction } = entry.type === "span" ? entry : entry.record;
   const continues = last?.isOpen && last.id === id && last.redaction === redaction;
   if (!continues) {
-    if (last) body.write(last.isOpen ? "]}," : ",");
-    body.write(`${JSON.stringify({ id, redaction }).slice(0, -1)},"spans":[`);
+    if (last) body.raw(last.isOpen ? "]}," : ",");
+    body.opening({ id, redaction });
+    body.raw(',"spans":[');
   }
-  if (entry.type === "span") body.write((continues ? "," : "") + spanText(entry.record, shared));
-  else body.write(`],"header":${headerText(entry.record, shared)}}`);
+  if (entry.type === "span") {
+    if (continues) body.raw(",");
+    writeSpan(body, payloads, entry.record);
+  } else {
+    body.raw('],"header":');
+    writeHeader(body, payloads, entry.record);
+    body.raw("}");
+  }
   return { id, redaction, isOpen: entry.type === "span" };
 }
 
-function spanText(span: Span, shared: SharedValues): string {
+function writeSpan(body: JsonWriter, payloads: PayloadWriter, span: Span): void {
   const isModelCall = span.kind === "llm_call";
-  return JSON.stringify({
+  body.opening({
     id: span.id,
     parentId: span.parentId ?? undefined,
     kind: span.kind,
@@ -93,15 +101,23 @@ function spanText(span: Span, shared: SharedValues): string {
     startTime: span.startTime,
     endTime: span.endTime,
     status: span.status,
-    input: shared.pack(span.input, isModelCall ? "request" : undefined),
-    output: shared.pack(span.output, isModelCall ? "response" : undefined),
     error: span.error ?? undefined,
     model: span.model,
     usage: span.usage ?? undefined,
     attributes: span.attributes,
   });
+  body.raw(',"input":');
+  payloads.write(body, span.input, isModelCall ? "request" : undefined);
+  body.raw(',"output":');
+  payloads.write(body, span.output, isModelCall ? "response" : undefined);
+  body.raw("}");
 }
 
-function headerText({ id, redaction, ...header }: TraceHeader, shared: SharedValues): string {
-  return JSON.stringify({ ...header, input: shared.pack(header.input), output: shared.pack(header.output) });
+function writeHeader(body: JsonWriter, payloads: PayloadWriter, header: TraceHeader): void {
+  body.opening({ ...header, id: undefined, redaction: undefined, input: undefined, output: undefined });
+  body.raw(',"input":');
+  payloads.write(body, header.input);
+  body.raw(',"output":');
+  payloads.write(body, header.output);
+  body.raw("}");
 }

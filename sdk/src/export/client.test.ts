@@ -118,6 +118,16 @@ describe("a session", () => {
     expect(await delivered()).toMatchObject([{ status: "ok", spans: [{ name: "late", status: "ok" }] }]);
   });
 
+  it("is sent as JSON whatever its redactor returns", async () => {
+    const { client, delivered } = await connected();
+    const odd = { when: new Date(0), gone: undefined, list: [undefined, Number.NaN], $: 1n };
+    const redactor = (value: any) => (value === SECRET ? odd : value);
+    client.session("odd", { redactor }, () => span("step", () => SECRET).length);
+
+    const [trace] = await delivered();
+    expect(trace.spans[0].output).toEqual({ when: "1970-01-01T00:00:00.000Z", list: [null, "NaN"], $: "1" });
+  });
+
   it("is dropped whole, and counted, when its redactor throws on any part", async () => {
     const logged = warnings();
     const { client, delivered } = await connected();

@@ -21,7 +21,7 @@ export class Exporter implements Sender {
   readonly sink: FollowingSink;
   readonly #outbox: Outbox;
   /** Runs that have changed since they were last collected. */
-  readonly #changed = new Set<RunFeed>();
+  #changed = new Set<RunFeed>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isUrgent = false;
 
@@ -99,11 +99,13 @@ export class Exporter implements Sender {
   }
 
   #collect(minimumAgeMs: number): void {
-    for (const feed of this.#changed) {
+    const changed = this.#changed;
+    // A long-lived Set chains its old tables together, which would carry finished runs into the old heap.
+    this.#changed = new Set();
+    for (const feed of changed) {
       const { finished, clock, trace } = feed.recorder;
-      if (!finished && clock.now() - trace.startTime < minimumAgeMs) continue;
-      this.#changed.delete(feed);
-      feed.collect(this.enqueue);
+      if (!finished && clock.now() - trace.startTime < minimumAgeMs) this.#changed.add(feed);
+      else feed.collect(this.enqueue);
     }
   }
 

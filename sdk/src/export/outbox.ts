@@ -16,8 +16,7 @@ interface Load {
 export class Outbox {
   readonly tally = new Tally();
   readonly #courier: Courier;
-  /** A set, for its order and for taking from the front in constant time. */
-  readonly #queue = new Set<Parcel>();
+  readonly #queue: Parcel[] = [];
   #inFlight: Load | undefined;
   #isPumping = false;
   #accepted = 0;
@@ -51,7 +50,7 @@ export class Outbox {
       return;
     }
     stats.queuedBytes += parcel.bytes;
-    this.#queue.add(parcel);
+    this.#queue.push(parcel);
     this.#accepted++;
   }
 
@@ -79,14 +78,14 @@ export class Outbox {
   /** Everything unsent as request bodies, for a process that is ending and cannot wait. */
   *lastBatches(): Generator<Encoded> {
     yield* this.#courier.batchesOf(this.#inFlight?.entries ?? []);
-    while (this.#queue.size > 0) yield* this.#courier.batchesOf(this.#open(this.#takeBatch()));
+    while (this.#queue.length > 0) yield* this.#courier.batchesOf(this.#open(this.#takeBatch()));
   }
 
   async #pump(): Promise<void> {
     this.#isPumping = true;
     // So that redacting and encoding never run inside the app's call to flush.
     await undefined;
-    while (this.#waiters.length > 0 && this.#queue.size > 0) {
+    while (this.#waiters.length > 0 && this.#queue.length > 0) {
       const load: Load = { parcels: this.#takeBatch(), entries: [], controller: new AbortController() };
       this.#inFlight = load;
       try {
@@ -118,13 +117,8 @@ export class Outbox {
   }
 
   #take(isWanted: (parcel: Parcel) => boolean): Parcel[] {
-    const parcels: Parcel[] = [];
-    for (const parcel of this.#queue) {
-      if (!isWanted(parcel)) break;
-      this.#queue.delete(parcel);
-      parcels.push(parcel);
-    }
-    return parcels;
+    const count = this.#queue.findIndex((parcel) => !isWanted(parcel));
+    return this.#queue.splice(0, count < 0 ? this.#queue.length : count);
   }
 
   #settle(parcels: Parcel[]): void {
