@@ -10,6 +10,7 @@ export type {
   Overview,
   StoredFinding,
 } from "../store/types.js";
+export type { FileSection } from "./file-settings.js";
 export type { ScoringChange } from "./monitoring/scoring-settings.js";
 export type { Channel, SavedChannel } from "./routes/alert-channels.js";
 export type { AlertRule, Alerts, Incident, IncidentList } from "./routes/alerts.js";

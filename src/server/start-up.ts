@@ -1,11 +1,7 @@
-import type { AnalysisSettings } from "../analysis/settings.js";
 import { fragmentOf } from "../formats/fragment.js";
 import { DEFAULT_PROJECT, type Store } from "../store/index.js";
-import type { Settings } from "../store/settings.js";
 import { createSetupToken } from "./access/accounts.js";
-
-/** The sections that a config file sets. */
-export type FileSettings = Partial<Pick<Settings, "redaction" | "prices">> & { analysis: Partial<AnalysisSettings> };
+import { applyFileSettings, type FileSettings } from "./file-settings.js";
 
 export interface Preparation {
   demo: boolean;
@@ -16,10 +12,7 @@ export interface Preparation {
 /** What a server does once, before it answers. */
 export async function prepare(store: Store, preparation: Preparation): Promise<{ setupToken?: string }> {
   const { demo, settings, needsAccounts } = preparation;
-  if (settings) {
-    const { analysis } = await store.getSettings(DEFAULT_PROJECT);
-    await store.updateSettings(DEFAULT_PROJECT, { ...settings, analysis: { ...analysis, ...settings.analysis } });
-  }
+  await applyFileSettings(store, settings);
   if (demo) await loadDemo(store);
   const needsOwner = needsAccounts && !(await store.access.state()).hasPeople;
   return needsOwner ? { setupToken: await createSetupToken(store) } : {};

@@ -27,7 +27,7 @@ export type Settings = z.output<typeof settingsSchema>;
 export type SettingsChange = z.input<typeof settingsSchema>;
 
 /** Settings that the store keeps for others without reading them. */
-export type Section = "scoring";
+export type Section = "scoring" | "fromFile";
 
 /** The keys under which a redaction policy sees each kind of id. */
 const ID_KEYS = { user: ATTRIBUTE.userId, session: ATTRIBUTE.sessionId, score: "score.id" };

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { FileSettings } from "../../server/file-settings.js";
 import { DEFAULT_LIMITS, MIB } from "../../server/limits.js";
 import { LOG_LEVELS, type LogLevel } from "../../server/log.js";
-import type { FileSettings } from "../../server/start-up.js";
 import { publicUrlOption } from "../admin.js";
 import type { Config } from "../config-file.js";
 import { configOption, configPath } from "../config-path.js";

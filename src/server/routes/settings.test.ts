@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { DAY_MS } from "../access/lifetimes.js";
+import type { FileSettings } from "../file-settings.js";
+import { prepare } from "../start-up.js";
 import { DATABASES, openTestApp } from "../test-support/app.js";
 import { agentRun, batchOf, hexId, otlpRequest, otlpSpan } from "../test-support/runs.js";
 
@@ -43,6 +45,25 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     await app.send("PATCH", "/api/v1/settings", { prices: { "house-model": { input: 1000, output: 10_000 } } });
     expect((await app.send("POST", "/api/v1/reanalyze")).body).toEqual({ queued: 1 });
     expect(await summary()).toEqual({ costUsd: expect.closeTo(0.4), flagged: false });
+  });
+
+  test("replies name the sections that the config file set, until a start without them", async () => {
+    const app = await openTestApp(location);
+    const start = (settings?: FileSettings) => prepare(app.store, { demo: false, needsAccounts: false, settings });
+    const tools = { read: ["peek"], write: [] };
+    await app.store.createProject({ id: "other" });
+    await app.send("PATCH", "/api/v1/settings", { analysis: { detectors: { loop: "off" } } });
+
+    await start({ prices: {}, analysis: { tools } });
+    const changed = await app.send("PATCH", "/api/v1/settings", { retentionDays: 7 });
+    expect(changed.body).toMatchObject({
+      fromFile: ["tools", "prices"],
+      analysis: { tools, detectors: { loop: { enabled: false } } },
+    });
+    expect((await app.get("/api/v1/settings?project=other")).body.fromFile).toEqual([]);
+
+    await start();
+    expect((await app.get("/api/v1/settings")).body).toMatchObject({ fromFile: [], analysis: { tools } });
   });
 
   test("the retention job deletes what is too old, in that project only", async () => {

@@ -1,19 +1,30 @@
 import { z } from "zod";
 import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
-import { type Settings, settingsSchema } from "../../store/settings.js";
+import type { Store } from "../../store/index.js";
+import { settingsSchema } from "../../store/settings.js";
+import { sectionsFromFile } from "../file-settings.js";
 import { parseWith } from "../parse-request.js";
 import { defineRoute } from "../route.js";
 import { described } from "./schemas.js";
 
-function shown({ redaction: { fingerprintKey, ...redaction }, ...rest }: Settings) {
-  return { ...rest, redaction, hasFingerprintKey: fingerprintKey !== undefined, detectorCatalog: DETECTOR_CATALOG };
+async function shown(store: Store, project: string) {
+  const settings = await store.getSettings(project);
+  const { fingerprintKey, ...redaction } = settings.redaction;
+  return {
+    ...settings,
+    redaction,
+    hasFingerprintKey: fingerprintKey !== undefined,
+    fromFile: await sectionsFromFile(store, project),
+    detectorCatalog: DETECTOR_CATALOG,
+  };
 }
 
-export type SettingsView = ReturnType<typeof shown>;
+export type SettingsView = Awaited<ReturnType<typeof shown>>;
 
 const settingsView = described<SettingsView>(
-  "`redaction` (without its key), `analysis`, `prices`, `retentionDays`, `hasFingerprintKey` and `detectorCatalog`.",
+  "`redaction` (without its key), `analysis`, `prices`, `retentionDays`, `hasFingerprintKey` and `detectorCatalog`. " +
+    "`fromFile` names the sections that the server's config file replaces at each start.",
 );
 
 export const settingsRoutes = [
@@ -23,7 +34,7 @@ export const settingsRoutes = [
     summary: "Gives the project's redaction policy, detectors, prices and retention.",
     access: "viewer",
     response: settingsView,
-    handle: async ({ store, project }) => shown(await store.getSettings(project)),
+    handle: ({ store, project }) => shown(store, project),
   }),
 
   defineRoute({
@@ -44,7 +55,8 @@ export const settingsRoutes = [
       const redaction = body.redaction ? { fingerprintKey, ...body.redaction } : current.redaction;
       const checked = parseWith(settingsSchema, { ...current, ...body, redaction }, "request body");
       const changes = Object.fromEntries(Object.entries(checked).filter(([section]) => section in body));
-      return shown(await store.updateSettings(project, changes));
+      await store.updateSettings(project, changes);
+      return shown(store, project);
     },
   }),
 
