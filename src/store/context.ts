@@ -1,5 +1,6 @@
 import type { Dialect } from "./database/dialect.js";
 import type { Sql } from "./database/schema.js";
+import { withLock } from "./locks.js";
 import type { LoadedProject } from "./settings.js";
 
 /** What each of the store's operations is given. */
@@ -18,8 +19,5 @@ export interface Context {
  * One runs at a time among all servers, which keeps sums exact and events in order. Ingest does not wait for it.
  */
 export function changeDerived<Result>({ db }: Context, change: (trx: Sql) => Promise<Result>): Promise<Result> {
-  return db.sql.transaction().execute(async (trx) => {
-    await db.lock(trx, "derived");
-    return change(trx);
-  });
+  return withLock(db, "derived", change);
 }

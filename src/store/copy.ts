@@ -6,6 +6,7 @@ import type { Sql, SummaryRow } from "./database/schema.js";
 import { ALL_TABLES } from "./database/tables.js";
 import type { TableInfo } from "./database/types.js";
 import { StoreInputError } from "./errors.js";
+import { withLock } from "./locks.js";
 import { termsOf } from "./search/facets.js";
 import { decodeFragments } from "./traces/chunks.js";
 import { readChunks } from "./traces/load.js";
@@ -58,8 +59,7 @@ export const notEmpty = () =>
 export async function copyDatabase(source: Dialect, target: Dialect, replace: boolean): Promise<void> {
   const snapshot = source.sql.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
   await snapshot.execute((from) =>
-    target.sql.transaction().execute(async (trx) => {
-      await target.lock(trx, "derived");
+    withLock(target, "derived", async (trx) => {
       if (!replace && (await holdsData(trx))) throw notEmpty();
       await target.index.clear(trx);
       for (const { name } of ALL_TABLES.toReversed()) await untyped(trx).deleteFrom(name).execute();

@@ -4,6 +4,7 @@ import { deleteWhere, rowsWhere, slices, untyped } from "./database/rows.js";
 import type { Sql } from "./database/schema.js";
 import { readState, writeState } from "./database/state.js";
 import { ALL_TABLES } from "./database/tables.js";
+import { DAY_MS } from "./durations.js";
 import { StoreInputError } from "./errors.js";
 import { shortName } from "./hash.js";
 import type { Facts } from "./insights/facts.js";
@@ -17,7 +18,7 @@ import { loadTrace } from "./traces/load.js";
 export const DELETION_BATCH = 200;
 
 /** Retention deletes a little every minute, and a purge rewrites the word index, so one purge serves a day of it. */
-const PURGE_WITHIN_MS = 86_400_000;
+const PURGE_WITHIN_MS = DAY_MS;
 
 /**
  * Deletes a batch of traces with all that hangs on them, and takes them out of every sum. Returns how many there were.

@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import type { Database, TableInfo } from "./database/types.js";
+import { withLock } from "./locks.js";
 
 interface ExperimentTables {
   experiments: {
@@ -69,8 +70,7 @@ export function experimentRepository(db: Database<ExperimentTables>) {
 
     /** Makes `id` the suite's one baseline, or with null leaves it with none. */
     async setBaseline(project: string, suite: string, id: string | null): Promise<void> {
-      await db.sql.transaction().execute(async (transaction) => {
-        await db.lock(transaction, "baselines");
+      await withLock(db, "baselines", async (transaction) => {
         const ofSuite = transaction
           .updateTable("experiments")
           .where("project", "=", project)

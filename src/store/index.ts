@@ -20,10 +20,8 @@ import { ingest } from "./traces/ingest.js";
 import { getTrace, traceRevision } from "./traces/read.js";
 import type { StoredTrace } from "./types.js";
 
-export { SearchError, StoreInputError, StoreUnavailableError } from "./errors.js";
 export { DEFAULT_PROJECT } from "./projects.js";
-export { type Settings, type SettingsChange, settingsSchema } from "./settings.js";
-export * from "./types.js";
+export type { Settings } from "./settings.js";
 
 export interface StoreOptions {
   /** False makes a missing SQLite file, or a database without our tables, an error. */

@@ -2,9 +2,9 @@ import { sql } from "kysely";
 import { type Context, changeDerived } from "./context.js";
 import { readState } from "./database/state.js";
 import { DELETION_BATCH, finishDeleting, idsOf, purge, removeTraces } from "./deletion.js";
+import { DAY_MS } from "./durations.js";
 import { findProject } from "./settings.js";
 
-const DAY_MS = 86_400_000;
 const EVENTS_KEPT_MS = 7 * DAY_MS;
 
 /** A batch of the ids under which something is stored that is older than `time`. */

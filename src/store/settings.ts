@@ -24,7 +24,7 @@ export const settingsSchema = z.object({
 });
 
 export type Settings = z.output<typeof settingsSchema>;
-export type SettingsChange = z.input<typeof settingsSchema>;
+type SettingsChange = z.input<typeof settingsSchema>;
 
 /** Settings that the store keeps for others without reading them. */
 export type Section = "scoring" | "fromFile";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { ApiKey, Invitation, NewPerson, Person } from "../../store/access/types.js";
+import { DAY_MS, MINUTE_MS } from "../../store/durations.js";
 import type { Store } from "../../store/index.js";
 import { HttpError } from "../errors.js";
-import { DAY_MS, INVITATION_DAYS, SESSION_DAYS, SETUP_TOKEN_DAYS } from "./lifetimes.js";
+import { INVITATION_DAYS, SESSION_DAYS, SETUP_TOKEN_DAYS } from "./lifetimes.js";
 import { hashPassword, hashToken, newKeySecret, newToken, verifyPassword } from "./secrets.js";
 
 export const emailSchema = z
@@ -75,7 +76,7 @@ export async function checkPassword(store: Store, email: string, password: strin
   ];
   // Counted before the check and refunded after it, so that guesses made at once all count.
   for (const { subject, most } of limits) {
-    const { attempts, expiresAt } = await store.access.countAttempt(subject, ATTEMPT_WINDOW_MINUTES * 60_000);
+    const { attempts, expiresAt } = await store.access.countAttempt(subject, ATTEMPT_WINDOW_MINUTES * MINUTE_MS);
     if (attempts <= most) continue;
     const retryAfterSeconds = Math.max(1, Math.ceil((expiresAt - Date.now()) / 1000));
     const limit = `${most} failed sign-ins in ${ATTEMPT_WINDOW_MINUTES} minutes`;

@@ -1,4 +1,3 @@
-export const DAY_MS = 86_400_000;
 export const SESSION_DAYS = 30;
 export const INVITATION_DAYS = 7;
 export const SETUP_TOKEN_DAYS = 1;

@@ -1,14 +1,15 @@
 import { SEVERITIES } from "../../analysis/summary.js";
+import { MINUTE_MS } from "../../store/durations.js";
 import { shortName } from "../../store/hash.js";
-import type { Store, StoreEvent } from "../../store/index.js";
+import type { Store } from "../../store/index.js";
 import type { NewIncident } from "../../store/monitoring/incidents.js";
 import type { ThresholdCondition, WatchedRule } from "../../store/monitoring/types.js";
+import type { StoreEvent } from "../../store/types.js";
 import type { Services } from "../services.js";
 import { liveOnly, unreadEvents } from "./live-events.js";
 import { METRIC_INFO } from "./metrics.js";
 import { paced } from "./sharing.js";
 
-export const MINUTE_MS = 60_000;
 /** A figure that hovers around its threshold is one incident, so it must stay within it this long to end one. */
 const CALM_MS = 5 * MINUTE_MS;
 

@@ -1,10 +1,11 @@
 import { groupBy } from "../../store/database/rows.js";
-import type { EventType, Store, StoreEvent } from "../../store/index.js";
+import { DAY_MS, HOUR_MS } from "../../store/durations.js";
+import type { Store } from "../../store/index.js";
 import type { Reader } from "../../store/monitoring/change.js";
 import type { EventRange } from "../../store/monitoring/types.js";
+import type { EventType, StoreEvent } from "../../store/types.js";
 
 const PAGE = 500;
-const HOUR_MS = 3_600_000;
 /** Spans may follow the end of their run and withdraw an issue, but an alert or a paid verdict cannot be taken back. */
 const LATE_SPANS_MS = 5000;
 
@@ -42,7 +43,7 @@ export async function liveOnly(store: Store, project: string, events: StoreEvent
   const runs = new Map((await store.monitoring.timedRuns(project, ids)).map((run) => [run.traceId, run]));
   return events.flatMap((event) => {
     const run = runs.get(event.traceId);
-    const isLive = run && run.endTime > event.time - HOUR_MS && event.time > Date.now() - 24 * HOUR_MS;
+    const isLive = run && run.endTime > event.time - HOUR_MS && event.time > Date.now() - DAY_MS;
     return isLive ? { ...event, agent: run.agent } : [];
   });
 }

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../../sdk/src/model/json.js";
 import { counted } from "../../analysis/language/counted.js";
+import { MINUTE_MS } from "../../store/durations.js";
 import type { Delivery, StoredIncident, ThresholdCondition } from "../../store/monitoring/types.js";
 import type { Services } from "../services.js";
-import { MINUTE_MS } from "./check-alerts.js";
 import { METRIC_INFO } from "./metrics.js";
 
 /** What a channel is told. A webhook gets it as it is. */

@@ -1,5 +1,5 @@
-import type { WindowFigures } from "../../store/index.js";
 import type { Metric } from "../../store/monitoring/types.js";
+import type { WindowFigures } from "../../store/types.js";
 
 interface MetricInfo {
   label: string;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Store, StoreEvent } from "../../store/index.js";
+import type { Store } from "../../store/index.js";
+import type { StoreEvent } from "../../store/types.js";
 import type { Services } from "../services.js";
 import { liveOnly, unreadEvents } from "./live-events.js";
 import { onlineEvaluators, savedScoring } from "./scoring-settings.js";

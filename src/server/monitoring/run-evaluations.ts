@@ -1,9 +1,10 @@
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { excerpt } from "../../analysis/language/text.js";
 import { groupBy } from "../../store/database/rows.js";
-import type { NewScore, Store } from "../../store/index.js";
+import type { Store } from "../../store/index.js";
 import { isSpent } from "../../store/monitoring/budget.js";
 import type { ClaimedEvaluation } from "../../store/monitoring/types.js";
+import type { NewScore } from "../../store/types.js";
 import type { Services } from "../services.js";
 import { type Circumstances, evaluate, type Outcome } from "./evaluate.js";
 import { MODEL_TIMEOUT_MS } from "./judge.js";

@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { Store } from "../../store/index.js";
 import { CHANNEL_TYPES, type StoredChannel } from "../../store/monitoring/types.js";
+import { nameSchema } from "../access/accounts.js";
 import { found, HttpError } from "../errors.js";
 import { newSecret, send } from "../monitoring/channels.js";
 import { testMessage } from "../monitoring/messages.js";
 import { defineRoute, Reply } from "../route.js";
 import { DONE, done } from "./schemas.js";
 
-export const nameSchema = z.string().trim().min(1).max(100);
 const urlSchema = z.string().trim().max(2000);
 
 export const channelSchema = z.object({

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { SEVERITIES } from "../../analysis/summary.js";
 import type { Delivery, StoredIncident, WatchedRule } from "../../store/monitoring/types.js";
+import { nameSchema } from "../access/accounts.js";
 import { found } from "../errors.js";
 import { summaryOf } from "../monitoring/messages.js";
 import { defineRoute, Reply } from "../route.js";
-import { channelSchema, nameSchema, shownChannel } from "./alert-channels.js";
+import { channelSchema, shownChannel } from "./alert-channels.js";
 import { DONE, described, done, pageQuery } from "./schemas.js";
 
 const agent = z.string().min(1).max(256).optional().describe("Counts only the runs of this name.");

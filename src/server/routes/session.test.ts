@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { DAY_MS } from "../../store/durations.js";
 import { createSetupToken } from "../access/accounts.js";
-import { DAY_MS } from "../access/lifetimes.js";
 import { DATABASES, openTestApp, type TestApp } from "../test-support/app.js";
 import { cookieFrom, signedIn } from "../test-support/people.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DAY_MS } from "../access/lifetimes.js";
+import { DAY_MS } from "../../store/durations.js";
 import type { FileSettings } from "../file-settings.js";
 import { prepare } from "../start-up.js";
 import { DATABASES, openTestApp } from "../test-support/app.js";

@@ -4,7 +4,7 @@ import { readRequest } from "../../../sdk/src/model/messages.js";
 import { digestOf } from "../../analysis/evaluators/run-digest.js";
 import { excerpt } from "../../analysis/language/text.js";
 import { jsonObjectSchema, jsonSchema } from "../../formats/schemas.js";
-import type { StoredTrace } from "../../store/index.js";
+import type { StoredTrace } from "../../store/types.js";
 import { found, HttpError } from "../errors.js";
 import { asBadGateway, callJudge, type PricedResponse } from "../monitoring/judge.js";
 import { scoringOf } from "../monitoring/scoring-settings.js";

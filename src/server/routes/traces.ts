@@ -87,7 +87,6 @@ export const traceRoutes = [
       range: z.object({ start: z.int(), end: z.int() }).describe("The part of the line that an option replaces."),
       options: z.array(z.object({ text: z.string(), description: z.string() })),
     }),
-    handle: ({ store, project, query: { q, at = q.length } }) =>
-      store.completeSearch(project, q, Math.min(at, q.length)),
+    handle: ({ store, project, query }) => store.completeSearch(project, query.q, query.at),
   }),
 ];

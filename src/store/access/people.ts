@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Kysely } from "kysely";
 import { StoreInputError } from "../errors.js";
+import { withLock } from "../locks.js";
 import type { AccessDatabase, AccessTables } from "./tables.js";
 import type { Member, NewPerson, Person, Role } from "./types.js";
 
@@ -8,10 +9,7 @@ type Sql = Kysely<AccessTables>;
 
 /** Changes to who may do what take turns, on every server, so that their checks hold. */
 export function changeAccess<T>(db: AccessDatabase, change: (transaction: Sql) => Promise<T>): Promise<T> {
-  return db.sql.transaction().execute(async (transaction) => {
-    await db.lock(transaction, "access");
-    return change(transaction);
-  });
+  return withLock(db, "access", change);
 }
 
 export async function insertPerson(sql: Sql, { email, name, passwordHash }: NewPerson): Promise<Person> {

@@ -1,4 +1,5 @@
-export const HOUR_MS = 3_600_000;
+import { HOUR_MS } from "../durations.js";
+
 export const DAY_HOURS = 24;
 
 /** In the year 13,000 or so, with room left to round up to a day within the eight digits of a rollup's key. */

@@ -2,14 +2,15 @@ import { SEVERITIES } from "../../analysis/summary.js";
 import { type Context, changeDerived } from "../context.js";
 import { groupBy, rowsWhere } from "../database/rows.js";
 import type { GroupRow, IssueRow } from "../database/schema.js";
+import { DAY_MS, HOUR_MS } from "../durations.js";
 import type { Issue, IssueDetail, IssueExample, IssueQuery, IssueStatus, StoredSummary, TimeRange } from "../types.js";
 import { type Counters, countsUnder } from "./counters.js";
 import type { Facts } from "./facts.js";
 import { groupKey, newestMembers } from "./groups.js";
-import { HOUR_MS, hoursOf, stepFor } from "./hours.js";
+import { hoursOf, stepFor } from "./hours.js";
 import { type Rollup, readAllTime, readRollups } from "./rollups.js";
 
-const TREND_MS = 14 * 24 * HOUR_MS;
+const TREND_MS = 14 * DAY_MS;
 const TREND_STEPS = 30;
 const EXAMPLES = 10;
 const MOST_AFFECTED = 20;

@@ -1,11 +1,12 @@
 import { sql } from "kysely";
 import type { Context } from "../context.js";
 import { groupBy } from "../database/rows.js";
+import { HOUR_MS } from "../durations.js";
 import { shortName } from "../hash.js";
 import type { Breakdown, Dimension, Overview, OverviewQuery, Point, WindowFigures, WindowQuery } from "../types.js";
 import { addCounters, type Counters } from "./counters.js";
 import { figuresOf } from "./figures.js";
-import { DAY_HOURS, HOUR_MS, hourOf, hoursOf, stepFor, wholeDays } from "./hours.js";
+import { DAY_HOURS, hourOf, hoursOf, stepFor, wholeDays } from "./hours.js";
 import { sumLatencies } from "./latencies.js";
 import { firstHour, type Rollup, readRollups } from "./rollups.js";
 

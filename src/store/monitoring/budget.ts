@@ -1,8 +1,7 @@
+import { DAY_MS } from "../durations.js";
 import { changeProject } from "./change.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 import type { Budget, JudgeUsage } from "./types.js";
-
-export const DAY_MS = 86_400_000;
 
 export const today = () => Math.floor(Date.now() / DAY_MS);
 

@@ -1,3 +1,4 @@
+import { withLock } from "../locks.js";
 import { noSuchProject } from "../settings.js";
 import type { MonitoringDatabase, MonitoringSql, MonitoringTables } from "./tables.js";
 import type { EventRange } from "./types.js";
@@ -6,10 +7,7 @@ export type Reader = MonitoringTables["event_cursors"]["reader"];
 
 /** Runs one at a time among all servers, under the lock that deletion takes, so no row outlives its trace or project. */
 export function change<Result>(db: MonitoringDatabase, work: (trx: MonitoringSql) => Promise<Result>): Promise<Result> {
-  return db.sql.transaction().execute(async (trx) => {
-    await db.lock(trx, "derived");
-    return work(trx);
-  });
+  return withLock(db, "derived", work);
 }
 
 export function changeProject<Result>(

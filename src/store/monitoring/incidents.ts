@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { sql } from "kysely";
 import { cursorOf, pageSize, positionOf } from "../cursor.js";
 import { flag } from "../database/rows.js";
+import { HOUR_MS } from "../durations.js";
 import type { PageQuery } from "../types.js";
 import { advance, change } from "./change.js";
 import { deliveriesOf, queueDeliveries } from "./deliveries.js";
@@ -12,7 +13,7 @@ import type { Cause, EventRange, StoredIncident, WatchedRule } from "./types.js"
 
 export type NewIncident = Pick<WatchedRule, "project" | "rule"> & { cause: Cause };
 
-const NEW_ONCE_IN_MS = 3_600_000;
+const NEW_ONCE_IN_MS = HOUR_MS;
 
 /** An issue that late spans withdrew is new again when it returns, which is no news to those who have been told. */
 async function isRepeat(trx: MonitoringSql, { project, rule, cause }: NewIncident): Promise<boolean> {

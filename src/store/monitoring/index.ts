@@ -1,5 +1,6 @@
+import { DAY_MS } from "../durations.js";
 import { hasTimes } from "../insights/overview.js";
-import { budgetRepository, DAY_MS, today } from "./budget.js";
+import { budgetRepository, today } from "./budget.js";
 import { change, type Reader } from "./change.js";
 import { deliveryRepository } from "./deliveries.js";
 import { evaluationRepository } from "./evaluations.js";

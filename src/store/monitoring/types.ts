@@ -55,8 +55,7 @@ export interface IssueCondition {
   agent?: string | undefined;
 }
 
-export const METRICS = ["error-rate", "finding-rate", "p95-latency", "spend"] as const;
-export type Metric = (typeof METRICS)[number];
+export type Metric = "error-rate" | "finding-rate" | "p95-latency" | "spend";
 
 export interface ThresholdCondition {
   type: Metric;
