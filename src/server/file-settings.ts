@@ -23,6 +23,6 @@ export async function applyFileSettings(store: Store, settings: FileSettings | u
   }
   const sections = Object.keys({ ...analysis, ...others });
   if (!isDeepStrictEqual(sections, await sectionsFromFile(store, DEFAULT_PROJECT))) {
-    await store.setSection(DEFAULT_PROJECT, "fromFile", sections);
+    await store.changeSection(DEFAULT_PROJECT, "fromFile", () => sections);
   }
 }

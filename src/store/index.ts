@@ -14,7 +14,7 @@ import { applyRetention } from "./retention.js";
 import { addScores, deleteScore, listScores } from "./scores.js";
 import { completeSearch } from "./search/complete.js";
 import { eachTrace, listTraces } from "./search/list.js";
-import { getSection, getSettings, redactor, setSection, updateSettings } from "./settings.js";
+import { changeSection, getSection, getSettings, redactor, updateSettings } from "./settings.js";
 import { saveTrace } from "./sink.js";
 import { ingest } from "./traces/ingest.js";
 import { getTrace, traceRevision } from "./traces/read.js";
@@ -45,7 +45,7 @@ const OPERATIONS = {
   ...{ listIssues, getIssue, setIssueStatus, markFalseAlarm, readEvents, lastEventSeq },
   ...{ addScores, listScores, deleteScore },
   ...{ listProjects, getProject, createProject, renameProject },
-  ...{ getSettings, updateSettings, getSection, setSection, redactor },
+  ...{ getSettings, updateSettings, getSection, changeSection, redactor },
   ...{ deleteTrace, deleteTraces, deleteUser, deleteProject, applyRetention, ping },
 };
 

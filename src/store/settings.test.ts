@@ -19,7 +19,7 @@ describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
     await Promise.all([
       store.updateSettings("default", { retentionDays: 30 }),
       other.updateSettings("default", { prices: { own: { input: 1000, output: 0 } } }),
-      other.setSection("default", "scoring", { sampleRate: 1 }),
+      other.changeSection("default", "scoring", () => ({ sampleRate: 1 })),
     ]);
     expect(await other.getSettings("default")).toMatchObject({ retentionDays: 30, redaction: { mode: "strict" } });
     expect(await store.getSection("default", "scoring")).toEqual({ sampleRate: 1 });

@@ -14,6 +14,7 @@ import {
 import type { Context } from "./context.js";
 import type { Sql } from "./database/schema.js";
 import { StoreInputError } from "./errors.js";
+import { withLock } from "./locks.js";
 
 export const settingsSchema = z.object({
   redaction: redactionPolicySchema.prefault({}),
@@ -94,10 +95,11 @@ async function storedSections(db: Sql, project: string): Promise<JsonObject> {
   return JSON.parse(row.settings);
 }
 
-function replaceSections({ db }: Context, project: string, sections: object) {
-  return db.sql.transaction().execute(async (trx) => {
-    await db.lock(trx, "projects");
-    const settings = JSON.stringify({ ...(await storedSections(trx, project)), ...sections });
+/** `replacements` is given what is stored, which no other change can alter until this one is done. */
+function replaceSections({ db }: Context, project: string, replacements: (stored: JsonObject) => object) {
+  return withLock(db, "projects", async (trx) => {
+    const stored = await storedSections(trx, project);
+    const settings = JSON.stringify({ ...stored, ...replacements(stored) });
     await trx.updateTable("projects").set({ settings }).where("id", "=", project).execute();
   });
 }
@@ -108,7 +110,7 @@ export async function updateSettings(context: Context, project: string, change: 
   if (!parsed.success)
     throw new StoreInputError("invalid", `The settings are not valid.\n${z.prettifyError(parsed.error)}`);
   const given = Object.entries(parsed.data).filter(([section]) => change[section as keyof Settings] !== undefined);
-  await replaceSections(context, project, Object.fromEntries(given));
+  await replaceSections(context, project, () => Object.fromEntries(given));
   return getSettings(context, project);
 }
 
@@ -116,6 +118,12 @@ export async function getSection({ db }: Context, project: string, section: Sect
   return (await storedSections(db.sql, project))[section] ?? undefined;
 }
 
-export function setSection(context: Context, project: string, section: Section, value: Json): Promise<void> {
-  return replaceSections(context, project, { [section]: value });
+/** Nothing is stored if `change` throws. */
+export function changeSection(
+  context: Context,
+  project: string,
+  section: Section,
+  change: (stored: Json | undefined) => object,
+): Promise<void> {
+  return replaceSections(context, project, (stored) => ({ [section]: change(stored[section]) }));
 }

@@ -34,6 +34,13 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     vi.unstubAllEnvs();
     expect(second.requests[0]!.headers.authorization).toBeUndefined();
   });
+
+  test("changes to different fields that come at once are all kept", async () => {
+    const { call } = await openServers(location);
+    const changes = [{ sampleRate: 0.5 }, { dailyBudget: { usd: 2, calls: 3 } }, { evaluators: [] }];
+    await Promise.all(changes.map((change) => call("PATCH", "scoring", change)));
+    expect(await call("GET", "scoring")).toMatchObject(Object.assign({}, ...changes));
+  });
 });
 
 test("a private judge needs the server's setting, also when it was saved by a server that had it", async () => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
+import type { JsonObject } from "../../../sdk/src/model/json.js";
 import type { EvaluatorOptions } from "../../analysis/evaluators/index.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
 import type { Store } from "../../store/index.js";
@@ -58,8 +58,11 @@ export async function savedScoring(store: Store, project: string): Promise<Scori
 
 export const scoringOf = async (store: Store, project: string) => (await savedScoring(store, project)) ?? DEFAULTS;
 
-export const saveScoring = (store: Store, project: string, settings: ScoringSettings) =>
-  store.setSection(project, "scoring", settings as unknown as Json);
+export function changeScoring(store: Store, project: string, change: (stored: ScoringSettings) => ScoringSettings) {
+  return store.changeSection(project, "scoring", (stored) =>
+    change((stored as ScoringSettings | undefined) ?? DEFAULTS),
+  );
+}
 
 const destinationOf = ({ model, baseUrl }: Pick<JudgeSettings, "model" | "baseUrl">) =>
   `${model.split(":")[0]?.trim().toLowerCase()} ${baseUrl ?? ""}`;

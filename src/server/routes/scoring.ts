@@ -4,8 +4,8 @@ import { isSpent } from "../../store/monitoring/budget.js";
 import { asBadGateway, budgetResetsAt, callJudge, clientOf, hasPrice } from "../monitoring/judge.js";
 import {
   changedJudge,
+  changeScoring,
   onlineEvaluators,
-  saveScoring,
   scoringChangeSchema,
   scoringOf,
 } from "../monitoring/scoring-settings.js";
@@ -52,10 +52,13 @@ export const scoringRoutes = [
     async handle({ project, body: { judge, ...change }, ...services }) {
       const { store } = services;
       if (change.evaluators) await onlineEvaluators(change.evaluators);
-      const settings = { ...(await scoringOf(store, project)), ...change };
-      if (judge !== undefined) settings.judge = judge && changedJudge(settings.judge, judge);
-      if (judge && settings.judge) clientOf(services, settings.judge);
-      await saveScoring(store, project, settings);
+      await changeScoring(store, project, (stored) => {
+        if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
+        const changed = changedJudge(stored.judge, judge);
+        // Throws for a model or a URL that could not be called.
+        clientOf(services, changed);
+        return { ...stored, ...change, judge: changed };
+      });
       return shown(store, project);
     },
   }),
