@@ -3,6 +3,8 @@ import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { fragmentOf } from "../formats/fragment.js";
+import type { Context } from "./context.js";
+import { finishDeleting } from "./deletion.js";
 import type { Store } from "./index.js";
 import {
   DATABASES,
@@ -12,7 +14,19 @@ import {
   sqliteLocation,
   testLocation,
 } from "./test-support/databases.js";
-import { brokenRun, clock, found, HOUR, modelSpan, noise, put, T0, toolSpan, traceOf } from "./test-support/traces.js";
+import {
+  brokenRun,
+  clock,
+  eventTypes,
+  found,
+  HOUR,
+  modelSpan,
+  noise,
+  put,
+  T0,
+  toolSpan,
+  traceOf,
+} from "./test-support/traces.js";
 
 const DAY = 24 * HOUR;
 
@@ -121,6 +135,25 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
     expect(await found(store)).toEqual(["other"]);
   });
 
+  it("finds a user whose id was masked by an earlier policy", async () => {
+    const store = await openTestStore(location);
+    await put(store, [traceOf("masked", { userId: "ann@example.com" })]);
+    await store.updateSettings("default", { redaction: { mode: "secrets" } });
+    await put(store, [traceOf("plain", { userId: "ann@example.com" })]);
+    expect(await found(store, "user:ann@example.com")).toEqual(["plain", "masked"]);
+    expect(await store.deleteUser("default", "ann@example.com")).toBe(2);
+  });
+
+  it("finds a user whose id has just reached a server with a slower clock", async () => {
+    const place = await testLocation(location);
+    const [store, slower] = [await openTestStore(place, clock(T0 + 5000)), await openTestStore(place, clock(T0))];
+    const run = traceOf("t", { userId: "ann", spans: [toolSpan("s", "find")] });
+    await store.ingest("default", [{ traceId: "t", spans: run.spans }]);
+    await store.analyseAll();
+    await slower.ingest("default", [fragmentOf(run)]);
+    expect(await store.deleteUser("default", "ann")).toBe(1);
+  });
+
   it("is not undone by an analysis that was under way, and frees the id", async () => {
     const place = await testLocation(location);
     const [store, other] = [await openTestStore(place), await openTestStore(place)];
@@ -143,6 +176,19 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
     await expect(store.listTraces("doomed")).rejects.toMatchObject({ mistake: "not-found" });
     expect(await expire(store)).toBe(2);
     expect(JSON.stringify(await rowsIn(tables))).not.toContain("doomed");
+  });
+
+  it("spares a new project under the id of one that a slower server still means to finish", async () => {
+    const place = await testLocation(location);
+    const store = await openTestStore(place);
+    await store.createProject({ id: "shop" });
+    await store.deleteProject("shop");
+    await store.createProject({ id: "shop" });
+    await put(store, [brokenRun("t")], "shop");
+
+    const slower = { db: await openTables(place), now: Date.now, purgeWaitMs: 0 } as Context;
+    expect(await finishDeleting(slower, "shop")).toBe(0);
+    expect([await found(store, "", "shop"), await eventTypes(store)]).toEqual([["t"], ["trace-settled", "issue-new"]]);
   });
 
   it("keeps each project's traces for its own time, whatever their senders' clocks say", async () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ACCESS_TABLES } from "./access/index.js";
 import { type Context, changeDerived } from "./context.js";
-import { deleteWhere, rowsWhere, slices, untyped } from "./database/rows.js";
+import { deleteWhere, rowsWhere, slices } from "./database/rows.js";
 import type { Sql } from "./database/schema.js";
 import { readState, writeState } from "./database/state.js";
 import { ALL_TABLES } from "./database/tables.js";
@@ -11,9 +12,11 @@ import type { Facts } from "./insights/facts.js";
 import { groupKey, newestMembers, updateGroups } from "./insights/groups.js";
 import { forgetIssuesWithoutRuns } from "./insights/issue-changes.js";
 import { updateRollups } from "./insights/rollups.js";
-import { DEFAULT_PROJECT } from "./projects.js";
+import { withLock } from "./locks.js";
+import { DEFAULT_PROJECT, deleteRowsOf } from "./projects.js";
 import { loadProject } from "./settings.js";
 import { loadTrace } from "./traces/load.js";
+import { WHEN_IDLE } from "./traces/schedule.js";
 
 export const DELETION_BATCH = 200;
 
@@ -95,15 +98,16 @@ export const deleteTrace = async (context: Context, project: string, id: string)
 /** Takes the id as the app sent it or as it is stored, and returns how many traces were deleted. */
 export async function deleteUser(context: Context, project: string, userId: string): Promise<number> {
   const { sql } = context.db;
-  const spellings = new Set([userId, (await loadProject(context, project)).storedId("user", userId)].map(shortName));
+  const spellings = (await loadProject(context, project)).spellingsOf("user", userId).map(shortName);
   let deleted = 0;
   // Whose a trace is becomes known only by its analysis, so those that wait for one are read.
   const waiting = tracesOf(context, project)
     .where("due_at", "is not", null)
-    .whereRef("received_at", ">=", "analysed_at");
+    .where("due_at", "!=", WHEN_IDLE)
+    .whereRef("revision", ">", "analysed_revision");
   for (const id of idsOf(await waiting.execute())) {
     const owner = (await loadTrace(sql, project, id))?.userId;
-    if (owner === undefined || !spellings.has(shortName(owner))) continue;
+    if (owner === undefined || !spellings.includes(shortName(owner))) continue;
     deleted += await removeTraces(context, project, [id], true);
   }
   for (const spelling of spellings) {
@@ -114,16 +118,25 @@ export async function deleteUser(context: Context, project: string, userId: stri
   return deleted;
 }
 
-/** Empties and removes a project that is marked as being deleted. */
+/**
+ * Empties and removes a project that is marked as being deleted. Every step looks for the mark again: another server
+ * may finish first, and someone may then make a new project of that id.
+ */
 export async function finishDeleting(context: Context, project: string): Promise<number> {
-  await changeDerived(context, (trx) => trx.deleteFrom("events").where("project", "=", project).execute());
-  const deleted = await removeAll(context, project, async () =>
-    idsOf(await tracesOf(context, project).limit(DELETION_BATCH).execute()),
-  );
-  await changeDerived(context, async (trx) => {
-    for (const { name, perProject, perTrace } of ALL_TABLES.toReversed()) {
-      if (perProject || perTrace) await untyped(trx).deleteFrom(name).where("project", "=", project).execute();
-    }
+  const marked = (db: Sql) =>
+    db.selectFrom("projects").select("id").where("id", "=", project).where("deleting", "=", 1);
+  const whileMarked = (step: (trx: Sql) => Promise<unknown>) =>
+    changeDerived(context, async (trx) => {
+      if (await marked(trx).executeTakeFirst()) await step(trx);
+    });
+
+  await whileMarked((trx) => trx.deleteFrom("events").where("project", "=", project).execute());
+  const deleted = await removeAll(context, project, async () => {
+    const ids = idsOf(await tracesOf(context, project).limit(DELETION_BATCH).execute());
+    return (await marked(context.db.sql).executeTakeFirst()) ? ids : [];
+  });
+  await whileMarked(async (trx) => {
+    await deleteRowsOf(trx, project, ALL_TABLES);
     await trx.deleteFrom("projects").where("id", "=", project).execute();
     await schedulePurge(trx, context.now());
   });
@@ -137,6 +150,9 @@ export async function deleteProject(context: Context, project: string): Promise<
     throw new StoreInputError("invalid", `The project "${DEFAULT_PROJECT}" cannot be deleted.`);
   }
   await loadProject(context, project);
-  await context.db.sql.updateTable("projects").set({ deleting: 1 }).where("id", "=", project).execute();
+  await withLock(context.db, "access", async (trx) => {
+    await trx.updateTable("projects").set({ deleting: 1 }).where("id", "=", project).execute();
+    await deleteRowsOf(trx, project, ACCESS_TABLES);
+  });
   return finishDeleting(context, project);
 }

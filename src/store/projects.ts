@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Context } from "./context.js";
-import type { ProjectRow } from "./database/schema.js";
+import { type Context, changeDerived } from "./context.js";
+import { untyped } from "./database/rows.js";
+import type { ProjectRow, Sql } from "./database/schema.js";
+import { ALL_TABLES } from "./database/tables.js";
+import type { TableInfo } from "./database/types.js";
 import { StoreInputError } from "./errors.js";
 import { noSuchProject } from "./settings.js";
 import type { Project } from "./types.js";
@@ -26,7 +29,7 @@ export async function getProject(context: Context, id: string): Promise<Project 
 }
 
 export async function createProject(
-  { db, now }: Context,
+  context: Context,
   { id, name = id }: { id: string; name?: string | undefined },
 ): Promise<Project> {
   if (!/^[a-z0-9][a-z0-9_-]{0,63}$/.test(id)) {
@@ -34,14 +37,26 @@ export async function createProject(
     throw new StoreInputError("invalid", `A project's id must have ${rule}.`);
   }
   const salt = randomBytes(16).toString("hex");
-  const row = await db.sql
-    .insertInto("projects")
-    .values({ id, name: checkedName(name), created_at: now(), salt, settings: "{}", deleting: 0 })
-    .onConflict((conflict) => conflict.doNothing())
-    .returningAll()
-    .executeTakeFirst();
-  if (!row) throw new StoreInputError("conflict", `There is already a project "${id}".`);
+  const row: ProjectRow = { id, name: checkedName(name), created_at: context.now(), salt, settings: "{}", deleting: 0 };
+  await changeDerived(context, async (trx) => {
+    const insertion = trx
+      .insertInto("projects")
+      .values(row)
+      .onConflict((conflict) => conflict.doNothing());
+    if (!(await insertion.returning("id").executeTakeFirst())) {
+      throw new StoreInputError("conflict", `There is already a project "${id}".`);
+    }
+    // A request that was let into an earlier project of this id may have stored a key or a role after it was deleted.
+    await deleteRowsOf(trx, id, ALL_TABLES);
+  });
   return projectOf(row);
+}
+
+/** Deletes what belongs to the project in these tables. */
+export async function deleteRowsOf(trx: Sql, project: string, tables: readonly TableInfo[]): Promise<void> {
+  for (const { name, perProject } of tables.toReversed()) {
+    if (perProject) await untyped(trx).deleteFrom(name).where("project", "=", project).execute();
+  }
 }
 
 export async function renameProject({ db }: Context, id: string, name: string): Promise<Project> {

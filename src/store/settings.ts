@@ -41,6 +41,8 @@ export interface LoadedProject {
   redact: Redactor;
   /** An id as it is stored, which differs if it holds personal data. */
   storedId(kind: keyof typeof ID_KEYS, id: string): string;
+  /** Every way in which an id may have been stored: as it is, by this policy, or by the one that a project starts with. */
+  spellingsOf(kind: keyof typeof ID_KEYS, id: string): string[];
 }
 
 export const noSuchProject = (id: string) =>
@@ -69,6 +71,10 @@ export async function findProject({ db, projects }: Context, id: string): Promis
       redactFragment: createFragmentRedactor(settings.redaction, row.salt),
       redact: createPolicyRedactor(settings.redaction, row.salt),
       storedId: (kind, given) => storedIdOf(given, settings.redaction, row.salt, ID_KEYS[kind]),
+      spellingsOf(kind, given) {
+        const policies = [settings.redaction, redactionPolicySchema.parse({})];
+        return [...new Set([given, ...policies.map((policy) => storedIdOf(given, policy, row.salt, ID_KEYS[kind]))])];
+      },
     });
   }
   return projects.get(id);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { put, traceOf } from "../../store/test-support/traces.js";
 import { DATABASES, openTestApp } from "../test-support/app.js";
-import { signedIn } from "../test-support/people.js";
+import { signedIn, withKey } from "../test-support/people.js";
 import { agentRun, batchOf } from "../test-support/runs.js";
 
 describe.each(DATABASES)("on $name", ({ location }) => {
@@ -42,6 +43,42 @@ describe.each(DATABASES)("on $name", ({ location }) => {
       invitations: [],
     });
     expect((await app.send("PATCH", `/api/v1/members/${ownerId}`, { role: "owner" }, member)).status).toBe(404);
+  });
+
+  test("an invitation that is still open ends when its guest is given a role in another way", async () => {
+    const app = await openTestApp(location);
+    const owner = await signedIn(app.store, "owner");
+    await app.send("POST", "/api/v1/projects", { id: "shop" }, owner);
+    for (const project of ["default", "shop"]) {
+      const guest = { email: "viewer@default.test", role: "owner" };
+      await app.send("POST", `/api/v1/invitations?project=${project}`, guest, owner);
+    }
+    await signedIn(app.store, "viewer");
+    expect((await app.get("/api/v1/members", owner)).body.invitations).toEqual([]);
+    expect((await app.get("/api/v1/members?project=shop", owner)).body.invitations).toHaveLength(1);
+  });
+
+  test("a project that is being deleted lets no key or person in", async () => {
+    const app = await openTestApp(location);
+    await app.store.createProject({ id: "shop" });
+    const callers = [await withKey(app.store, "read", "shop"), await signedIn(app.store, "owner", "shop")];
+    const runs = Array.from({ length: 201 }, (_, at) => traceOf(`t${at}`));
+    await put(app.store, runs, "shop");
+
+    const deleting = app.store.deleteProject("shop");
+    while (await app.store.getProject("shop"));
+    const replies = await Promise.all(callers.map((headers) => app.get("/api/v1/overview?project=shop", headers)));
+    await deleting;
+    expect(replies.map(({ status }) => status)).toEqual([401, 403]);
+  });
+
+  test("a key that was made while its project went does not open a new one of the same id", async () => {
+    const app = await openTestApp(location);
+    await app.store.createProject({ id: "shop" });
+    await app.store.deleteProject("shop");
+    const late = await withKey(app.store, "read", "shop");
+    await app.send("POST", "/api/v1/projects", { id: "shop" }, await signedIn(app.store, "owner"));
+    expect((await app.get("/api/v1/traces", late)).status).toBe(401);
   });
 
   test("a deleted project leaves nothing to a new one of the same id", async () => {

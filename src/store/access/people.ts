@@ -40,6 +40,9 @@ export async function assignRole(sql: Sql, project: string, personId: string, ro
       .where((row) => row.and({ project, invited_by: personId }))
       .execute();
   }
+  // An invitation to them would otherwise undo this, whenever they used it.
+  const address = sql.selectFrom("people").select("email").where("id", "=", personId);
+  await sql.deleteFrom("invitations").where("project", "=", project).where("email", "in", address).execute();
   await sql
     .deleteFrom("memberships")
     .where((row) => row.and({ project, person_id: personId }))

@@ -67,7 +67,7 @@ async function summariesOf({ db }: Context, project: string, ids: string[]): Pro
 }
 
 async function planOf(context: Context, project: string, q = ""): Promise<Plan> {
-  return planSearch(parseSearch(q, context.now()), project, (await loadProject(context, project)).storedId);
+  return planSearch(parseSearch(q, context.now()), project, (await loadProject(context, project)).spellingsOf);
 }
 
 /** The analysed traces that match, newest first. */

@@ -15,7 +15,7 @@ export interface Plan {
   phrases: { phrase: Phrase; negated: boolean }[];
 }
 
-type StoredId = LoadedProject["storedId"];
+type Spellings = LoadedProject["spellingsOf"];
 type Of<Type extends Clause["type"]> = Extract<Clause, { type: Type }>;
 
 function addText(plan: Plan, { phrase, negated }: Of<"text">) {
@@ -24,9 +24,9 @@ function addText(plan: Plan, { phrase, negated }: Of<"text">) {
   if (!phrase.isExact) plan.phrases.push({ phrase, negated });
 }
 
-function addFacet(plan: Plan, { field, values, negated }: Of<"facet">, storedId: StoredId) {
-  const masked = field === "user" || field === "session" ? values.map((id) => storedId(field, id)) : [];
-  const terms = [...new Set([...values, ...masked])].map((value) => facetTerm(field, value));
+function addFacet(plan: Plan, { field, values, negated }: Of<"facet">, spellingsOf: Spellings) {
+  const stored = field === "user" || field === "session" ? values.flatMap((id) => spellingsOf(field, id)) : values;
+  const terms = [...new Set(stored)].map((value) => facetTerm(field, value));
   if (negated) plan.terms.none.push(...terms);
   else plan.terms.all.push(terms);
 }
@@ -53,7 +53,7 @@ function addTime(plan: Plan, { comparison, value, negated }: Of<"time">) {
   else plan.to = Math.min(plan.to, value);
 }
 
-export function planSearch(clauses: Clause[], project: string, storedId: StoredId): Plan {
+export function planSearch(clauses: Clause[], project: string, spellingsOf: Spellings): Plan {
   const plan: Plan = {
     terms: { all: [], none: [] },
     conditions: [sql`s.project = ${project}`],
@@ -63,7 +63,7 @@ export function planSearch(clauses: Clause[], project: string, storedId: StoredI
   };
   for (const clause of clauses) {
     if (clause.type === "text") addText(plan, clause);
-    else if (clause.type === "facet") addFacet(plan, clause, storedId);
+    else if (clause.type === "facet") addFacet(plan, clause, spellingsOf);
     else if (clause.type === "measure") addMeasure(plan, clause);
     else if (clause.type === "score") addScore(plan, clause, project);
     else addTime(plan, clause);
