@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { trial } from "../../store/test-support/traces.js";
 import { createOutbound } from "../outbound.js";
 import type { Services } from "../services.js";
 import { DATABASES } from "../test-support/app.js";
@@ -96,7 +97,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
       liveRun("old", { startTime: Date.now() - 2 * HOUR }),
       liveRun("transcript", { endTime: null }),
       liveRun("demo", { metadata: { demo: true } }),
-      liveRun("trial", { metadata: { experiment: "e1" } }),
+      liveRun("trial", trial),
       liveRun("live"),
     ]);
     expect(judge.requests).toHaveLength(1);

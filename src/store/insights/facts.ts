@@ -3,7 +3,7 @@ import type { Analysis } from "../../analysis/analyse.js";
 import { toolCallsOf } from "../../analysis/calls.js";
 import type { ScoreRow } from "../database/schema.js";
 import { shortName } from "../hash.js";
-import { metadataValues } from "../search/facets.js";
+import { isExperiment, metadataValues } from "../search/facets.js";
 import type { StoredSummary } from "../types.js";
 import { addCounters, BILLION, bounded, type Counters } from "./counters.js";
 import { latencyCounter } from "./latencies.js";
@@ -71,8 +71,6 @@ function byName(calls: [name: string, Counters][]): [string, Counters][] {
 
 export const isFlagged = ({ findings }: StoredSummary) =>
   findings.some((finding) => finding.severity !== "info" && !finding.falseAlarm);
-
-const isExperiment = (trace: Trace) => trace.metadata.experiment != null;
 
 export function factsOf(trace: Trace, analysis: Analysis, summary: StoredSummary): Facts {
   const spans = new Map(trace.spans.map((span) => [span.id, span]));

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { fragmentOf } from "../../formats/fragment.js";
 import type { Store } from "../index.js";
 import { DATABASES, openTestStore } from "../test-support/databases.js";
-import { brokenRun, clock, found, HOUR, modelSpan, put, spanOf, T0, traceOf } from "../test-support/traces.js";
+import { brokenRun, clock, found, HOUR, modelSpan, put, spanOf, T0, traceOf, trial } from "../test-support/traces.js";
 
 const onlyIssue = async (store: Store) => {
   const issues = await store.listIssues("default");
@@ -73,7 +73,7 @@ describe.each(DATABASES)("issues on $name", ({ location }) => {
     advance(10);
     expect(await store.setIssueStatus("default", id, "resolved")).toMatchObject({ status: "resolved" });
     advance(10);
-    await put(store, [brokenRun("first"), brokenRun("trial", { metadata: { experiment: "e" } })]);
+    await put(store, [brokenRun("first"), brokenRun("trial", trial)]);
     await store.reanalyse("default");
     await store.analyseAll();
     expect(await store.listIssues("default", { status: "resolved" })).toMatchObject([{ count: 2 }]);

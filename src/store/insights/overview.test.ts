@@ -1,7 +1,20 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DATABASES, openTestStore } from "../test-support/databases.js";
-import { brokenRun, clock, HOUR, modelSpan, put, running, T0, toolSpan, traceOf } from "../test-support/traces.js";
+import {
+  brokenRun,
+  clock,
+  eventTypes,
+  found,
+  HOUR,
+  modelSpan,
+  put,
+  running,
+  T0,
+  toolSpan,
+  traceOf,
+  trial,
+} from "../test-support/traces.js";
 
 const DAY = 24 * HOUR;
 
@@ -23,7 +36,7 @@ describe.each(DATABASES)("the overview on $name", ({ location }) => {
       traceOf("a", { spans: [modelSpan("m", "big", 0.1), modelSpan("n", "big", 0.2), toolSpan("t", "refund")] }),
       brokenRun("b", { name: "billing", startTime: T0 + 2 * HOUR, status: "error", spans: [unpriced] }),
       traceOf("going", running),
-      traceOf("trial", { metadata: { experiment: "e" }, spans: [modelSpan("m", "big", 50)] }),
+      traceOf("trial", { ...trial, spans: [modelSpan("m", "big", 50)] }),
     ]);
     const overview = await store.overview("default", { by: "model" });
     expect(overview).toMatchObject({
@@ -49,6 +62,14 @@ describe.each(DATABASES)("the overview on $name", ({ location }) => {
     const coarser = await store.overview("default", { points: 2 });
     expect(coarser).toMatchObject({ stepMs: 2 * HOUR, series: [{ runs: 1 }, { runs: 1 }] });
     expect(await store.overview("default", { to: T0 })).toMatchObject({ hasTraces: true, total: { runs: 0 } });
+  });
+
+  it("counts a live run whose app has its own use for the key `experiment`", async () => {
+    const store = await openTestStore(location);
+    await put(store, [brokenRun("live", { metadata: { experiment: "shorter-prompt" } })]);
+    expect((await store.overview("default")).total.runs).toBe(1);
+    expect(await eventTypes(store)).toEqual(["trace-settled", "issue-new"]);
+    expect(await found(store, "is:experiment")).toEqual([]);
   });
 
   it("agrees with a plain count over any range, whether it reads hours or days", async () => {

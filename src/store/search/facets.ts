@@ -20,6 +20,10 @@ export function facetTerm(field: string, value: string): number {
   return hashOf(`${field}\0${CASE_MATTERS.has(field) ? name : name.toLowerCase()}`);
 }
 
+/** A trial of `tellwatch eval`. The key `experiment` alone is not enough: apps label their own A/B tests so. */
+export const isExperiment = ({ metadata }: Trace) =>
+  metadata.experiment != null && metadata.case != null && metadata.repetition != null;
+
 /** Plain values by their dotted paths. The items of a list share its path. */
 export function metadataValues(metadata: JsonObject): [key: string, value: string][] {
   const values: [string, string][] = [];
@@ -75,7 +79,7 @@ export function termsOf(trace: Trace, summary: StoredSummary, row: SummaryRow, f
       row.flagged === 1 && "flagged",
       summary.abandoned && "abandoned",
       trace.metadata.demo === true && "demo",
-      trace.metadata.experiment != null && "experiment",
+      isExperiment(trace) && "experiment",
     ],
   };
   const terms = new TermSet();

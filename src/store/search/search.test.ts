@@ -13,6 +13,7 @@ import {
   T0,
   toolSpan,
   traceOf,
+  trial,
 } from "../test-support/traces.js";
 
 const NOW = T0 + 48 * HOUR;
@@ -40,7 +41,7 @@ const TRACES = [
     error: { type: "LedgerError", message: "Locked" },
   }),
   traceOf("going", { startTime: T0 + 2 * HOUR, ...running, metadata: { demo: true } }),
-  traceOf("trial", { startTime: T0 + 3 * HOUR, status: "cancelled", metadata: { experiment: "e1" } }),
+  traceOf("trial", { startTime: T0 + 3 * HOUR, status: "cancelled", ...trial }),
   traceOf("places", {
     output: { deep: [{ nested: "inoutput", amount: 1042.5 }] },
     metadata: { note: "inmetadata" },

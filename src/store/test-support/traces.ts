@@ -32,6 +32,9 @@ export function traceOf(id: string, fields: Partial<Trace> = {}): Trace {
   };
 }
 
+/** What `tellwatch eval` marks its runs with. */
+export const trial = { metadata: { experiment: "e1", case: "refund", repetition: 0 } };
+
 export const running = { status: "running", endTime: null } as const;
 
 export const toolSpan = (id: string, name: string, fields: Partial<Span> = {}) =>
