@@ -21,3 +21,8 @@ test("as a sink it stores and analyses runs with no server, and masks what the r
   await reading.close();
   expect(readFileSync(file).includes(SECRET)).toBe(false);
 });
+
+test("a project that does not exist is refused on opening, where a sink could only warn", async () => {
+  const opening = openTraceStore(join(scratchFolder(), "traces.db"), { project: "shop" });
+  await expect(opening).rejects.toThrow('There is no project "shop".');
+});

@@ -16,13 +16,17 @@ export interface TraceStore {
   close(): Promise<void>;
 }
 
-/** `location` is a SQLite file, which is made if it is missing, or a postgres:// URL. */
+/** `location` is a SQLite file, which is made if it is missing, or a postgres:// URL. The project must exist. */
 export async function openTraceStore(
   location: string,
   { project = "default" }: { project?: string } = {},
 ): Promise<TraceStore> {
   // Loaded now rather than with the package, so that an app which only traces pays for no database.
   const store = await (await import("./index.js")).openStore(location);
+  await store.getSettings(project).catch(async (error) => {
+    await store.close();
+    throw error;
+  });
   let saving: Promise<unknown> = Promise.resolve();
   const saveTrace = (trace: Trace) => {
     const saved = saving.then(() => store.saveTrace(trace, project));
@@ -32,7 +36,10 @@ export async function openTraceStore(
   return {
     sink: saveTrace,
     saveTrace,
-    getTrace: (id) => saving.then(() => store.getTrace(project, id)),
+    async getTrace(id) {
+      const stored = await saving.then(() => store.getTrace(project, id));
+      return stored && { trace: stored.trace, summary: stored.summary };
+    },
     listTraces: (query = {}) => saving.then(() => store.listTraces(project, query)),
     close: () => saving.then(() => store.close()),
   };

@@ -30,7 +30,7 @@ export const issueRoutes = [
     path: "/api/v1/issues",
     summary: "Lists issues: errors first, then those with the most runs.",
     access: "viewer",
-    query: timeRangeQuery.extend({
+    query: timeRangeQuery.safeExtend({
       status: z.enum(ISSUE_STATUSES).optional(),
       limit: z.coerce.number().int().min(1).max(1000).optional(),
     }),

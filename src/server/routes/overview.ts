@@ -48,12 +48,10 @@ export const overviewRoutes = [
     path: "/api/v1/overview",
     summary: "Gives runs, rates, latency, tokens, cost and scores over time, and by agent, model and tool.",
     access: "viewer",
-    query: timeRangeQuery
-      .extend({
-        by: z.enum(DIMENSIONS).optional(),
-        points: z.coerce.number().int().min(1).max(96).optional().describe("The most points in a series."),
-      })
-      .refine(({ from = 0, to = Number.POSITIVE_INFINITY }) => from <= to, "`from` is later than `to`."),
+    query: timeRangeQuery.safeExtend({
+      by: z.enum(DIMENSIONS).optional(),
+      points: z.coerce.number().int().min(1).max(96).optional().describe("The most points in a series."),
+    }),
     response: z.object({
       from: z.number(),
       to: z.number(),

@@ -25,10 +25,12 @@ export const pageQuery = z.object({
   cursor: z.string().max(4096).optional().describe("The `nextCursor` of the page before."),
 });
 
-export const timeRangeQuery = z.object({
-  from: z.coerce.number().min(0).max(MAX_TIME).optional().describe("Epoch milliseconds."),
-  to: z.coerce.number().min(0).max(MAX_TIME).optional().describe("Epoch milliseconds."),
-});
+export const timeRangeQuery = z
+  .object({
+    from: z.coerce.number().min(0).max(MAX_TIME).optional().describe("Epoch milliseconds."),
+    to: z.coerce.number().min(0).max(MAX_TIME).optional().describe("Epoch milliseconds."),
+  })
+  .refine(({ from = 0, to = Number.POSITIVE_INFINITY }) => from <= to, "`from` is later than `to`.");
 
 export const summarySchema: z.ZodType<StoredSummary> = z.object({
   id: z.string(),

@@ -47,6 +47,8 @@ describe.each(DATABASES)("on $name", ({ location }) => {
       "traces?cursor=junk",
       "users?cursor=e30",
       "overview?from=9&to=1",
+      "issues?from=9&to=1",
+      "issues/x?from=9&to=1",
       "export?format=pdf",
     ]) {
       expect((await app.get(`/api/v1/${path}`)).status, path).toBe(400);
