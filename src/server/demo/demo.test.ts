@@ -15,6 +15,14 @@ test("every run is marked as demo data, is masked, and ends without throwing", (
   expect(JSON.stringify(traces)).toContain("[REDACTED:email]");
 });
 
+test("every run has a cost to chart, under a model whose name says that it is scripted", () => {
+  for (const trace of traces) {
+    const { models, costUsd } = analyse(trace).summary;
+    expect(models).toEqual(["scripted-demo"]);
+    expect(costUsd).toBeGreaterThan(0);
+  }
+});
+
 test.each(SOUND_SCENARIOS.map(({ title }) => title))("%s is clean", (title) => {
   expect(playing(title)).not.toEqual([]);
   expect(detectorsOf(playing(title))).toEqual([]);

@@ -3,14 +3,28 @@ import { run } from "../../../sdk/src/export/run.js";
 import type { LLMClient, Message } from "../../../sdk/src/model/llm.js";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { MockLLM, type MockReply } from "../../../sdk/src/testing/mock-llm.js";
+import { estimatedTokens } from "../token-estimate.js";
 import { FAILING_SCENARIOS, type Scenario, SOUND_SCENARIOS } from "./scenarios.js";
 import { shopAgent } from "./shop-agent.js";
 
+/** Made up, in US dollars a token, so that the cost charts have something to show. */
+const PRICE = { input: 3e-6, output: 15e-6 };
+
 /** It waits a little, so that a waterfall has something to show. */
 function scriptedModel(replies: MockReply[]): LLMClient {
-  const mock = new MockLLM(replies);
-  const { model, provider } = mock;
-  return { model, provider, complete: (request) => sleep(60 + Math.random() * 90).then(() => mock.complete(request)) };
+  const mock = new MockLLM(replies, { model: "scripted-demo" });
+  return {
+    model: mock.model,
+    provider: mock.provider,
+    async complete(request) {
+      await sleep(60 + Math.random() * 90);
+      const reply = mock.complete(request);
+      const inputTokens = estimatedTokens(request);
+      const outputTokens = estimatedTokens([reply.content, reply.toolCalls]);
+      const costUsd = inputTokens * PRICE.input + outputTokens * PRICE.output;
+      return { ...reply, usage: { inputTokens, outputTokens, costUsd } };
+    },
+  };
 }
 
 async function play({ title, turns, carrierFailures = 0 }: Scenario, index: number, sink: (trace: Trace) => void) {

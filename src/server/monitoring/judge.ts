@@ -8,13 +8,13 @@ import { today } from "../../store/monitoring/budget.js";
 import { HttpError } from "../errors.js";
 import { MIB, sizeText } from "../limits.js";
 import type { Services } from "../services.js";
+import { estimatedTokens } from "../token-estimate.js";
 import type { JudgeSettings, ScoringSettings } from "./scoring-settings.js";
 
 export const MODEL_TIMEOUT_MS = 120_000;
 const MAX_REPLY_BYTES = 4 * MIB;
 /** Shorter ones are placeholders for servers that need none, and could be part of any word. */
 const SHORTEST_KEY = 8;
-const CHARACTERS_PER_TOKEN = 4;
 const USUAL_OUTPUT_TOKENS = 300;
 
 export const budgetResetsAt = () => (today() + 1) * DAY_MS;
@@ -101,8 +101,7 @@ export async function callJudge(
   const priced = (usage: Usage | null, model?: string) =>
     costOf({ provider: client.provider, model, requestedModel, usage, time: Date.now() }, prices);
 
-  const inputTokens = Math.ceil(JSON.stringify(request).length / CHARACTERS_PER_TOKEN);
-  const estimate = priced({ inputTokens, outputTokens: USUAL_OUTPUT_TOKENS }) ?? 0;
+  const estimate = priced({ inputTokens: estimatedTokens(request), outputTokens: USUAL_OUTPUT_TOKENS }) ?? 0;
   const reservation = await monitoring.reserveCall(project, dailyBudget, estimate);
   if (!reservation) throw new BudgetSpent();
   const response = await client.complete(request).catch(async (error) => {
