@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Copy, X } from "lucide-react";
+import { copyText } from "../lib/clipboard.js";
 import { IconButton } from "./button.js";
 
 /** `text` may be a function, for a value that is costly to write out. */
 export function CopyButton({ text, label = "Copy" }: { text: string | (() => string); label?: string }) {
   const copy = useMutation({
-    mutationFn: async () => navigator.clipboard.writeText(typeof text === "string" ? text : text()),
+    mutationFn: () => copyText(typeof text === "string" ? text : text()),
   });
   return (
     <IconButton

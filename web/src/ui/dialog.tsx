@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { type PointerEvent, type ReactNode, useLayoutEffect, useRef } from "react";
 import { IconButton } from "./button.js";
 
 interface DialogProps {
@@ -27,7 +27,7 @@ export function Dialog({ title, onClose, wide, bare, children }: DialogProps) {
       aria-label={title}
       data-wide={wide || undefined}
       onClose={onClose}
-      onPointerDown={(event) => event.target === ref.current && onClose()}
+      onPointerDown={(event) => isOnBackdrop(event) && onClose()}
     >
       {bare ? (
         children
@@ -42,6 +42,12 @@ export function Dialog({ title, onClose, wide, bare, children }: DialogProps) {
       )}
     </dialog>
   );
+}
+
+/** The dialog is the target of a press on its backdrop, but also of one on its own scroll bar. */
+function isOnBackdrop({ target, currentTarget, clientX, clientY }: PointerEvent): boolean {
+  const { left, right, top, bottom } = currentTarget.getBoundingClientRect();
+  return target === currentTarget && (clientX < left || clientX > right || clientY < top || clientY > bottom);
 }
 
 export function DialogActions({ children }: { children: ReactNode }) {
