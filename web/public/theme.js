@@ -1,2 +1,6 @@
 // Runs before the first paint, so that a chosen theme does not flash the other one.
-document.documentElement.dataset.theme = localStorage.getItem("tellwatch.theme") ?? "system";
+try {
+  document.documentElement.dataset.theme = localStorage.getItem("tellwatch.theme") ?? "system";
+} catch {
+  // The browser blocks site data, so no theme was remembered.
+}

@@ -37,10 +37,12 @@ export async function request<T>(method: Method, path: string, { params, body, s
   }).catch(() => {
     throw new ApiError(0, { code: "unreachable", error: "The server did not answer. Is Tellwatch still running?" });
   });
-  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T;
-  // A proxy in between may answer with a page of its own.
-  const unreadable = { code: "unreadable", error: `The server answered ${response.status} ${response.statusText}.` };
-  throw new ApiError(response.status, await response.json().catch(() => unreadable));
+  const answer = await response.json().catch(() => undefined);
+  if (response.ok && answer !== undefined) return answer as T;
+  if (typeof answer?.error === "string") throw new ApiError(response.status, answer);
+  // A proxy in between may answer with an error or a sign-in page of its own.
+  const error = `The answer, with status ${response.status}, is not Tellwatch's. Is a proxy in the way?`;
+  throw new ApiError(response.status, { code: "unreadable", error });
 }
 
 export const queryClient: QueryClient = new QueryClient({

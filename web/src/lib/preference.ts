@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { storage } from "./storage.js";
 
 const listeners = new Set<() => void>();
 
@@ -10,9 +11,9 @@ function subscribe(listener: () => void) {
 /** A choice that this browser remembers. The first of `choices` is the default. */
 export function usePreference<const T extends string>(name: string, choices: readonly [T, ...T[]]) {
   const key = `tellwatch.${name}`;
-  const stored = useSyncExternalStore(subscribe, () => localStorage.getItem(key));
+  const stored = useSyncExternalStore(subscribe, () => storage.getItem(key));
   const choose = (choice: T) => {
-    localStorage.setItem(key, choice);
+    storage.setItem(key, choice);
     for (const listener of listeners) listener();
   };
   return [choices.find((choice) => choice === stored) ?? choices[0], choose] as const;

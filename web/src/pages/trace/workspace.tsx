@@ -4,6 +4,7 @@ import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panel
 import { formatCount, plural } from "../../lib/format.js";
 import { useHotkeys } from "../../lib/hotkeys.js";
 import { useNarrowScreen } from "../../lib/narrow-screen.js";
+import { storage } from "../../lib/storage.js";
 import { Button } from "../../ui/button.js";
 import { Segmented } from "../../ui/segmented.js";
 import { ErrorState, Loading } from "../../ui/states.js";
@@ -27,7 +28,7 @@ const VIEWS = [
 /** The run on the left and the selected part of it on the right; on a phone, the latter slides over the former. */
 export function Workspace() {
   const { select, isChosen, shown } = useTrace();
-  const layout = useDefaultLayout({ id: "tellwatch.trace", storage: localStorage });
+  const layout = useDefaultLayout({ id: "tellwatch.trace", storage });
   const [showsRun, setShowsRun] = useState(false);
   const close = () => {
     select({});
