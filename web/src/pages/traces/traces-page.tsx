@@ -13,21 +13,7 @@ import { Page } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
 import { Empty } from "../../ui/states.js";
 import type { Column } from "../../ui/table.js";
-
-const QUICK_FILTERS = [
-  { value: "", label: "All" },
-  { value: "is:flagged", label: "With findings" },
-  { value: "status:error", label: "Failed" },
-  { value: "status:running", label: "Running" },
-];
-
-const PERIODS = new Map([
-  ["", "Any time"],
-  ["after:1h", "Last hour"],
-  ["after:24h", "Last 24 hours"],
-  ["after:7d", "Last 7 days"],
-  ["after:30d", "Last 30 days"],
-]);
+import { OUTCOMES, outcomeControl, PERIODS, periodControl } from "./search-controls.js";
 
 const EXPORTS = [
   ["jsonl", "Traces, as JSON Lines"],
@@ -57,12 +43,6 @@ export function TracesPage() {
     setPaused(isLive);
     if (older.length > 0) queryClient.resetQueries({ queryKey: ["/traces"] });
   };
-  // The controls beside the search line only write in it.
-  const words = q.split(" ");
-  const swap = (old: string) => (next: string) =>
-    search([...words.filter((word) => !old || word !== old), next].join(" ").trim());
-  const quick = QUICK_FILTERS.find(({ value }) => value && words.includes(value))?.value ?? "";
-  const period = words.find((word) => word.startsWith("after:")) ?? "";
   const [a, b] = picked;
   const picker: Column<StoredSummary> = {
     header: "Compare",
@@ -114,10 +94,15 @@ export function TracesPage() {
     <Page title="Traces" actions={actions}>
       <div className="traces-toolbar">
         <SearchLine q={q} onSearch={search} error={traces.error} />
-        <Segmented label="Quick filters" choices={QUICK_FILTERS} value={quick} onChange={swap(quick)} />
-        <Menu label={PERIODS.get(period) ?? "Chosen time"} icon={CalendarClock}>
+        <Segmented
+          label="Quick filters"
+          choices={OUTCOMES}
+          value={outcomeControl.valueIn(q)}
+          onChange={(value) => search(outcomeControl.lineWith(q, value))}
+        />
+        <Menu label={PERIODS.get(periodControl.valueIn(q)) ?? "Chosen time"} icon={CalendarClock}>
           {[...PERIODS].map(([value, label]) => (
-            <button key={value} type="button" onClick={() => swap(period)(value)}>
+            <button key={value} type="button" onClick={() => search(periodControl.lineWith(q, value))}>
               {label}
             </button>
           ))}
