@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { formatAgo, formatCompact, formatCost, formatDateTime, formatDuration, shortId, UNKNOWN } from "./format.js";
+import {
+  formatAgo,
+  formatCompact,
+  formatCost,
+  formatDateTime,
+  formatDuration,
+  formatPercent,
+  shortId,
+  UNKNOWN,
+} from "./format.js";
 
 test("an unknown figure is never shown as zero", () => {
   expect([formatCost(null), formatDuration(null), formatCompact(undefined)]).toEqual([UNKNOWN, UNKNOWN, UNKNOWN]);
@@ -19,6 +28,12 @@ test("small and partial costs say what they are", () => {
   expect(formatCost(0.00003)).toBe("< $0.0001");
   expect(formatCost(0.01234, true)).toBe("≥ $0.0123");
   expect(formatCost(1234.5)).toBe("$1,234.50");
+});
+
+test("a share is 0% only for none, and 100% only for all", () => {
+  const shares = [0, 1 / 5000, 0.001, 1 / 3, 0.999, 4999 / 5000, 1];
+  expect(shares.map(formatPercent)).toEqual(["0%", "0.02%", "0.1%", "33.3%", "99.9%", "> 99.9%", "100%"]);
+  expect([1e-17, 1 - 1e-16].map(formatPercent)).toEqual(["0%", "100%"]);
 });
 
 test("times are relative for a week, and one that is no date does not throw", () => {

@@ -8,14 +8,23 @@ const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSig
 const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 const cents = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 const percent = new Intl.NumberFormat("en-US", { style: "percent", maximumFractionDigits: 1 });
+const tinyPercent = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 1 });
 const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const dateOnly = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 export const formatCount = (count: Figure) => (count == null ? UNKNOWN : whole.format(count));
-export const formatPercent = (share: Figure) => (share == null ? UNKNOWN : percent.format(share));
 export const formatScore = (score: Figure) => (score == null ? UNKNOWN : String(Number(score.toFixed(3))));
 export const formatDateTime = (epochMs: number) => (isDate(epochMs) ? dateAndTime.format(epochMs) : UNKNOWN);
+
+/** A few among thousands are not rounded to none, nor all but a few to all. */
+export function formatPercent(share: Figure): string {
+  if (share == null) return UNKNOWN;
+  // The end of an interval may miss 0 or 1 by the noise of binary fractions.
+  const value = Number(share.toFixed(9));
+  if (value > 0.999 && value < 1) return "> 99.9%";
+  return (value < 0.001 ? tinyPercent : percent).format(value);
+}
 
 export function formatCompact(count: Figure): string {
   if (count == null) return UNKNOWN;

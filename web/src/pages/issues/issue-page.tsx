@@ -24,7 +24,6 @@ import { LookBadge, SEVERITY_LOOKS } from "../../ui/badge.js";
 import { Card, Page } from "../../ui/page.js";
 import { Empty, Failure, Loaded, Notice, useLastError } from "../../ui/states.js";
 import { ExampleCard, ExampleList } from "./examples.js";
-import { formatShare } from "./issue-table.js";
 import { CameBack, ISSUE_LOOKS, StatusButtons } from "./status.js";
 import { LIVE_MS, useFalseAlarm, useSetStatus } from "./use-issues.js";
 
@@ -108,7 +107,7 @@ function Details({ issue, examples, falseAlarm }: IssueDetail & FalseAlarmProps)
             </Figure>
           </Link>
           <div className="tile">
-            <Figure label="Share" value={formatShare(issue.share)}>
+            <Figure label="Share" value={formatPercent(issue.share)}>
               of all runs
             </Figure>
           </div>

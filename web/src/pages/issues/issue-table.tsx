@@ -11,14 +11,11 @@ import { issueLink } from "./links.js";
 import { CameBack } from "./status.js";
 import "./issues.css";
 
-/** A share that is too small to show is still not none. */
-export const formatShare = (share: number) => (share > 0 && share < 0.001 ? "< 0.1%" : formatPercent(share));
-
 const columnsOf = (full: number | undefined): Column<Issue>[] => [
   { header: "Issue", cell: (issue) => <Identity issue={issue} /> },
   { header: "Trend", width: 148, wideOnly: true, cell: (issue) => <Trend issue={issue} full={full} /> },
   { header: "Runs", width: 60, numeric: true, cell: ({ count }) => <b>{formatCount(count)}</b> },
-  { header: "Share", width: 68, numeric: true, wideOnly: true, cell: ({ share }) => formatShare(share) },
+  { header: "Share", width: 68, numeric: true, wideOnly: true, cell: ({ share }) => formatPercent(share) },
   { header: "Last seen", width: 116, numeric: true, wideOnly: true, cell: ({ lastSeen }) => <Ago time={lastSeen} /> },
 ];
 
