@@ -6,11 +6,19 @@ import { isProblem, outcomeOf, worstFirst } from "../../traces/outcome.js";
 import { tokensOf } from "../../traces/trace-table.js";
 import { Badge, LookBadge } from "../../ui/badge.js";
 
-const FIGURES: [name: string, of: (summary: StoredSummary) => number | null, format: (figure: number) => string][] = [
-  ["Steps", ({ spanCount }) => spanCount, formatCount],
-  ["Duration", ({ latencyMs }) => latencyMs, formatDuration],
-  ["Tokens", tokensOf, formatCompact],
-  ["Cost", ({ costUsd }) => costUsd, formatCost],
+interface Figure {
+  name: string;
+  of: (summary: StoredSummary) => number | null;
+  format: (figure: number, isPartial?: boolean) => string;
+  /** It is only a lower bound, so no difference can be told from it. */
+  isPartial?: (summary: StoredSummary) => boolean | undefined;
+}
+
+const FIGURES: Figure[] = [
+  { name: "Steps", of: ({ spanCount }) => spanCount, format: formatCount },
+  { name: "Duration", of: ({ latencyMs }) => latencyMs, format: formatDuration },
+  { name: "Tokens", of: tokensOf, format: formatCompact },
+  { name: "Cost", of: ({ costUsd }) => costUsd, format: formatCost, isPartial: ({ costIsPartial }) => costIsPartial },
 ];
 
 interface SideProps {
@@ -51,13 +59,14 @@ export function Side({ letter, summary, other, baseline }: SideProps) {
         <span className="truncate muted">{[...detectors].join(", ")}</span>
       </div>
       <p className="row wrap small compare-figures">
-        {FIGURES.map(([name, of, format]) => {
-          const [figure, before] = [of(summary), baseline && of(baseline)];
+        {FIGURES.map(({ name, of, format, isPartial }) => {
+          const figure = of(summary);
           if (figure === null) return null;
-          const change = before == null ? 0 : figure - before;
+          const before = baseline && !isPartial?.(summary) && !isPartial?.(baseline) ? of(baseline) : null;
+          const change = before === null ? 0 : figure - before;
           return (
             <span key={name} className="figure">
-              <span className="muted">{name}</span> {format(figure)}
+              <span className="muted">{name}</span> {format(figure, isPartial?.(summary))}
               {change !== 0 && (
                 <span className="muted">
                   {" "}

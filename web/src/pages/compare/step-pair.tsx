@@ -33,13 +33,14 @@ export const Different = memo(function Different({ row, comparison }: RowProps) 
   const a = useEntry(comparison.a.summary.id, comparison.a.revision, row.a?.entry);
   const b = useEntry(comparison.b.summary.id, comparison.b.revision, row.b?.entry);
   const isLoaded = (!row.a || a.entry) && (!row.b || b.entry);
-  const { parts, isHidden } = useMemo(() => {
+  const { parts, hasSameTexts } = useMemo(() => {
     const [left, right] = [a.entry && textsOf(a.entry), b.entry && textsOf(b.entry)];
     return {
       parts: isLoaded ? [differenceOf(left?.[0], right?.[0]), differenceOf(left?.[1], right?.[1])] : [],
-      isHidden: left?.every((text, part) => text === right?.[part]),
+      hasSameTexts: left?.every((text, part) => text === right?.[part]),
     };
   }, [isLoaded, a.entry, b.entry]);
+  const isHidden = hasSameTexts && row.a?.label === row.b?.label && row.a?.failed === row.b?.failed;
   const [isUnfolded, setUnfolded] = useState(false);
   return (["a", "b"] as const).map((side) => {
     const step = row[side];
