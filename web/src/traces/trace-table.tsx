@@ -36,12 +36,18 @@ const toTrace = ({ id }: StoredSummary, name: ReactNode) => (
 );
 
 export function TraceTable({ traces, leading, link = toTrace }: TraceTableProps) {
-  const figure = { numeric: true, wideOnly: true };
+  const figure = { numeric: true, roomyOnly: true };
   // Chat transcripts have none of these, and their columns would only take room.
   const measures: Column<StoredSummary>[] = [
     { header: "Duration", width: 80, ...figure, cell: ({ latencyMs }) => formatDuration(latencyMs) },
     { header: "Tokens", width: 68, ...figure, cell: (trace) => formatCompact(tokensOf(trace)) },
-    { header: "Cost", width: 84, ...figure, cell: (trace) => formatCost(trace.costUsd, trace.costIsPartial) },
+    {
+      header: "Cost",
+      width: 84,
+      numeric: true,
+      wideOnly: true,
+      cell: (trace) => formatCost(trace.costUsd, trace.costIsPartial),
+    },
   ];
   const columns: Column<StoredSummary>[] = [
     { header: "Trace", cell: (trace) => <Identity trace={trace}>{link(trace, <b>{trace.name}</b>)}</Identity> },
@@ -60,12 +66,14 @@ function Identity({ trace, children }: { trace: StoredSummary; children: ReactNo
   return (
     <div className="trace-identity">
       <LookIcon look={outcomeOf(trace)} />
-      <div className="row">
+      <div className="trace-name row">
         {children}
         {trace.id !== trace.name && <span className="trace-id mono muted truncate wide-only">{shortId(trace.id)}</span>}
-        {trace.demo && <Badge>Demo</Badge>}
       </div>
-      <p className="muted small truncate">{trace.preview ?? trace.toolCalls.slice(0, 20).join(", ")}</p>
+      <p className="row muted small">
+        {trace.demo && <Badge>Demo</Badge>}
+        <span className="truncate">{trace.preview ?? trace.toolCalls.slice(0, 20).join(", ")}</span>
+      </p>
       {worst && (
         <p className="narrow-only small toned" data-tone={SEVERITY_LOOKS[worst.severity].tone}>
           {sentenceCase(worst.detector)}

@@ -9,6 +9,8 @@ export interface Column<Row> {
   numeric?: boolean;
   /** Left out on a phone. */
   wideOnly?: boolean;
+  /** Left out of any window under 1100 px, where it would crowd out the names. */
+  roomyOnly?: boolean;
   /** The header is only read aloud, as for a column of icons or buttons. */
   hideHeader?: boolean;
 }
@@ -22,9 +24,9 @@ interface TableProps<Row> {
 
 /** A link with `className="row-link"` in any cell makes its whole row lead there. */
 export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
-  const layoutOf = ({ numeric, wideOnly }: Column<Row>) => ({
+  const layoutOf = ({ numeric, wideOnly, roomyOnly }: Column<Row>) => ({
     "data-numeric": numeric || undefined,
-    className: wideOnly ? "wide-only" : undefined,
+    className: roomyOnly ? "roomy-only" : wideOnly ? "wide-only" : undefined,
   });
   return (
     <table className="table" aria-label={label}>

@@ -70,7 +70,7 @@ const metricColumn = (name: string): Column<ExperimentOutline> => ({
   header: metricOf(name).label,
   width: 84,
   numeric: true,
-  wideOnly: true,
+  roomyOnly: true,
   cell: ({ metrics }) => metricOf(name).format(metrics[name]),
 });
 

@@ -13,7 +13,7 @@ import "./issues.css";
 
 const columnsOf = (full: number | undefined): Column<Issue>[] => [
   { header: "Issue", cell: (issue) => <Identity issue={issue} /> },
-  { header: "Trend", width: 148, wideOnly: true, cell: (issue) => <Trend issue={issue} full={full} /> },
+  { header: "Trend", width: 148, roomyOnly: true, cell: (issue) => <Trend issue={issue} full={full} /> },
   { header: "Runs", width: 60, numeric: true, cell: ({ count }) => <b>{formatCount(count)}</b> },
   { header: "Share", width: 68, numeric: true, wideOnly: true, cell: ({ share }) => formatPercent(share) },
   { header: "Last seen", width: 116, numeric: true, wideOnly: true, cell: ({ lastSeen }) => <Ago time={lastSeen} /> },

@@ -65,12 +65,12 @@ function Groups({ title, one, path, linkOf, children }: GroupsProps) {
   const figure = { numeric: true, wideOnly: true };
   const columns: Column<RunGroup>[] = [
     { header: one, cell: name },
-    { header: "Agent", wideOnly: true, cell: ({ agents }) => <p className="truncate muted">{agents.join(", ")}</p> },
+    { header: "Agent", roomyOnly: true, cell: ({ agents }) => <p className="truncate muted">{agents.join(", ")}</p> },
     { header: "Runs", width: 56, numeric: true, cell: ({ runs }) => formatCount(runs) },
     { header: "Failed", width: 68, ...figure, cell: ({ errors }) => count(errors, "error") },
     { header: "With findings", width: 104, numeric: true, cell: ({ flagged }) => count(flagged, "warning") },
-    { header: "Tokens", width: 80, ...figure, cell: (group) => formatCompact(tokensOf(group)) },
-    { header: "Cost", width: 88, ...figure, cell: ({ costUsd }) => formatCost(costUsd) },
+    { header: "Tokens", width: 80, ...figure, roomyOnly: true, cell: (group) => formatCompact(tokensOf(group)) },
+    { header: "Cost", width: 88, ...figure, roomyOnly: true, cell: ({ costUsd }) => formatCost(costUsd) },
     { header: "Last run", width: 112, ...figure, cell: ({ lastSeen }) => <Ago time={lastSeen} /> },
   ];
   return (
