@@ -28,7 +28,8 @@ export function Shell() {
 /** Where a visitor must go first, if anywhere. */
 function detourOf({ state, projects }: SessionInfo): string | undefined {
   if (state === "setup") return "/setup";
-  if (state === "signed-out") return `/sign-in${queryString({ next: location.pathname + location.search })}`;
+  if (state === "signed-out")
+    return `/sign-in${queryString({ next: location.pathname + location.search + location.hash })}`;
   const [first] = projects;
   const isChosen = new URLSearchParams(location.search).get("project");
   if (!first || isChosen || projects.some(({ id }) => id === projectId)) return undefined;

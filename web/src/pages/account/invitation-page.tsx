@@ -27,7 +27,7 @@ export function InvitationPage() {
     );
   }
   return (
-    <Entrance title={query.data ? `Join ${query.data.projectName}` : "Invitation"}>
+    <Entrance title={query.data ? `Join the project “${query.data.projectName}”` : "Invitation"}>
       <Loaded query={query}>{(invitation) => <Acceptance {...invitation} token={token} />}</Loaded>
     </Entrance>
   );
