@@ -1,4 +1,4 @@
-import type { SessionInfo } from "../../../src/server/api.js";
+import type { KeyList, SessionInfo } from "../../../src/server/api.js";
 import { projectId, useApi } from "./client.js";
 
 export const useSession = () => useApi<SessionInfo>("/session");
@@ -7,4 +7,11 @@ export const useSession = () => useApi<SessionInfo>("/session");
 export function usePermissions() {
   const role = useSession().data?.projects.find(({ id }) => id === projectId)?.role;
   return { canWrite: role === "member" || role === "owner", isOwner: role === "owner" };
+}
+
+/** Whether traces must come with an API key. A server with no accounts asks for one once any has been made. */
+export function useIngestNeedsKey(): boolean {
+  const isLocal = useSession().data?.state === "local";
+  const keys = useApi<KeyList>("/keys", undefined, { enabled: isLocal }).data?.keys ?? [];
+  return !isLocal || projectId !== "default" || keys.length > 0;
 }

@@ -1,8 +1,8 @@
 import { LoaderCircle } from "lucide-react";
 import { useState } from "react";
 import { projectId } from "../api/client.js";
-import { useSession } from "../api/session.js";
-import { shellWord } from "../lib/shell.js";
+import { useIngestNeedsKey } from "../api/session.js";
+import { projectFlag } from "../lib/command-line.js";
 import { CodeBlock } from "../ui/copy.js";
 import { Segmented } from "../ui/segmented.js";
 import "./traces.css";
@@ -19,9 +19,8 @@ type Way = (typeof WAYS)[number]["value"];
 function stepsOf(way: Way, needsKey: boolean): [explanation: string, code: string][] {
   const { origin } = location;
   if (way === "files") {
-    const project = projectId === "default" ? "" : ` --project ${shellWord(projectId)}`;
     const explanation = "Import chat transcripts, OTLP files or exported traces, in the folder where the server runs.";
-    return [[explanation, `npx tellwatch import runs.jsonl${project}`]];
+    return [[explanation, `npx tellwatch import runs.jsonl${projectFlag(projectId)}`]];
   }
   if (way === "otlp") {
     const headers = needsKey ? '\nexport OTEL_EXPORTER_OTLP_HEADERS="Authorization=Bearer%20$TELLWATCH_API_KEY"' : "";
@@ -53,7 +52,7 @@ await client.session("support-agent", () => lookupOrder({ orderId: "A-1042" }));
 /** What an empty project shows. The page around it keeps asking, and replaces it when a trace has come. */
 export function FirstTrace() {
   const [way, setWay] = useState<Way>("sdk");
-  const needsKey = useSession().data?.state !== "local" || projectId !== "default";
+  const needsKey = useIngestNeedsKey();
   return (
     <section className="first-trace stack">
       <h2>Send your first trace</h2>

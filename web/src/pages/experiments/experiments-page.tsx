@@ -3,8 +3,8 @@ import { useState } from "react";
 import type { ExperimentOutline } from "../../../../src/evals/history.js";
 import { projectId } from "../../api/client.js";
 import { Chart } from "../../charts/chart.js";
+import { projectFlag } from "../../lib/command-line.js";
 import { formatCount, formatDateTime, formatPercent, plural } from "../../lib/format.js";
-import { shellWord } from "../../lib/shell.js";
 import { LookIcon } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
 import { CodeBlock } from "../../ui/copy.js";
@@ -49,7 +49,6 @@ export function ExperimentsPage() {
 }
 
 function FirstExperiment() {
-  const project = projectId === "default" ? "" : ` --project ${shellWord(projectId)}`;
   return (
     <section className="first-trace stack">
       <h2>Run your first experiment</h2>
@@ -59,7 +58,7 @@ function FirstExperiment() {
       </p>
       <div className="stack">
         <p>In the folder where the server runs, write a working example and run it. It needs no API key.</p>
-        <CodeBlock code={`npx tellwatch init\nnpx tellwatch eval evals/suite.yaml${project}`} />
+        <CodeBlock code={`npx tellwatch init\nnpx tellwatch eval evals/suite.yaml${projectFlag(projectId)}`} />
       </div>
       <p className="muted">To turn a bad run into a case, open its trace and choose “Make a test”.</p>
     </section>

@@ -4,7 +4,7 @@ import { testCommand } from "./test-command.js";
 
 /** The words that a shell makes of the command. */
 const wordsOf = (command: string) =>
-  execFileSync("sh", ["-c", `tellwatch() { printf '%s\\0' "$@"; }; ${command}`], { encoding: "utf8" }).split("\0");
+  execFileSync("sh", ["-c", `npx() { shift; printf '%s\\0' "$@"; }; ${command}`], { encoding: "utf8" }).split("\0");
 
 test.skipIf(process.platform === "win32").each(["plain-1", "it's $(echo x) `echo y`; z", "two\nlines", "--help"])(
   "the id %j reaches the command as one argument",

@@ -2,3 +2,6 @@
 export function shellWord(text: string): string {
   return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** What must follow a command for it to work on this project. */
+export const projectFlag = (project: string) => (project === "default" ? "" : ` --project ${shellWord(project)}`);
