@@ -16,6 +16,7 @@ export function ExplainDialog({ judge, onClose }: { judge: string; onClose: () =
     queryKey: [path],
     queryFn: () => request<Explanation>("POST", path),
     staleTime: "static",
+    gcTime: Infinity,
     retry: false,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
