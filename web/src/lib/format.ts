@@ -58,6 +58,9 @@ export function formatAgo(epochMs: number, now = Date.now()): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
 }
 
+/** Without the noise of binary fractions: 0.07 and not 0.07000000000000002. */
+export const tidy = (value: number) => Number(value.toPrecision(12));
+
 export const plural = (count: number, one: string, many = `${one}s`) =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { CircleAlert, CircleCheck, Inbox, Info, LoaderCircle, type LucideIcon, SearchX } from "lucide-react";
+import { Check, CircleAlert, CircleCheck, Inbox, Info, LoaderCircle, type LucideIcon, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { ApiError } from "../api/client.js";
 import type { Tone } from "./badge.js";
@@ -72,4 +72,13 @@ export function Notice({ tone = "neutral", children }: { tone?: Tone; children: 
 /** Why a write failed; nothing while it has not. */
 export function Failure({ error }: { error: Error | null }) {
   return error && <Notice tone="error">{error.message}</Notice>;
+}
+
+/** Says in a word that a write worked. */
+export function Done({ children }: { children: ReactNode }) {
+  return (
+    <span className="row toned small" data-tone="ok">
+      <Check /> {children}
+    </span>
+  );
 }

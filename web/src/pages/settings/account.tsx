@@ -3,10 +3,9 @@ import { request, useWrite } from "../../api/client.js";
 import { useSession } from "../../api/session.js";
 import { Button } from "../../ui/button.js";
 import { Card, Facts } from "../../ui/page.js";
-import { Failure } from "../../ui/states.js";
+import { Done, Failure } from "../../ui/states.js";
 import { type Entered, submitTo } from "../../ui/write-form.js";
 import { NewPasswordField, PasswordField } from "../account/fields.js";
-import { Done } from "./parts.js";
 
 export function AccountSection() {
   const person = useSession().data?.person;

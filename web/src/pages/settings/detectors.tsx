@@ -4,18 +4,15 @@ import { useEffect, useRef, useState } from "react";
 import type { DetectorSettings } from "../../../../src/analysis/settings.js";
 import type { Settings } from "../../../../src/server/api.js";
 import { sentenceCase } from "../../lib/format.js";
-import { Badge, SEVERITY_LOOKS } from "../../ui/badge.js";
+import { Badge } from "../../ui/badge.js";
 import { SelectField, TextField } from "../../ui/form.js";
 import type { Entered } from "../../ui/write-form.js";
-import { FormCard, ReanalyseCard, saveSettings } from "./parts.js";
+import { FormCard } from "./form-card.js";
+import { ReanalyseCard } from "./reanalyse.js";
+import { saveSettings } from "./save.js";
+import { SEVERITY_OPTIONS } from "./severity-options.js";
 
 type Detector = Settings["detectorCatalog"][number];
-
-export const SEVERITY_OPTIONS = Object.entries(SEVERITY_LOOKS).map(([severity, { label }]) => (
-  <option key={severity} value={severity}>
-    {label}
-  </option>
-));
 
 function enteredFor({ name, options }: Detector, { ticked, optional, list, number }: Entered) {
   return {

@@ -1,14 +1,13 @@
 import { useState } from "react";
 import { isJsonObject, type JsonObject, parseJson } from "../../../../sdk/src/model/json.js";
-import type { Scoring, ScoringChange } from "../../../../src/server/api.js";
-import { request } from "../../api/client.js";
+import type { Scoring } from "../../../../src/server/api.js";
 import { Badge } from "../../ui/badge.js";
 import { SelectField, TextArea, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import type { Entered } from "../../ui/write-form.js";
-import { AddButton, EditButton, Item, Items, RemoveButton } from "./parts.js";
-
-export const saveScoring = (body: ScoringChange) => request("PATCH", "/scoring", { body });
+import { AddButton, EditButton, RemoveButton } from "./dialog-buttons.js";
+import { Item, Items } from "./items.js";
+import { saveScoring } from "./save.js";
 
 interface Kind {
   type: string;

@@ -8,7 +8,9 @@ import { Card } from "../../ui/page.js";
 import { Loaded, Notice } from "../../ui/states.js";
 import { Ago } from "../../ui/time.js";
 import type { Entered } from "../../ui/write-form.js";
-import { AddButton, Item, Items, RemoveButton, SecretDialog } from "./parts.js";
+import { AddButton, RemoveButton } from "./dialog-buttons.js";
+import { Item, Items } from "./items.js";
+import { SecretDialog } from "./secret-dialog.js";
 
 const SCOPES: Record<KeyScope, string> = { ingest: "Sends traces and scores", read: "Reads traces and issues" };
 

@@ -11,7 +11,9 @@ import { Card } from "../../ui/page.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import type { Entered } from "../../ui/write-form.js";
 import { EmailField } from "../account/fields.js";
-import { AddButton, EditButton, Item, Items, RemoveButton, SecretDialog } from "./parts.js";
+import { AddButton, EditButton, RemoveButton } from "./dialog-buttons.js";
+import { Item, Items } from "./items.js";
+import { SecretDialog } from "./secret-dialog.js";
 
 const ROLES: { value: Role; label: string; hint: string }[] = [
   { value: "viewer", label: "Viewer", hint: "Reads everything, and changes nothing." },

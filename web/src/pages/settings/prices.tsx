@@ -6,16 +6,10 @@ import { tokensOf } from "../../traces/trace-table.js";
 import { TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import type { Entered } from "../../ui/write-form.js";
-import {
-  AddButton,
-  DialogButton,
-  EditButton,
-  Item,
-  Items,
-  ReanalyseCard,
-  RemoveButton,
-  saveSettings,
-} from "./parts.js";
+import { AddButton, DialogButton, EditButton, RemoveButton } from "./dialog-buttons.js";
+import { Item, Items } from "./items.js";
+import { ReanalyseCard } from "./reanalyse.js";
+import { saveSettings } from "./save.js";
 
 type Price = Settings["prices"][string];
 

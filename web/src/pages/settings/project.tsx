@@ -6,7 +6,9 @@ import { Badge } from "../../ui/badge.js";
 import { TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import type { Entered } from "../../ui/write-form.js";
-import { AddButton, DialogButton, FormCard, Item, Items } from "./parts.js";
+import { AddButton, DialogButton } from "./dialog-buttons.js";
+import { FormCard } from "./form-card.js";
+import { Item, Items } from "./items.js";
 
 const PROJECT_ID = "[a-z0-9][a-z0-9_\\-]{0,63}";
 

@@ -9,7 +9,8 @@ import { Checkbox, RadioGroup, TextArea, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import { Failure } from "../../ui/states.js";
 import { type Entered, submitTo } from "../../ui/write-form.js";
-import { FormCard, saveSettings } from "./parts.js";
+import { FormCard } from "./form-card.js";
+import { saveSettings } from "./save.js";
 
 const MODES = [
   {

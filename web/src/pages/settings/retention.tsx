@@ -10,9 +10,11 @@ import { plural } from "../../lib/format.js";
 import { searchLink } from "../../traces/links.js";
 import { RadioGroup, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
-import { Notice } from "../../ui/states.js";
+import { Done, Notice } from "../../ui/states.js";
 import type { Entered } from "../../ui/write-form.js";
-import { DialogButton, Done, FormCard, saveSettings } from "./parts.js";
+import { DialogButton } from "./dialog-buttons.js";
+import { FormCard } from "./form-card.js";
+import { saveSettings } from "./save.js";
 
 const USUAL_DAYS = 90;
 

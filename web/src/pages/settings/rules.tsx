@@ -7,8 +7,11 @@ import { SelectField, TextArea, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import { Sentence } from "../../ui/sentence.js";
 import type { Entered } from "../../ui/write-form.js";
-import { SEVERITY_OPTIONS } from "./detectors.js";
-import { AddButton, EditButton, Item, Items, ReanalyseCard, RemoveButton, saveSettings } from "./parts.js";
+import { AddButton, EditButton, RemoveButton } from "./dialog-buttons.js";
+import { Item, Items } from "./items.js";
+import { ReanalyseCard } from "./reanalyse.js";
+import { saveSettings } from "./save.js";
+import { SEVERITY_OPTIONS } from "./severity-options.js";
 
 const many = <T,>(value: T | T[] | undefined) => (value === undefined ? [] : ([value].flat() as T[]));
 const either = (values: unknown) =>

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import type { AlertRule, Alerts, Channel } from "../../../../../src/server/api.js";
 import { request } from "../../../api/client.js";
-import { formatCost, formatDuration, formatPercent, plural } from "../../../lib/format.js";
+import { formatCost, formatDuration, formatPercent, plural, tidy } from "../../../lib/format.js";
 import { Badge } from "../../../ui/badge.js";
 import { Checkbox, SelectField, TextField } from "../../../ui/form.js";
 import { Card } from "../../../ui/page.js";
 import type { Entered } from "../../../ui/write-form.js";
-import { AddButton, EditButton, Item, Items, RemoveButton, tidy } from "../parts.js";
+import { AddButton, EditButton, RemoveButton } from "../dialog-buttons.js";
+import { Item, Items } from "../items.js";
 
 type Condition = AlertRule["condition"];
 

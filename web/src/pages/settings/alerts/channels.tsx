@@ -6,9 +6,11 @@ import { usePermissions } from "../../../api/session.js";
 import { Button } from "../../../ui/button.js";
 import { Checkbox, RadioGroup, TextField } from "../../../ui/form.js";
 import { Card } from "../../../ui/page.js";
-import { Failure } from "../../../ui/states.js";
+import { Done, Failure } from "../../../ui/states.js";
 import type { Entered } from "../../../ui/write-form.js";
-import { AddButton, Done, EditButton, Item, Items, RemoveButton, SecretDialog } from "../parts.js";
+import { AddButton, EditButton, RemoveButton } from "../dialog-buttons.js";
+import { Item, Items } from "../items.js";
+import { SecretDialog } from "../secret-dialog.js";
 
 const TYPES = [
   { value: "slack", label: "Slack", hint: "A message, through an incoming webhook of your workspace." },

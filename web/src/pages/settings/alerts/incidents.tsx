@@ -7,7 +7,7 @@ import { Card } from "../../../ui/page.js";
 import { Paged } from "../../../ui/paged.js";
 import { Ago } from "../../../ui/time.js";
 import { issueLink } from "../../issues/links.js";
-import { Item, Items } from "../parts.js";
+import { Item, Items } from "../items.js";
 
 export function IncidentsCard({ everyMs }: { everyMs: number }) {
   const query = usePaged<IncidentList>("/alerts/incidents", {}, everyMs);

@@ -1,0 +1,62 @@
+import { useBlocker } from "@tanstack/react-router";
+import { type ReactNode, useId, useState } from "react";
+import { useWrite } from "../../api/client.js";
+import { usePermissions } from "../../api/session.js";
+import { Button } from "../../ui/button.js";
+import { Dialog, DialogActions } from "../../ui/dialog.js";
+import { Card } from "../../ui/page.js";
+import { Done } from "../../ui/states.js";
+import { type Entered, FormFailure, submitTo } from "../../ui/write-form.js";
+
+interface FormCardProps {
+  title: string;
+  description?: ReactNode;
+  save: (entered: Entered) => Promise<unknown>;
+  /** More buttons, beside the one that saves. */
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+/** Settings that are saved together. Anyone but an owner sees them, and no button. */
+export function FormCard({ title, description, save, actions, children }: FormCardProps) {
+  const { isOwner } = usePermissions();
+  const [isEdited, setEdited] = useState(false);
+  const saving = useWrite(save);
+  // The buttons stand outside the form, because one of them may open a dialog with a form of its own.
+  const formId = useId();
+  const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !isEdited, withResolver: true });
+  return (
+    <Card title={title} description={description}>
+      <form id={formId} onSubmit={submitTo(saving, () => setEdited(false))}>
+        <fieldset className="stack" disabled={!isOwner} onChange={() => setEdited(true)}>
+          {children}
+        </fieldset>
+      </form>
+      {isOwner && (
+        <div className="form-footer stack" data-edited={isEdited || undefined}>
+          <FormFailure error={saving.error} />
+          <div className="row wrap">
+            <Button type="submit" form={formId} variant={isEdited ? "primary" : undefined} busy={saving.isPending}>
+              Save
+            </Button>
+            <p className="row grow small muted" role="status">
+              {isEdited ? "Not saved yet" : saving.isSuccess && <Done>Saved</Done>}
+            </p>
+            {!isEdited && actions}
+          </div>
+        </div>
+      )}
+      {leaving.status === "blocked" && (
+        <Dialog title="Leave without saving?" onClose={leaving.reset}>
+          <p>Your changes to “{title}” would be lost.</p>
+          <DialogActions>
+            <Button onClick={leaving.reset}>Stay</Button>
+            <Button variant="danger" onClick={leaving.proceed}>
+              Leave
+            </Button>
+          </DialogActions>
+        </Dialog>
+      )}
+    </Card>
+  );
+}
