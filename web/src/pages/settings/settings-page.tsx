@@ -1,7 +1,7 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Lock } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Settings } from "../../../../src/server/api.js";
+import type { FileSection, Settings } from "../../../../src/server/api.js";
 import { useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { NotFound } from "../../shell/not-found.js";
@@ -10,6 +10,7 @@ import { Empty, Loaded, Notice } from "../../ui/states.js";
 import { AccountSection } from "./account.js";
 import { AlertsSection } from "./alerts/alerts.js";
 import { DetectorsSection } from "./detectors.js";
+import { FileNotice } from "./file-notice.js";
 import { JudgeSection } from "./judge.js";
 import { KeysSection } from "./keys.js";
 import { PeopleSection } from "./people.js";
@@ -21,20 +22,30 @@ import { RulesSection } from "./rules.js";
 import { SETTINGS_SECTIONS, type SectionId, settingsLink, useSettingsSections } from "./sections.js";
 import "./settings.css";
 
-const withSettings = (Section: ComponentType<{ settings: Settings }>) => () => (
-  <Loaded query={useApi<Settings>("/settings")}>{(settings) => <Section settings={settings} />}</Loaded>
-);
+/** `headings` are those of the config file that set what the section edits. */
+function withSettings(Section: ComponentType<{ settings: Settings }>, ...headings: FileSection[]) {
+  return () => (
+    <Loaded query={useApi<Settings>("/settings")}>
+      {(settings) => (
+        <>
+          <FileNotice sections={headings.filter((heading) => settings.fromFile.includes(heading))} />
+          <Section settings={settings} />
+        </>
+      )}
+    </Loaded>
+  );
+}
 
 const BODIES: Record<SectionId, ComponentType> = {
   project: ProjectSection,
   keys: KeysSection,
   people: PeopleSection,
-  redaction: withSettings(RedactionSection),
-  detectors: withSettings(DetectorsSection),
-  rules: withSettings(RulesSection),
+  redaction: withSettings(RedactionSection, "redaction"),
+  detectors: withSettings(DetectorsSection, "detectors", "tools"),
+  rules: withSettings(RulesSection, "rules"),
   judge: JudgeSection,
   alerts: AlertsSection,
-  prices: withSettings(PricesSection),
+  prices: withSettings(PricesSection, "prices"),
   retention: withSettings(RetentionSection),
   account: AccountSection,
 };

@@ -1,0 +1,18 @@
+import type { FileSection } from "../../../../src/server/api.js";
+import { Sentence } from "../../ui/sentence.js";
+import { Notice } from "../../ui/states.js";
+
+/** Warns that these settings are replaced at each start. Nothing where there are none. */
+export function FileNotice({ sections }: { sections: FileSection[] }) {
+  if (sections.length === 0) return null;
+  const names = sections.map((name) => `\`${name}\``).join(" and ");
+  return (
+    <Notice tone="warning">
+      <b>
+        <Sentence text={`The server's config file sets ${names}.`} />
+      </b>{" "}
+      A change that is saved here is undone when the server next starts. To keep it, make it in that file, which is
+      usually <code className="inline-code">tellwatch.yaml</code>.
+    </Notice>
+  );
+}
