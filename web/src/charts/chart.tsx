@@ -3,7 +3,7 @@ import { Area, Bar, CartesianGrid, ComposedChart, Line, Tooltip, useActiveToolti
 import type { Slot } from "./time-labels.js";
 import "./charts.css";
 
-export interface Series {
+interface Series {
   label: string;
   color: string;
   /** One for each slot. Null is unknown. */
@@ -12,7 +12,7 @@ export interface Series {
   intervals?: [low: number, high: number][];
 }
 
-export interface ChartProps {
+interface ChartProps {
   label: string;
   /** Bars are stacked. */
   kind: "bars" | "lines";

@@ -52,7 +52,8 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
     if (!range) return;
     const isWhole = !/[:<>=.]$/.test(text);
     const start = line.slice(0, range.start) + text + (isWhole ? " " : "");
-    const next = start + line.slice(range.end).replace(isWhole ? /^ / : "", "");
+    const rest = line.slice(range.end);
+    const next = start + (isWhole ? rest.replace(/^ /, "") : rest);
     flushSync(() => edit(next, start.length));
     input.current?.setSelectionRange(start.length, start.length);
   };

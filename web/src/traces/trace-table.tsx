@@ -16,10 +16,8 @@ import { type Column, Table } from "../ui/table.js";
 import { Ago } from "../ui/time.js";
 import { traceLink } from "./links.js";
 import { isProblem, outcomeOf, worstFirst } from "./outcome.js";
+import { tokensOf } from "./tokens.js";
 import "./traces.css";
-
-export const tokensOf = ({ inputTokens, outputTokens }: Pick<StoredSummary, "inputTokens" | "outputTokens">) =>
-  inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0);
 
 interface TraceTableProps {
   traces: StoredSummary[];

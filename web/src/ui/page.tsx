@@ -1,4 +1,5 @@
-import { Fragment, type ReactNode, useEffect } from "react";
+import { Fragment, type ReactNode } from "react";
+import { useTitle } from "../lib/title.js";
 
 interface PageProps {
   title: string;
@@ -13,9 +14,7 @@ interface PageProps {
 }
 
 export function Page({ title, parent, badges, actions, fill, children }: PageProps) {
-  useEffect(() => {
-    document.title = `${title} · Tellwatch`;
-  }, [title]);
+  useTitle(title);
   return (
     <div className="page" data-fill={fill || undefined}>
       <header className="page-header">

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 
-export interface Choice<T> {
+interface Choice<T> {
   value: T;
   label: string;
   icon?: LucideIcon;

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
+import { useTitle } from "../../lib/title.js";
 import { Logo } from "../../shell/logo.js";
 import { Button } from "../../ui/button.js";
 import { type Entered, FormFailure, submitTo } from "../../ui/write-form.js";
@@ -7,9 +8,7 @@ import "./account.css";
 
 /** A page for someone who is not in yet. */
 export function Entrance({ title, children }: { title: string; children: ReactNode }) {
-  useEffect(() => {
-    document.title = `${title} · Tellwatch`;
-  }, [title]);
+  useTitle(title);
   return (
     <main className="entrance">
       <Logo />

@@ -3,7 +3,7 @@ import type { StoredSummary } from "../../../../src/store/types.js";
 import { formatCompact, formatCost, formatCount, formatDuration, sentenceCase, shortId } from "../../lib/format.js";
 import { traceLink } from "../../traces/links.js";
 import { isProblem, outcomeOf, worstFirst } from "../../traces/outcome.js";
-import { tokensOf } from "../../traces/trace-table.js";
+import { tokensOf } from "../../traces/tokens.js";
 import { Badge, LookBadge } from "../../ui/badge.js";
 
 interface Figure {

@@ -31,11 +31,7 @@ export interface Case {
 export const isPassed = ({ status }: Trial) => status === "passed";
 const passRateOf = (trials: Trial[]) => trials.filter(isPassed).length / trials.length;
 
-function byCase(trials: Trial[]): Map<string, Trial[]> {
-  const cases = new Map<string, Trial[]>();
-  for (const trial of trials) cases.set(trial.caseId, [...(cases.get(trial.caseId) ?? []), trial]);
-  return cases;
-}
+const byCase = (trials: Trial[]) => Map.groupBy(trials, ({ caseId }) => caseId);
 
 /** Those that got worse come first, then those that fail, then the rest in the suite's order. */
 export function casesOf(current: Trial[], baseline: Trial[] = []): Case[] {

@@ -101,29 +101,29 @@ function Actions({ experiment: { id, trials }, isBaseline }: ExperimentDetail) {
 
 function Totals({ summary, trials }: Report) {
   const { passRate, passRateInterval, passedCases, cases, reliability, metrics } = summary;
-  const last = reliability.at(-1);
+  const repeated = reliability.slice(-1).filter(({ k }) => k > 1);
+  const means = ["cost_usd", "latency_ms", "steps"].map((name) => {
+    const { label, format } = metricOf(name);
+    return { label, value: format(metrics[name]), note: name in metrics ? "mean of a run" : "Not recorded" };
+  });
+  const interval = `${formatPercent(passRateInterval.low)} to ${formatPercent(passRateInterval.high)}`;
   const tiles = [
-    [
-      "Pass rate",
-      formatPercent(passRate),
-      `95% interval ${formatPercent(passRateInterval.low)} to ${formatPercent(passRateInterval.high)}`,
-    ],
-    [
-      "Cases passed",
-      `${formatCount(passedCases)} of ${formatCount(cases.length)}`,
-      `over ${plural(trials.length, "run")}`,
-    ],
-    ...(last && last.k > 1
-      ? [[`pass^${last.k}`, formatPercent(last.passAllK), `pass@${last.k} is ${formatPercent(last.passAtK)}`]]
-      : []),
-    ...["cost_usd", "latency_ms", "steps"].map((name) => {
-      const { label, format } = metricOf(name);
-      return [label, format(metrics[name]), name in metrics ? "mean of a run" : "Not recorded"];
-    }),
-  ] as [label: string, value: string, note: string][];
+    { label: "Pass rate", value: formatPercent(passRate), note: `95% interval ${interval}` },
+    {
+      label: "Cases passed",
+      value: `${formatCount(passedCases)} of ${formatCount(cases.length)}`,
+      note: `over ${plural(trials.length, "run")}`,
+    },
+    ...repeated.map(({ k, passAllK, passAtK }) => ({
+      label: `pass^${k}`,
+      value: formatPercent(passAllK),
+      note: `pass@${k} is ${formatPercent(passAtK)}`,
+    })),
+    ...means,
+  ];
   return (
     <section className="tiles" aria-label="Totals">
-      {tiles.map(([label, value, note]) => (
+      {tiles.map(({ label, value, note }) => (
         <div key={label} className="tile">
           <Figure label={label} value={value}>
             {note}

@@ -38,8 +38,8 @@ export function ExperimentsPage() {
           experiments.length === 0 ? (
             <FirstExperiment />
           ) : (
-            [...new Set(experiments.map(({ suite }) => suite))].map((suite) => (
-              <Suite key={suite} suite={suite} experiments={experiments.filter((one) => one.suite === suite)} />
+            [...Map.groupBy(experiments, ({ suite }) => suite)].map(([suite, ofSuite]) => (
+              <Suite key={suite} suite={suite} experiments={ofSuite} />
             ))
           )
         }

@@ -11,6 +11,8 @@ import { useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { sentenceCase, shortId } from "../../lib/format.js";
 import { Payload } from "../../payload/payload.js";
+import { POINTS_AT_STEPS } from "../../traces/evidence-fields.js";
+import type { useFalseAlarm } from "../../traces/false-alarm.js";
 import { traceLink } from "../../traces/links.js";
 import { SEVERITY_LOOKS } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
@@ -19,7 +21,6 @@ import { Sentence } from "../../ui/sentence.js";
 import { Failure } from "../../ui/states.js";
 import { type Column, Table, useRowKeys } from "../../ui/table.js";
 import { Ago } from "../../ui/time.js";
-import type { useFalseAlarm } from "./use-issues.js";
 
 const FOLDED_LINES = 6;
 
@@ -30,11 +31,10 @@ function fact(name: string, value: Json | undefined): Fact {
   return [name, !isBlank && <Payload content={{ spanId: null, path: [name], value }} foldAt={FOLDED_LINES} />];
 }
 
-/** Leaves out places and span ids, which mean something only on the trace's page. */
 function evidenceFacts(evidence: Json): Fact[] {
   if (!isJsonObject(evidence)) return [fact("Evidence", evidence)];
   return Object.entries(evidence)
-    .filter(([name]) => !/^place$|spanIds?$/i.test(name))
+    .filter(([name]) => !POINTS_AT_STEPS.test(name))
     .map(([name, value]) =>
       name === "nearest" && isJsonObject(value)
         ? fact("Nearest real value", value.text)

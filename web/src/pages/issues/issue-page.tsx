@@ -19,13 +19,14 @@ import {
   sentenceCase,
   shortId,
 } from "../../lib/format.js";
+import { useFalseAlarm } from "../../traces/false-alarm.js";
 import { filter, searchLink } from "../../traces/links.js";
 import { LookBadge, SEVERITY_LOOKS } from "../../ui/badge.js";
 import { Card, Page } from "../../ui/page.js";
 import { Empty, Failure, Loaded, Notice, useLastError } from "../../ui/states.js";
 import { ExampleCard, ExampleList } from "./examples.js";
 import { CameBack, ISSUE_LOOKS, StatusButtons } from "./status.js";
-import { LIVE_MS, useFalseAlarm, useSetStatus } from "./use-issues.js";
+import { LIVE_MS, useSetStatus } from "./use-issues.js";
 
 const parent = <Link to="/issues">Issues</Link>;
 const pathOf = (id: string) => `/issues/${encodeURIComponent(id)}`;

@@ -1,5 +1,4 @@
-import type { IssueList, IssueStatus, StoredFinding } from "../../../../src/server/api.js";
-import { tracePath } from "../../api/address.js";
+import type { IssueList, IssueStatus } from "../../../../src/server/api.js";
 import { request, useApi, useWrite } from "../../api/client.js";
 import type { TimeRange } from "../../charts/time-range.js";
 
@@ -16,14 +15,3 @@ export const useSetStatus = () =>
   useWrite(async ({ ids, status }: { ids: string[]; status: IssueStatus }) => {
     for (const id of ids) await request("PATCH", `/issues/${encodeURIComponent(id)}`, { body: { status } });
   });
-
-interface Mark {
-  traceId: string;
-  finding: StoredFinding;
-  falseAlarm: boolean;
-}
-
-export const useFalseAlarm = () =>
-  useWrite(({ traceId, finding: { detector, spanId, message }, falseAlarm }: Mark) =>
-    request("PUT", tracePath(traceId, "/false-alarms"), { body: { detector, spanId, message, falseAlarm } }),
-  );

@@ -1,7 +1,7 @@
 import { formatCompact, formatCost, formatCount, plural } from "../../lib/format.js";
 import { isProblem } from "../../traces/outcome.js";
+import { tokensOf } from "../../traces/tokens.js";
 import type { useTraces } from "../../traces/trace-list.js";
-import { tokensOf } from "../../traces/trace-table.js";
 
 /** Sums over the runs that are on show. */
 export function Totals({ query }: { query: ReturnType<typeof useTraces> }) {

@@ -2,7 +2,7 @@ import type { Overview, Settings } from "../../../../src/server/api.js";
 import { useApi } from "../../api/client.js";
 import { presetRange } from "../../charts/time-range.js";
 import { plural } from "../../lib/format.js";
-import { tokensOf } from "../../traces/trace-table.js";
+import { tokensOf } from "../../traces/tokens.js";
 import { TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import type { Entered } from "../../ui/write-form.js";

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Settings, TraceList } from "../../../../src/server/api.js";
-import { addressOf } from "../../api/address.js";
+import { userPath } from "../../api/address.js";
 import { request, useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { useDebounced } from "../../lib/debounced.js";
@@ -77,9 +77,7 @@ function Doomed({ days }: { days: number }) {
 function UserDeletion() {
   const [deleted, setDeleted] = useState<number>();
   const remove = async ({ text }: Entered) => {
-    const { segment, id } = addressOf(text("user"));
-    const path = `/users/${encodeURIComponent(segment)}`;
-    setDeleted((await request<{ deleted: number }>("DELETE", path, { params: { id } })).deleted);
+    setDeleted((await request<{ deleted: number }>("DELETE", userPath(text("user")))).deleted);
   };
   return (
     <Card title="One user's traces" description="For when a user of your agent asks to be forgotten.">

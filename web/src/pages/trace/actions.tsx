@@ -10,7 +10,7 @@ import { CodeBlock } from "../../ui/copy.js";
 import { Dialog } from "../../ui/dialog.js";
 import { ExplainDialog } from "./model-actions/explain.js";
 import { useJudge } from "./model-actions/judge.js";
-import { ScoreDialog } from "./scores.js";
+import { ScoreDialog } from "./score-dialog.js";
 import { testCommand } from "./test-command.js";
 import { useTrace } from "./trace-state.js";
 

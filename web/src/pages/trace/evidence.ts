@@ -1,9 +1,8 @@
 import { isJsonObject, type JsonObject } from "../../../../sdk/src/model/json.js";
 import type { Place } from "../../../../src/analysis/conversation/types.js";
+import { POINTS_AT_STEPS } from "../../traces/evidence-fields.js";
 import { isProblem } from "../../traces/outcome.js";
 import type { PlacedFinding } from "./trace-model.js";
-
-const POINTS_AT_STEPS = /^(place|spanIds?|\w+SpanIds?)$/;
 
 /** A finding's evidence, parted into what is read and the other steps that it points at. */
 export function evidenceOf({ evidence, spanId }: PlacedFinding): { facts: JsonObject; spanIds: string[] } {

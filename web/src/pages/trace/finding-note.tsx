@@ -2,11 +2,10 @@ import { Link } from "@tanstack/react-router";
 import { BellOff, ChevronDown, ChevronUp, CornerDownRight, Search, Undo2 } from "lucide-react";
 import { useState } from "react";
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
-import { tracePath } from "../../api/address.js";
-import { request, useWrite } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { sentenceCase } from "../../lib/format.js";
 import { Payload } from "../../payload/payload.js";
+import { useFalseAlarm } from "../../traces/false-alarm.js";
 import { filter, searchLink } from "../../traces/links.js";
 import { LookIcon, SEVERITY_LOOKS } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
@@ -23,12 +22,8 @@ const MOST_STEPS = 4;
 export function FindingNote({ finding }: { finding: PlacedFinding }) {
   const { trace } = useTrace();
   const { canWrite } = usePermissions();
-  const { detector, spanId, message, falseAlarm } = finding;
-  const mark = useWrite(() =>
-    request("PUT", tracePath(trace.id, "/false-alarms"), {
-      body: { detector, spanId, message, falseAlarm: !falseAlarm },
-    }),
-  );
+  const { detector, message, falseAlarm } = finding;
+  const mark = useFalseAlarm();
   const look = falseAlarm ? SEVERITY_LOOKS.info : SEVERITY_LOOKS[finding.severity];
   return (
     <div className="finding-note" data-tone={look.tone}>
@@ -44,7 +39,7 @@ export function FindingNote({ finding }: { finding: PlacedFinding }) {
             variant="ghost"
             icon={falseAlarm ? Undo2 : BellOff}
             busy={mark.isPending}
-            onClick={() => mark.mutate()}
+            onClick={() => mark.mutate({ traceId: trace.id, finding, falseAlarm: !falseAlarm })}
           >
             {falseAlarm ? "Undo" : "False alarm"}
           </Button>

@@ -2,9 +2,8 @@ import { useMemo } from "react";
 import type { Matches, SpanRow } from "../../../../src/analysis/views/types.js";
 import { tracePath } from "../../api/address.js";
 import { useApi } from "../../api/client.js";
+import type { Extent } from "./time-axis.js";
 import { useTrace } from "./trace-state.js";
-
-export type TimeRange = [from: number, to: number];
 
 /** What the find box and the timeline's range leave of the trace. */
 export function useNarrowing() {
@@ -17,7 +16,7 @@ export function useNarrowing() {
   );
   const matches = find ? query.data : undefined;
   const narrowing = useMemo(() => {
-    const range: TimeRange | undefined = Number(from) < Number(to) ? [Number(from), Number(to)] : undefined;
+    const range: Extent | undefined = Number(from) < Number(to) ? [Number(from), Number(to)] : undefined;
     const [entries, spanIds] = [matches && new Set(matches.entries), matches && new Set(matches.spanIds)];
     const isInRange = (row: SpanRow | undefined) => {
       if (!range) return true;

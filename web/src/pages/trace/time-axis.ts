@@ -1,12 +1,15 @@
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
 import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 
+/** A stretch of the axis. */
+export type Extent = [from: number, to: number];
+
 export interface TimeAxis {
   /** False for a source with no times, whose spans only have an order: each is then one unit long. */
   isTimed: boolean;
   lengthMs: number;
   /** Where a span starts and ends on the axis. */
-  extentOf: (row: SpanRow) => [number, number];
+  extentOf: (row: SpanRow) => Extent;
 }
 
 /** Room after the last known moment, so that a span that has only just begun has a bar. */

@@ -3,8 +3,8 @@ import { type PointerEvent, useMemo, useState } from "react";
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
 import { formatDuration } from "../../lib/format.js";
 import { Button } from "../../ui/button.js";
-import type { TimeRange } from "./narrowing.js";
 import { toneOf } from "./step-parts.js";
+import type { Extent } from "./time-axis.js";
 import type { TraceModel } from "./trace-model.js";
 import { useTrace } from "./trace-state.js";
 
@@ -14,13 +14,13 @@ const STACKING = [undefined, "warning", "error"];
 /** A shorter drag, as a share of the width, is a click. */
 const SHORTEST_DRAG = 0.008;
 
-export const rangeParams = ([from, to]: TimeRange) => ({ from: from.toFixed(4), to: to.toFixed(4) });
+export const rangeParams = ([from, to]: Extent) => ({ from: from.toFixed(4), to: to.toFixed(4) });
 
 /** The whole run in one strip. A click goes to that moment, and a drag narrows the views to a stretch of it. */
-export function Timeline({ range }: { range: TimeRange | undefined }) {
+export function Timeline({ range }: { range: Extent | undefined }) {
   const { trace, selection, goTo, setSearch } = useTrace();
   const bars = useMemo(() => barsOf(trace), [trace]);
-  const [drag, setDrag] = useState<TimeRange>();
+  const [drag, setDrag] = useState<Extent>();
   const timeAt = ({ clientX, currentTarget }: PointerEvent) => {
     const { left, width } = currentTarget.getBoundingClientRect();
     return Math.min(1, Math.max(0, (clientX - left) / width)) * trace.lengthMs;
@@ -72,7 +72,7 @@ export function Timeline({ range }: { range: TimeRange | undefined }) {
   );
 }
 
-const ordered = ([a, b]: TimeRange): TimeRange => (a < b ? [a, b] : [b, a]);
+const ordered = ([a, b]: Extent): Extent => (a < b ? [a, b] : [b, a]);
 
 const laneOf = ({ kind }: SpanRow) => (kind === "llm_call" ? 0 : kind === "tool_call" ? 1 : 2);
 

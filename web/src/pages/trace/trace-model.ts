@@ -37,23 +37,13 @@ export function modelOf(data: TracePageData): TraceModel {
     ...data,
     id: header.id,
     findings,
-    findingsBySpan: groupBy(findings, ({ spanId }) => spanId),
-    findingsByEntry: groupBy(findings, ({ entry }) => entry),
+    findingsBySpan: Map.groupBy(findings, ({ spanId }) => spanId),
+    findingsByEntry: Map.groupBy(findings, ({ entry }) => entry),
     rowIndexes,
     rowOf: (spanId) => spans[rowIndexes.get(spanId) ?? -1],
     thrownAt: summary.status === "error" ? spans.findLast(({ status }) => status === "error") : undefined,
     ...timeAxisOf(data, rowIndexes),
   };
-}
-
-function groupBy<Key>(findings: PlacedFinding[], keyOf: (finding: PlacedFinding) => Key) {
-  const groups = new Map<Key, PlacedFinding[]>();
-  for (const finding of findings) {
-    const group = groups.get(keyOf(finding)) ?? [];
-    group.push(finding);
-    groups.set(keyOf(finding), group);
-  }
-  return groups;
 }
 
 /** The entry that shows a span or, if none does, the next one in the run. */

@@ -4,8 +4,8 @@ import type { SpanRow } from "../../../../../src/analysis/views/types.js";
 import { formatCompact, formatCost, formatDuration, sentenceCase } from "../../../lib/format.js";
 import { isProblem } from "../../../traces/outcome.js";
 import { LookIcon, SEVERITY_LOOKS, type Tone } from "../../../ui/badge.js";
-import type { TimeRange } from "../narrowing.js";
 import { KindIcon, StepBadges, StepName, toneOf } from "../step-parts.js";
+import type { Extent } from "../time-axis.js";
 import { useTrace } from "../trace-state.js";
 
 /** A step that takes this share of the run's cost stands out. */
@@ -14,7 +14,7 @@ const COSTLY_SHARE = 0.25;
 interface TreeCellsProps {
   row: SpanRow;
   /** What the waterfall spans. */
-  range: TimeRange;
+  range: Extent;
   isFolded: boolean;
   /** The worst of its descendants'. */
   toneInside: Tone | undefined;

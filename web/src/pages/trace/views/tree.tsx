@@ -4,8 +4,9 @@ import type { SpanRow } from "../../../../../src/analysis/views/types.js";
 import { formatDuration } from "../../../lib/format.js";
 import { useHotkeys } from "../../../lib/hotkeys.js";
 import { usePreference } from "../../../lib/preference.js";
-import type { Narrowing, TimeRange } from "../narrowing.js";
+import type { Narrowing } from "../narrowing.js";
 import { toneOf } from "../step-parts.js";
+import type { Extent } from "../time-axis.js";
 import type { TraceModel } from "../trace-model.js";
 import { useTrace } from "../trace-state.js";
 import { ancestorsOf, useFolding, visibleOf } from "./folding.js";
@@ -28,7 +29,7 @@ export function Tree({ narrowing }: { narrowing: Narrowing }) {
     return visibleOf(spans, folded, (at) => keeps(spans[at] as SpanRow));
   }, [spans, folded, narrowing, plumbing]);
   const troubled = useMemo(() => troubledBranches(trace), [trace]);
-  const range = useMemo<TimeRange>(() => narrowing.range ?? [0, trace.lengthMs], [narrowing, trace]);
+  const range = useMemo<Extent>(() => narrowing.range ?? [0, trace.lengthMs], [narrowing, trace]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: visible.length,
