@@ -1,10 +1,10 @@
 import type { Page } from "playwright-core";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { agentRun } from "../../src/server/test-support/runs.js";
-import { startServer } from "../support/command.js";
 import { countOf, describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { send } from "./test-support/runs.js";
 import { button, card, expectAccessibleBothWays, fill, inDialog, link } from "./test-support/screens.js";
+import { ownServer } from "./test-support/server.js";
 
 const OWNER = { "E-mail address": "owner@example.com", Password: " spaces count too " };
 const GUEST = { "E-mail address": "guest@example.com", Password: "a guest's password" };
@@ -14,10 +14,15 @@ async function signIn(page: Page, fields: typeof OWNER) {
   await button(page, "Sign in").click();
 }
 
+async function join(page: Page) {
+  await fill(page, { "Your name": "Guest", Password: GUEST.Password });
+  await button(page, "Join the project").click();
+}
+
 describeInBrowser("accounts", () => {
   test("the first owner needs the token, changes their password, and signs in to the page they wanted", async () => {
     // Behind a proxy, even a server on loopback needs accounts.
-    const { url, output } = await startServer(["--trust-proxy", "1"]);
+    const { url, output } = await ownServer(["--trust-proxy", "1"]);
     const page = await visit(url);
     await fill(page, { "Set-up token": "wrong", ...OWNER });
     await button(page, "Make the account").click();
@@ -36,44 +41,53 @@ describeInBrowser("accounts", () => {
     await button(page, "Sign out").click();
     await page.waitForURL("**/sign-in");
 
-    await page.goto(`${url}/issues?status=ignored`);
+    await page.goto(`${url}/issues?status=ignored#top`);
     await signIn(page, OWNER);
     await textOf(page.getByRole("alert")).toContain("password");
     await expectAccessibleBothWays(page);
     await signIn(page, { ...OWNER, Password: "another long one" });
     await textOf(page.getByRole("main")).toContain("No ignored issues");
+    expect(page.url()).toBe(`${url}/issues?status=ignored#top`);
   });
 });
 
-// Each test goes on from where the one before ended.
-describeInBrowser("a team", () => {
-  let url: string;
-  let invitation: string;
-  beforeAll(async () => {
-    url = (await startServer()).url;
-    await send(url, agentRun("declined", { fails: true }));
-  });
+/** A server with one failed run, whose owner has invited the guest as a viewer. */
+async function invitedTeam() {
+  const { url } = await ownServer();
+  await send(url, agentRun("declined", { fails: true }));
+  const owner = await visit(`${url}/healthz`);
+  const post = async (path: string, data: object) =>
+    (
+      await owner.request.post(`${url}/api/v1${path}`, { data, headers: { origin: url }, failOnStatusCode: true })
+    ).json();
+  await post("/setup", { email: OWNER["E-mail address"], password: OWNER.Password });
+  const { url: invitation } = await post("/invitations", { email: GUEST["E-mail address"], role: "viewer" });
+  return { url, owner, invitation };
+}
 
+describeInBrowser("a team", () => {
   test("begins on a server with no accounts, whose first owner makes an invitation link", async () => {
+    const { url } = await ownServer();
     const owner = await visit(`${url}/settings/people`);
     await link(owner, "Make the first account").click();
     await fill(owner, OWNER);
     await button(owner, "Make the account").click();
-    await card(owner, "Top issues").waitFor();
+    await textOf(owner.getByRole("main")).toMatch(/Send your first trace.*TELLWATCH_API_KEY/s);
     await owner.goto(`${url}/settings/people`);
     await inDialog(owner, "Invite someone", { "E-mail address": "guest@example.com", Viewer: true });
-    invitation = await owner.getByRole("dialog", { name: "The invitation link" }).locator("pre").innerText();
+    const invitation = await owner.getByRole("dialog", { name: "The invitation link" }).locator("pre").innerText();
     await button(owner, "Done").click();
     await textOf(card(owner, "Open invitations")).toMatch(/guest@example.com\s+Viewer/);
+    await expectAccessibleBothWays(owner);
+    await owner.goto(invitation);
+    await textOf(owner.getByRole("main")).toMatch(/Join the project “Default”.*as a viewer/s);
     await expectAccessibleBothWays(owner);
   });
 
   test("an invited viewer joins, and is offered no write", async () => {
+    const { invitation } = await invitedTeam();
     const guest = await visit(invitation);
-    await textOf(guest.getByRole("main")).toMatch(/Join Default.*as a viewer/s);
-    await expectAccessibleBothWays(guest);
-    await fill(guest, { "Your name": "Guest", Password: GUEST.Password });
-    await button(guest, "Join the project").click();
+    await join(guest);
     await link(guest, "refund fails").click();
     await link(guest, "Open the failing step").waitFor();
     const writes = guest.getByRole("main").getByRole("button");
@@ -92,10 +106,11 @@ describeInBrowser("a team", () => {
   });
 
   test("a new role, and removal, take effect at once", async () => {
-    const [owner, guest] = [await visit(`${url}/settings/people`), await visit(`${url}/issues`)];
-    await signIn(owner, OWNER);
-    await signIn(guest, GUEST);
-    await guest.getByRole("table").waitFor();
+    const { url, owner, invitation } = await invitedTeam();
+    const guest = await visit(invitation);
+    await join(guest);
+    await card(guest, "Top issues").waitFor();
+    await owner.goto(`${url}/settings/people`);
     await inDialog(owner, "Change the role of Guest", { Member: true });
     await textOf(card(owner, "Members")).toContain("guest@example.com · Member");
     await guest.reload();

@@ -1,10 +1,11 @@
-import { beforeAll, test } from "vitest";
+import { beforeAll, beforeEach, test } from "vitest";
 import { says, user, uses } from "../../src/analysis/test-support/chat.js";
 import { agentRun } from "../../src/server/test-support/runs.js";
 import { startServer } from "../support/command.js";
 import { countOf, describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
 import { button, card, expectAccessibleBothWays, link, rowsOf } from "./test-support/screens.js";
+import { at, newProject } from "./test-support/server.js";
 
 const wrongAmount = (id: string, said: string) =>
   chatRun(id, [
@@ -20,12 +21,17 @@ describeInBrowser("issues", () => {
   let url: string;
   beforeAll(async () => {
     url = (await startServer()).url;
+  });
+
+  let home: string;
+  beforeEach(async () => {
+    home = await newProject(url);
     const thrown = { ...agentRun("thrown"), status: "error", error: { type: "TypeError", message: MARKUP } } as const;
-    await send(url, wrongAmount("first", "$192.50"), wrongAmount("second", "$129.05"), thrown);
+    await send(home, wrongAmount("first", "$192.50"), wrongAmount("second", "$129.05"), thrown);
   });
 
   test("an issue leads to its failing step, and that to the source of a value", async () => {
-    const page = await visit(`${url}/issues`);
+    const page = await visit(at(home, "/issues"));
     await countOf(rowsOf(page, "Issues")).toBe(2);
     await expectAccessibleBothWays(page);
     await page.keyboard.press("/");
@@ -47,7 +53,7 @@ describeInBrowser("issues", () => {
   });
 
   test("a false alarm leaves the issue, and can be undone even when it was the last", async () => {
-    const page = await visit(`${url}/issues`);
+    const page = await visit(at(home, "/issues"));
     await page
       .getByRole("button", { name: /^Search/ })
       .first()
@@ -63,7 +69,7 @@ describeInBrowser("issues", () => {
   });
 
   test("an issue is ignored, or resolved until a new run has it, and what was thrown stays text", async () => {
-    const page = await visit(`${url}/issues`);
+    const page = await visit(at(home, "/issues"));
     await link(page, "TypeError").click();
     await textOf(card(page, "Evidence")).toContain(`TypeError: ${MARKUP}`);
     await button(page, "Ignore").click();
@@ -75,7 +81,7 @@ describeInBrowser("issues", () => {
     await button(page, "Resolve").click();
     await textOf(page.getByRole("main")).toMatch(/Resolved 1\s+Ignored 1.*No open issues/s);
 
-    await send(url, wrongAmount("third", "$219.50"));
+    await send(home, wrongAmount("third", "$219.50"));
     await page.reload();
     await textOf(rowsOf(page, "Issues")).toMatch(/no source\s+Came back/);
     await button(page, "Ignored 1").click();

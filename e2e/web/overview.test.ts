@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { says, user, uses } from "../../src/analysis/test-support/chat.js";
 import { DAY_MS } from "../../src/server/access/lifetimes.js";
 import { agentRun } from "../../src/server/test-support/runs.js";
@@ -6,32 +6,36 @@ import { startServer } from "../support/command.js";
 import { countOf, describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
 import { button, card, expectAccessibleBothWays, fill, link, rowsOf } from "./test-support/screens.js";
+import { at, newProject } from "./test-support/server.js";
 
 const MARKUP = '<img src=x onerror="alert(1)"> "agent"';
 const daysAgo = (days: number) => Date.now() - days * DAY_MS - 60_000;
 
-// Each test adds newer runs to those of the one before.
 describeInBrowser("the overview", () => {
   let url: string;
+  let home: string;
   beforeAll(async () => {
     url = (await startServer()).url;
   });
+  beforeEach(async () => {
+    home = await newProject(url);
+  });
 
   test("waits for the first trace, and compares runs that are old, simultaneous and have no figures", async () => {
-    const page = await visit(url);
+    const page = await visit(home);
     await textOf(page.getByRole("main")).toMatch(/npm install @tellwatch\/sdk.*Waiting for the first trace/s);
 
     const startTime = Date.UTC(2021, 2, 1, 12);
     const call = (id: string, tool: string) =>
       chatRun(id, [user("Look it up."), uses(tool, {}, "Open."), says("It is open.")], { startTime });
-    await send(url, call("old-1", "hours"), call("old-2", "hours"), call("old-3", "stock"));
+    await send(home, call("old-1", "hours"), call("old-2", "hours"), call("old-3", "stock"));
     await textOf(page.getByRole("region", { name: "Totals" })).toMatch(/Runs\s+3\s.*Cost\s+–\s+Not recorded/s);
     expect(await button(page, "All time").getAttribute("aria-pressed")).toBe("true");
     await textOf(card(page, "Calls")).toMatch(/hours\s+2\s+stock\s+1/);
     await link(card(page, "Calls"), "stock").click();
     await textOf(rowsOf(page, "Traces")).toContain("old-3");
 
-    await page.goto(`${url}/?range=24h`);
+    await page.goto(at(home, "/?range=24h"));
     await textOf(page.getByRole("main")).toMatch(/No runs in this range.*2021/s);
     await button(page, "Choose the days").click();
     await fill(page, { "First day": "2021-02-27", "Last day": "2021-03-03" });
@@ -41,12 +45,13 @@ describeInBrowser("the overview", () => {
 
   test("leads from a bar, a key, a legend and a table to the traces behind them", async () => {
     await send(
-      url,
+      home,
+      agentRun("long-ago", { startTime: daysAgo(400) }),
       agentRun("earlier-failed", { startTime: daysAgo(3), fails: true }),
       agentRun("earlier-sound", { startTime: daysAgo(3) }),
       { ...agentRun("latest", { startTime: daysAgo(0) }), name: MARKUP },
     );
-    const page = await visit(url);
+    const page = await visit(home);
     const traces = rowsOf(page, "Traces");
     const chart = card(page, "Runs");
     await textOf(page.getByRole("region", { name: "Totals" })).toMatch(/Runs\s+3\s.*Finding rate\s+33.3%/s);
@@ -79,7 +84,8 @@ describeInBrowser("the overview", () => {
   });
 
   test("says so when its figures cannot be loaded, and recovers by itself", async () => {
-    const page = await visit(`${url}/settings/project`, { allow: /status of 503/ });
+    await send(home, agentRun("declined", { fails: true }));
+    const page = await visit(at(home, "/settings/project"), { allow: /status of 503/ });
     const json = { code: "unavailable", error: "The database is away." };
     await page.route("**/api/v1/overview*", (route) => route.fulfill({ status: 503, json }));
     await link(page, "Overview").click();

@@ -1,36 +1,41 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Locator } from "playwright-core";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { startProvider } from "../../sdk/src/integrations/test-support/provider.js";
 import { DAY_MS } from "../../src/server/access/lifetimes.js";
 import { agentRun } from "../../src/server/test-support/runs.js";
 import { startServer } from "../support/command.js";
-import { countOf, describeInBrowser, textOf, visit } from "./test-support/browser.js";
+import { scratchFolder } from "../support/scratch.js";
+import { describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { send } from "./test-support/runs.js";
 import { button, card, expectAccessibleBothWays, fill, inDialog, link } from "./test-support/screens.js";
+import { at, newProject, ownServer, read } from "./test-support/server.js";
 
 async function save(form: Locator) {
   await button(form, "Save").click();
   await textOf(form.locator(".form-footer")).toContain("Saved");
 }
 
+const liveRun = (id: string) => agentRun(id, { startTime: Date.now() });
+
 describeInBrowser("settings", () => {
-  let server: Awaited<ReturnType<typeof startServer>>;
   let url: string;
-  const startOn = async (cwd?: string) => {
-    server = await startServer(["--allow-private-urls"], { cwd });
-    url = server.url;
-  };
-  const get = async (path: string) => (await fetch(`${url}/api/v1${path}`)).json();
-  const summaryOf = async (id: string) => (await get(`/traces/${id}`)).summary;
-  const liveRun = (id: string, fails = false) => agentRun(id, { fails, startTime: Date.now() });
-  beforeAll(() => startOn());
+  let home: string;
+  beforeAll(async () => {
+    url = (await startServer(["--allow-private-urls"])).url;
+  });
+  beforeEach(async () => {
+    home = await newProject(url);
+  });
+  const summaryOf = async (id: string) => (await read(home, `/traces/${id}`)).summary;
 
   test("the redaction policy names a mistake, guards unsaved work, and masks what arrives", async () => {
-    const page = await visit(url);
+    const page = await visit(home);
     await link(page, "Settings").waitFor();
     await page.keyboard.press("Control+k");
     await page.getByRole("dialog").getByRole("combobox").fill("redaction");
@@ -50,16 +55,16 @@ describeInBrowser("settings", () => {
     await button(page, "Mask it").click();
     await textOf(card(page, "Try it").getByRole("status")).toMatch(masked);
     await expectAccessibleBothWays(page);
-    await send(url, agentRun("masked", { words }));
-    expect((await get("/traces/masked")).trace.input).toMatch(masked);
+    await send(home, agentRun("masked", { words }));
+    expect((await read(home, "/traces/masked")).trace.input).toMatch(masked);
   });
 
   test("detectors, rules and prices reach stored traces when they are analysed again", async () => {
-    await send(url, agentRun("declined", { fails: true }));
+    await send(home, agentRun("declined", { fails: true }));
     const before = await summaryOf("declined");
     expect(before).toMatchObject({ costUsd: null, findings: [{ detector: "unrecovered-error" }] });
 
-    const page = await visit(`${url}/settings/detectors#loop`);
+    const page = await visit(at(home, "/settings/detectors#loop"));
     await page.getByRole("checkbox", { name: "Unrecovered error" }).uncheck();
     await fill(page.locator("details[open]"), { Severity: { label: "Note" }, Repeats: "7" });
     await save(card(page, "What to look for"));
@@ -83,14 +88,14 @@ describeInBrowser("settings", () => {
     await expect
       .poll(() => summaryOf("declined"))
       .toMatchObject({ costUsd: expect.closeTo(0.003, 6), findings: [{ evidence: { rule: "Look first" } }] });
-    expect((await get("/settings")).analysis.detectors.loop).toMatchObject({ severity: "info", repeats: 7 });
+    expect((await read(home, "/settings")).analysis.detectors.loop).toMatchObject({ severity: "info", repeats: 7 });
     await expectAccessibleBothWays(page);
   });
 
   test("a judge is tested, keeps its key to itself, and scores a live run by a rubric", async () => {
     const provider = await startProvider(() => JSON.stringify({ reasons: "Polite.", score: 5, passed: true }));
     onTestFinished(provider.close);
-    const page = await visit(`${url}/settings/judge`);
+    const page = await visit(at(home, "/settings/judge"));
     const judge = card(page, "Judge model");
     await fill(judge, { Model: "gpt-4o-mini", "Base URL": provider.openaiUrl, "API key": "judge-key" });
     await save(judge);
@@ -102,9 +107,9 @@ describeInBrowser("settings", () => {
     await inDialog(page, "New evaluator", { Criteria: "The agent is polite.", "Name of the score": "tone" });
     await fill(page, { "Runs to judge, %": "100" });
     await save(card(page, "Sample and budget"));
-    await send(url, liveRun("judged"));
+    await send(home, liveRun("judged"));
     await expect
-      .poll(async () => (await get("/traces/judged/scores")).scores)
+      .poll(async () => (await read(home, "/traces/judged/scores")).scores)
       .toContainEqual(expect.objectContaining({ name: "tone", value: 1 }));
     await expectAccessibleBothWays(page);
     await link(page, "Overview").click();
@@ -112,9 +117,9 @@ describeInBrowser("settings", () => {
     await link(card(page, "Score: tone"), "support").click();
     await textOf(page.getByRole("table")).toContain("judged");
 
-    await page.goto(`${url}/settings/judge`);
+    await page.goto(at(home, "/settings/judge"));
     await inDialog(page, "Remove…");
-    await expect.poll(async () => (await get("/scoring")).judge).toBe(null);
+    await expect.poll(async () => (await read(home, "/scoring")).judge).toBe(null);
   });
 
   test("an alert for new issues reaches its channel, and shows in the history", async () => {
@@ -127,7 +132,7 @@ describeInBrowser("settings", () => {
     onTestFinished(() => void receiver.close());
     const address = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/hook`;
 
-    const page = await visit(`${url}/settings/alerts`);
+    const page = await visit(at(home, "/settings/alerts"));
     await inDialog(page, "New channel", { Name: "On-call", "Signed JSON": true, URL: address });
     await button(page.getByRole("dialog", { name: "The signing secret" }), "Done").click();
     await button(page, "Test On-call").click();
@@ -139,18 +144,22 @@ describeInBrowser("settings", () => {
     });
     await inDialog(page, "New alert", { Name: "New issues" });
     await textOf(card(page, "When to alert")).toMatch(/New issues/);
-    const { rules } = await get("/alerts");
+    const { rules } = await read(home, "/alerts");
     expect(rules.find(({ name }) => name === "Slow").condition).toMatchObject({ type: "p95-latency", threshold: 2500 });
 
-    await send(url, { ...liveRun("crashed"), status: "error", error: { type: "RangeError", message: "Too deep" } });
+    await send(home, { ...liveRun("crashed"), status: "error", error: { type: "RangeError", message: "Too deep" } });
+    await expect.poll(() => received.join()).toContain("RangeError");
+    await page.reload();
     await textOf(card(page, "History")).toMatch(/RangeError.*To On-call: delivered/s);
-    expect(received.join()).toContain("RangeError");
     await expectAccessibleBothWays(page);
   });
+});
 
+describeInBrowser("settings of a whole server", () => {
   test("retention warns of what it will delete, and a user's traces are deleted by id", async () => {
+    const { url, cwd, stop } = await ownServer();
     const old = agentRun("old", { startTime: Date.now() - 40 * DAY_MS });
-    await send(url, old, { ...agentRun("forgotten"), userId: "users/7" });
+    await send(url, old, agentRun("kept"), { ...agentRun("forgotten"), userId: "users/7" });
     const page = await visit(`${url}/settings/retention`);
     await fill(page, { "For a number of days": true, Days: "30" });
     await textOf(card(page, "Age")).toContain("deletes the traces that are older than 30 days");
@@ -161,13 +170,30 @@ describeInBrowser("settings", () => {
     await page.close();
 
     // A server looks for old traces as it starts, and then only once a minute.
-    await server.stop();
-    await startOn(server.cwd);
-    await expect.poll(() => get("/traces/old")).toMatchObject({ code: "not-found" });
-    expect((await summaryOf("masked")).id).toBe("masked");
+    await stop();
+    const restarted = await ownServer([], { cwd });
+    await expect.poll(() => read(restarted.url, "/traces")).toMatchObject({ traces: [{ id: "kept" }] });
+  });
+
+  test("a page says so when the config file sets what it edits", async () => {
+    const cwd = scratchFolder();
+    writeFileSync(
+      join(cwd, "tellwatch.yaml"),
+      "detectors:\n  loop: off\nprices:\n  house-model: { input: 1, output: 2 }\n",
+    );
+    const { url } = await ownServer([], { cwd });
+    const page = await visit(`${url}/settings/detectors`);
+    const notice = page.getByRole("status").filter({ hasText: "config file" });
+    await textOf(notice).toMatch(/sets detectors\. .*undone when the server next starts/);
+    await link(page, "Prices").click();
+    await textOf(notice).toContain("sets prices.");
+    await link(page, "Rules").click();
+    await card(page, "Your team's rules").waitFor();
+    expect(await notice.count()).toBe(0);
   });
 
   test("a project is made, renamed, given a key that is then revoked, and deleted", async () => {
+    const { url } = await ownServer();
     const page = await visit(`${url}/settings`);
     await inDialog(page, "New project", { Id: "staging" });
     await textOf(page.getByRole("main")).toContain("Send your first trace");
@@ -180,17 +206,17 @@ describeInBrowser("settings", () => {
     await link(page, "API keys").click();
     await inDialog(page, "New key", { Name: "dashboard", "What it may do": { label: "Reads traces and issues" } });
     const secret = await page.getByRole("dialog", { name: "Your new key" }).locator("pre").innerText();
-    const read = () => fetch(`${url}/api/v1/traces`, { headers: { authorization: `Bearer ${secret}` } });
-    expect(await (await read()).json()).toMatchObject({ traces: [] });
+    const readWithKey = () => fetch(`${url}/api/v1/traces`, { headers: { authorization: `Bearer ${secret}` } });
+    expect(await (await readWithKey()).json()).toMatchObject({ traces: [] });
     await expectAccessibleBothWays(page);
     await button(page, "Done").click();
     await inDialog(page, "Revoke dashboard");
     await textOf(card(page, "Keys")).toContain("Revoked");
-    expect((await read()).status).toBe(401);
+    expect((await readWithKey()).status).toBe(401);
 
     await link(page, /^Project$/).click();
     await inDialog(page, "Delete the project…", { "Type staging to confirm": "staging" });
-    await countOf(card(page, "Top issues")).toBe(1);
-    expect((await get("/session")).projects.map(({ id }) => id)).toEqual(["default"]);
+    await page.waitForURL(`${url}/`);
+    expect((await read(url, "/session")).projects.map(({ id }) => id)).toEqual(["default"]);
   });
 });

@@ -10,8 +10,10 @@ import { says, system, times, user, uses } from "../../src/analysis/test-support
 import { startServer } from "../support/command.js";
 import { countOf, describeInBrowser, expectAccessible, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
+import { button } from "./test-support/screens.js";
+import { at, newProject, write } from "./test-support/server.js";
 
-const history = Array.from({ length: 30 }, (_, at) => ({ event: `moved to shelf ${at}` }));
+const history = Array.from({ length: 30 }, (_, shelf) => ({ event: `moved to shelf ${shelf}` }));
 const refund = (id: string) =>
   chatRun(id, [
     system("You work for an outdoor shop."),
@@ -45,7 +47,7 @@ describeInBrowser("a trace's page", () => {
   let url: string;
   beforeAll(async () => {
     url = (await startServer(["--allow-private-urls"])).url;
-    await send(url, refund("refund"), refund("judged"));
+    await send(url, refund("refund"));
   });
 
   test("opens on the finding, and leads from a value to its source", async () => {
@@ -59,7 +61,7 @@ describeInBrowser("a trace's page", () => {
     await transcript.getByRole("link", { name: "pay_7Hq2Lm" }).click();
     await textOf(origin).toContain("The result of lookup_order, at payment");
     await page.reload();
-    await origin.getByRole("button", { name: "Show" }).click();
+    await button(origin, "Show").click();
     await textOf(transcript.locator("mark.source")).toBe("pay_7Hq2Lm");
     await inSight(transcript.locator("mark.source"));
 
@@ -104,7 +106,7 @@ describeInBrowser("a trace's page", () => {
     await expectAccessible(page);
     await value.click();
     await inSight(origin.locator("mark.source"));
-    await origin.getByRole("button", { name: "Show" }).click();
+    await button(origin, "Show").click();
     await countOf(origin).toBe(0);
     await inSight(transcript.locator("mark.source"));
   });
@@ -128,23 +130,24 @@ describeInBrowser("a trace's page", () => {
   });
 
   test("takes a score, a note and a false alarm, and gives a download and a test's command", async () => {
+    await send(url, refund("judged"));
     const page = await visit(`${url}/traces/judged`);
     const { verdict, transcript, details, dialog } = partsOf(page);
-    await transcript.getByRole("button", { name: "False alarm" }).click();
+    await button(transcript, "False alarm").click();
     await textOf(verdict).toContain("marked as a false alarm");
-    await transcript.getByRole("button", { name: "Undo" }).click();
+    await button(transcript, "Undo").click();
     await textOf(verdict).toContain("Suspect");
 
-    await page.getByRole("button", { name: "Score or note" }).click();
+    await button(page, "Score or note").click();
     await dialog.getByLabel("Note").fill("Digits swapped");
     await dialog.getByLabel("Score value").fill("0.25");
-    await dialog.getByRole("button", { name: "Save" }).click();
+    await button(dialog, "Save").click();
     await textOf(details).toMatch(/quality 0\.25.*Digits swapped/s);
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download").click()]);
     expect(JSON.parse(readFileSync(await download.path(), "utf8")).spans).toHaveLength(11);
-    await page.getByRole("button", { name: "Make a test" }).click();
-    await textOf(dialog).toContain(`tellwatch test-from judged --server ${url}`);
+    await button(page, "Make a test").click();
+    await textOf(dialog).toContain(`npx tellwatch test-from judged --server ${url}`);
   });
 
   test("with a model set, explains the run and reruns an edited call", async () => {
@@ -160,18 +163,18 @@ describeInBrowser("a trace's page", () => {
       model: "openai-compat:small",
       baseUrl: `http://127.0.0.1:${(model.address() as AddressInfo).port}`,
     };
-    const body = JSON.stringify({ judge, sampleRate: 0 });
-    await fetch(`${url}/api/v1/scoring`, { method: "PATCH", headers: { "content-type": "application/json" }, body });
-
-    const page = await visit(`${url}/traces/judged`);
+    const home = await newProject(url);
+    await send(home, refund("refund"));
+    await write(home, "PATCH", "/scoring", { judge, sampleRate: 0 });
+    const page = await visit(at(home, "/traces/refund"));
     const { dialog } = partsOf(page);
-    await page.getByRole("button", { name: "Explain" }).click();
+    await button(page, "Explain").click();
     await textOf(dialog).toContain("Answer 1");
     await page.keyboard.press("Escape");
 
-    await page.getByRole("button", { name: "Edit and rerun" }).click();
+    await button(page, "Edit and rerun").click();
     await dialog.getByLabel("1. System").fill("Copy amounts exactly.");
-    await dialog.getByRole("button", { name: "Run", exact: true }).click();
+    await button(dialog, "Run").click();
     await textOf(dialog.getByRole("region", { name: "New reply" })).toContain("Answer 2");
     await textOf(dialog.getByRole("region", { name: "Recorded reply" })).toContain("$192.50");
     expect(asked[1].messages).toHaveLength(18);
@@ -208,16 +211,19 @@ describeInBrowser("a trace's page", () => {
     expect(policy).not.toMatch(/unsafe|\*|http/);
   });
 
-  test("draws only what is near of 10,000 spans and of a 5 MB payload, and reaches the end of both", async () => {
-    await send(url, longTrace("long", 10_000), heavyTrace("heavy", 5_000_000));
+  test("draws only what is near of 10,000 spans, and reaches their end", async () => {
+    await send(url, longTrace("long", 10_000));
     const page = await visit(`${url}/traces/long?span=s9999`);
-    const { transcript, details } = partsOf(page);
-    await inSight(transcript.getByRole("link", { name: "$2519" }));
+    await inSight(partsOf(page).transcript.getByRole("link", { name: "$2519" }));
     await page.keyboard.press("2");
     await inSight(page.getByRole("treeitem", { selected: true }));
     expect(await page.locator("*").count()).toBeLessThan(2500);
+  });
 
-    await page.goto(`${url}/traces/heavy?span=s0`);
+  test("draws only what is near of a 5 MB payload, finds in it, and reaches its end", async () => {
+    await send(url, heavyTrace("heavy", 5_000_000));
+    const page = await visit(`${url}/traces/heavy?span=s0`);
+    const { details } = partsOf(page);
     await page.getByRole("searchbox").fill("k-150000");
     await inSight(details.getByText("K-150000"));
     await page.getByRole("searchbox").fill("");

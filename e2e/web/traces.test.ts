@@ -7,19 +7,16 @@ import { node, startServer } from "../support/command.js";
 import { repositoryRoot } from "../support/environment.js";
 import { countOf, describeInBrowser, expectAccessible, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
+import { button } from "./test-support/screens.js";
+import { ownServer } from "./test-support/server.js";
 
 const ask = user("Refund order A-1042.");
 const lookup = uses("lookup_order", { order: "A-1042" }, { total: 129.5 });
 const inChat = (startTime: number) => ({ sessionId: "chat/7", userId: "ada", startTime });
 
 describeInBrowser("the lists of traces", () => {
-  let url: string;
-  beforeAll(async () => {
-    url = (await startServer()).url;
-  });
-
   test("an empty project shows a snippet, and running it brings the first trace", async () => {
-    const { url, cwd, stop } = await startServer();
+    const { url, cwd } = await ownServer();
     const page = await visit(`${url}/traces`);
     const snippet = await page.locator("pre", { hasText: "wrapTool" }).innerText();
     await expectAccessible(page);
@@ -30,12 +27,12 @@ describeInBrowser("the lists of traces", () => {
     await page.getByRole("link", { name: "support-agent" }).click();
     await textOf(page.getByRole("region", { name: "Verdict" })).toContain("No problems found");
     await textOf(page.getByRole("region", { name: "Transcript" })).toMatch(/lookupOrder.*A-1042.*shipped/s);
-    await page.close();
-    await stop();
   });
 
   describeInBrowser("with runs", () => {
+    let url: string;
     beforeAll(async () => {
+      url = (await startServer()).url;
       const declined = uses("refund", { order: "A-1042" }, { error: "The card has expired" });
       const now = Date.now();
       await send(
@@ -51,7 +48,7 @@ describeInBrowser("the lists of traces", () => {
       const page = await visit(`${url}/traces`, { theme: "dark" });
       const rows = page.locator("tbody tr");
       await countOf(rows).toBe(50);
-      await page.getByRole("button", { name: "Show older" }).click();
+      await button(page, "Show older").click();
       await countOf(rows).toBe(55);
 
       const line = page.getByRole("combobox", { name: "Search traces" });
@@ -72,7 +69,7 @@ describeInBrowser("the lists of traces", () => {
       await line.fill("天気");
       await line.press("Enter");
       await textOf(rows).toContain("tokyo");
-      await page.getByRole("button", { name: "Export" }).click();
+      await button(page, "Export").click();
       const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("as CSV").click()]);
       const [, ...records] = readFileSync(await download.path(), "utf8")
         .trim()
@@ -129,7 +126,7 @@ describeInBrowser("the lists of traces", () => {
       await page.getByRole("link", { name: "Conversations" }).click();
       await textOf(page.getByRole("alert")).toContain("The server did not answer");
       await page.unrouteAll();
-      await page.getByRole("button", { name: "Try again" }).click();
+      await button(page, "Try again").click();
       await textOf(page.getByRole("table")).toContain("chat/7");
     });
   });

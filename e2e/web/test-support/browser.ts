@@ -1,10 +1,15 @@
-import axe from "axe-core";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type axe from "axe-core";
 import type { Browser, BrowserContext, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, describe, expect } from "vitest";
 import { chromiumPath } from "../../support/environment.js";
 import { launchChromium } from "./chromium.js";
 
 export const describeInBrowser = describe.skipIf(!chromiumPath);
+
+// Every page is sent its own copy, so the size counts.
+const AXE_SOURCE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 let browser: Promise<Browser> | undefined;
 const contexts: BrowserContext[] = [];
@@ -72,10 +77,10 @@ export const countOf = (locator: Locator) => expect.poll(() => locator.count());
 
 /** No serious or critical axe violation in the page as it stands, and nothing that makes it scroll sideways. */
 export async function expectAccessible(page: Page) {
-  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe.source);
-  const { violations } = (await page.evaluate(
-    "axe.run({ resultTypes: ['violations'], preload: false })",
-  )) as axe.AxeResults;
+  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(AXE_SOURCE);
+  const violations = await page.evaluate<axe.Result[]>(
+    "axe.run({ resultTypes: ['violations'], preload: false }).then((results) => results.violations)",
+  );
   const serious = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) =>
