@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { says, user, uses } from "../../src/analysis/test-support/chat.js";
+import { agentRun } from "../../src/server/test-support/runs.js";
 import { node, startServer } from "../support/command.js";
 import { repositoryRoot } from "../support/environment.js";
 import { countOf, describeInBrowser, expectAccessible, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
 import { button } from "./test-support/screens.js";
-import { ownServer } from "./test-support/server.js";
+import { at, newProject, ownServer } from "./test-support/server.js";
 
 const ask = user("Refund order A-1042.");
 const lookup = uses("lookup_order", { order: "A-1042" }, { total: 129.5 });
@@ -37,7 +38,7 @@ describeInBrowser("the lists of traces", () => {
       const now = Date.now();
       await send(
         url,
-        ...Array.from({ length: 52 }, (_, at) => chatRun(`old-${at}`, [user("Hello"), says("Hi")], { startTime: at })),
+        ...Array.from({ length: 52 }, (_, n) => chatRun(`old-${n}`, [user("Hello"), says("Hi")], { startTime: n })),
         chatRun("good", [ask, lookup, uses("refund", { order: "A-1042" }, "Refunded"), says("Done.")], inChat(now - 9)),
         chatRun("bad", [ask, lookup, declined, says("I have refunded order A-1042.")], inChat(now)),
         chatRun("tokyo", [user("東京の天気は？"), says("晴れです。")], { name: "=1+1" }),
@@ -119,12 +120,40 @@ describeInBrowser("the lists of traces", () => {
       await expect.poll(() => page.url()).toBe(`${url}/traces/tokyo`);
     });
 
-    test("a missing trace and an unreachable server each say so", async () => {
+    test("an agent's name is whole in a window of any width, and the time menu replaces a chart's range", async () => {
+      const home = await newProject(url);
+      await send(home, { ...agentRun("4bf92f3577b34da6a3ce929d0e0e4736"), name: "customer-support-agent" });
+      const page = await visit(at(home, "/traces?q=after:2021-03-01 before:2021-03-02"));
+      await button(page, "Chosen time").click();
+      await button(page, "Last 24 hours").click();
+      const name = page.getByRole("link", { name: "customer-support-agent" });
+      for (const width of [1200, 1100, 900, 390]) {
+        await page.setViewportSize({ width, height: 800 });
+        expect(await name.evaluate((link) => link.scrollWidth - link.clientWidth), `at ${width} px`).toBe(0);
+      }
+    });
+
+    test("two calls that differ only in their tool's name are not said to hide a difference", async () => {
+      const home = await newProject(url);
+      await send(
+        home,
+        ...["refund", "cancel"].map((tool) => chatRun(tool, [ask, uses(tool, {}, "Done"), says("Done.")])),
+      );
+      const page = await visit(at(home, "/compare?a=refund&b=cancel"));
+      await textOf(page.locator("[data-side=b]")).toMatch(/cancel.*Done$/s);
+    });
+
+    test("a missing trace, an unreachable server and a proxy's answer each say so", async () => {
       const page = await visit(`${url}/traces/nothing`, { allow: /ERR_FAILED/ });
       await textOf(page.getByRole("alert")).toContain("Not found");
       await page.route("**/api/v1/conversations*", (route) => route.abort());
       await page.getByRole("link", { name: "Conversations" }).click();
       await textOf(page.getByRole("alert")).toContain("The server did not answer");
+      for (const answer of [{ body: "<p>Sign in to the VPN</p>" }, { status: 403, json: { message: "Forbidden" } }]) {
+        await page.route("**/api/v1/conversations*", (route) => route.fulfill(answer));
+        await button(page, "Try again").click();
+        await textOf(page.getByRole("alert")).toContain(`with status ${answer.status ?? 200}, is not Tellwatch's`);
+      }
       await page.unrouteAll();
       await button(page, "Try again").click();
       await textOf(page.getByRole("table")).toContain("chat/7");
