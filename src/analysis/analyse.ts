@@ -11,7 +11,7 @@ import { Run } from "./detectors/run.js";
 import { healthOf } from "./health.js";
 import type { History } from "./history.js";
 import { type IssueOccurrence, issueKey, thrownErrors } from "./issues.js";
-import { excerpt } from "./language/text.js";
+import { excerpt } from "./language/shorten.js";
 import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
 import type { Summary } from "./summary.js";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Span, SpanError, Trace } from "../../sdk/src/model/trace.js";
-import { excerpt } from "./language/text.js";
+import { excerpt } from "./language/shorten.js";
 import type { Severity } from "./summary.js";
 
 /** One appearance of an issue in one trace. */

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import { ACTION_BY_PARTICIPLE } from "../language/actions.js";
-import { excerpt } from "../language/text.js";
+import { excerpt } from "../language/shorten.js";
 import { effectOf } from "../language/tool-names.js";
 import { failureInText } from "./failure-text.js";
 

@@ -2,7 +2,8 @@ import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import type { Call } from "../conversation.js";
 import { type Action, actionOfWord } from "../language/actions.js";
-import { excerpt, wordsOfName } from "../language/text.js";
+import { excerpt } from "../language/shorten.js";
+import { wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 
 const NOTHING_FOUND =

@@ -3,6 +3,7 @@ import type { Json } from "../../../sdk/src/model/json.js";
 import type { LLMClient } from "../../../sdk/src/model/llm.js";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import type { Prices } from "../cost.js";
+import { shorten } from "../language/shorten.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
 import type { AnalysisSettings } from "../settings.js";
 
@@ -72,8 +73,7 @@ export const listOption = <Item extends z.ZodType>(item: Item) =>
 
 /** A value as reasons quote it. */
 export function quote(value: Json | undefined, maxLength = 120): string {
-  const text = value === undefined ? "nothing" : JSON.stringify(value);
-  return text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
+  return shorten(value === undefined ? "nothing" : JSON.stringify(value), maxLength);
 }
 
 /** The first few of `items`, and how many more there are. */

@@ -12,15 +12,6 @@ const SENTENCE_BREAK =
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
 
-/** The start of `text` on one line. */
-export function excerpt(text: string, length = 160): string {
-  const line = text
-    .slice(0, length * 4)
-    .replace(/\s+/g, " ")
-    .trim();
-  return line.length > length || text.length > length * 4 ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
-}
-
 const blank = (text: string) => "\n".repeat(text.length);
 
 /** A reply with fenced code, or the syntax of JSON, blanked out. Positions in it are still those in the reply. */

@@ -1,6 +1,6 @@
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { type Call, type Conversation, conversationOf, type Place } from "../conversation.js";
-import { excerpt } from "../language/text.js";
+import { excerpt } from "../language/shorten.js";
 import type { Known } from "./numbers.js";
 import { locate, sourceOf, textOf } from "./passages.js";
 import { requestPlaceOf, type Traced, traceValues, type Verdict } from "./tracer.js";

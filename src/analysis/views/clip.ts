@@ -1,5 +1,6 @@
 import type { Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
+import { shorten } from "../language/shorten.js";
 import type { Content } from "./types.js";
 
 /** Characters of one payload in the transcript. The rest is read on its span. */
@@ -18,7 +19,7 @@ export function clip(value: Json, size: number): { value: Json; cut?: true } {
       left -= part.length;
       if (part.length <= room) return part;
       cut = true;
-      return `${part.slice(0, room).toWellFormed()}…`;
+      return shorten(part, room);
     }
     if (part === null || typeof part !== "object") return part;
     const kept: [string, Json][] = [];

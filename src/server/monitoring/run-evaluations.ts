@@ -1,5 +1,5 @@
 import type { Trace } from "../../../sdk/src/model/trace.js";
-import { excerpt } from "../../analysis/language/text.js";
+import { excerpt } from "../../analysis/language/shorten.js";
 import { groupBy } from "../../store/database/rows.js";
 import type { Store } from "../../store/index.js";
 import { isSpent } from "../../store/monitoring/budget.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { LLMRequest, LLMResponse } from "../../../sdk/src/model/llm.js";
 import { readRequest } from "../../../sdk/src/model/messages.js";
 import { digestOf } from "../../analysis/evaluators/run-digest.js";
-import { excerpt } from "../../analysis/language/text.js";
+import { excerpt } from "../../analysis/language/shorten.js";
 import { jsonObjectSchema, jsonSchema } from "../../formats/schemas.js";
 import type { StoredTrace } from "../../store/types.js";
 import { found, HttpError } from "../errors.js";
