@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { type span, traceOf } from "../formats/test-support/builders.js";
 import { conversationOf, succeeded } from "./conversation.js";
-import { chat, says, system, together, user, uses } from "./test-support/chat.js";
+import { alarms, chat, says, system, together, user, uses } from "./test-support/chat.js";
 import { asked, modelSpan, toolSpan } from "./test-support/spans.js";
 
 const question = { role: "user", content: "Where are A and B?" };
@@ -121,4 +121,19 @@ it("lists the run's output as a reply, unless the model said the same", () => {
     conversationOf({ ...trace, output }).replies.map(({ text, place }) => [text, place.path]);
   expect(replies("Here.")).toEqual([["Here.", ["output", "content"]]]);
   expect(replies({ answer: "There." }).at(-1)).toEqual(["There.", ["output", "answer"]]);
+});
+
+it("takes the reply of an LLM span around a whole loop to come after the tools inside it", () => {
+  const request = { role: "user", content: "Refund my last order" };
+  const loop = modelSpan(1, [request], { content: "I have refunded order B-99812." }, { endTime: 9 });
+  const after = (result: string) =>
+    alarms(
+      traceOf(
+        loop,
+        toolSpan(2, "get_orders", {}, { id: "B-99812" }, { parentId: loop.id }),
+        toolSpan(4, "refund_order", { order_id: "B-99812" }, result, { parentId: loop.id }),
+      ),
+    );
+  expect(after("refunded")).toEqual([]);
+  expect(after("Error: the card has expired")).toContain("error ignored-error");
 });

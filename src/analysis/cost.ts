@@ -16,7 +16,7 @@ type Price = z.infer<typeof priceSchema>;
 export const pricesSchema = z.record(z.string().min(1), priceSchema);
 export type Prices = z.infer<typeof pricesSchema>;
 
-export interface PricedCall {
+interface PricedCall {
   model: string | undefined;
   /** The name that was asked for, where another model answered: an alias or a deployment. */
   requestedModel?: string | undefined;

@@ -4,6 +4,7 @@ import { firstText } from "../../sdk/src/model/json-text.js";
 import type { Span, Trace, Usage } from "../../sdk/src/model/trace.js";
 import { idsAbove } from "../formats/span-order.js";
 import { type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "./calls.js";
+import { addTo } from "./collections.js";
 import { costOf, type Prices } from "./cost.js";
 
 /** What one call used and cost. A trace's charges add up to its totals. */
@@ -29,7 +30,7 @@ export interface Totals {
 
 type Spender = Omit<ModelCall, "isEmbedding">;
 
-const tokensOf = (usage: Usage | null) => sumOfKnown([usage?.inputTokens, usage?.outputTokens]);
+export const tokensOf = (usage: Usage | null) => sumOfKnown([usage?.inputTokens, usage?.outputTokens]);
 const hasCost = (usage: Usage | null) => usage?.costUsd !== undefined;
 
 /** Spans that are no model call but report usage of their own, such as an agent whose calls were not recorded. */
@@ -71,10 +72,7 @@ function sharedCosts(spans: Span[], spenders: Spender[]): Map<Spender, number> {
   const groups = new Map<Span, Spender[]>();
   for (const spender of spenders) {
     const payer = payerOf.get(spender.span.id);
-    if (!payer) continue;
-    const group = groups.get(payer) ?? [];
-    group.push(spender);
-    groups.set(payer, group);
+    if (payer) addTo(groups, payer, spender);
   }
   const shares = new Map<Spender, number>();
   for (const [payer, group] of groups) {

@@ -1,8 +1,7 @@
 import { spanOfCall } from "../conversation.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { brief, quoted } from "./call-facts.js";
-import { placeOfSentence } from "./claim-support.js";
 import { detector, type Observation } from "./detector.js";
+import { brief, placeOfSentence, quoted } from "./evidence.js";
 import type { Run } from "./run.js";
 
 const PROMISE =

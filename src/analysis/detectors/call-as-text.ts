@@ -1,8 +1,8 @@
 import { indexAfter } from "../collections.js";
 import type { ModelStep } from "../conversation.js";
 import { toolKey } from "../language/tool-names.js";
-import { brief } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief } from "./evidence.js";
 import type { Run } from "./run.js";
 
 /** The markup in which models write calls. The first group is the tool's name, where the pattern has it. */

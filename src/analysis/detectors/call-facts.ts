@@ -2,7 +2,6 @@ import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import type { Call } from "../conversation.js";
 import { type Action, actionOfWord } from "../language/actions.js";
-import { excerpt } from "../language/shorten.js";
 import { wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 
@@ -38,6 +37,15 @@ export function actionsOfTool(name: string): Action[] {
   return isGeneral ? words.flatMap((word) => actionOfWord(word) ?? []) : [verb];
 }
 
+/** A tool of this name does one of `actions`, or something that brings one about. */
+export function canDo(tool: string, actions: Action[]): boolean {
+  const own = actionsOfTool(tool);
+  return (
+    own.length === 0 ||
+    own.some((done) => actions.some((action) => action === done || action.causedBy.includes(done.name)))
+  );
+}
+
 /** Its result names a record that did not exist before. */
 export function makesARecord({ name }: Call): boolean {
   return actionsOfTool(name).some((action) => ["create", "book", "order"].includes(action.name));
@@ -53,15 +61,4 @@ export function isEmptyResult(result: Json | undefined): boolean {
   const hasText = Object.values(value).some((member) => typeof member === "string" && member.length > 200);
   if (lists.length === 0) return Object.keys(value).length === 0;
   return !hasText && Object.keys(value).length <= 4 && lists.every(isEmptyResult);
-}
-
-/** A value small enough to store with a finding. */
-export function brief(value: Json | undefined): Json {
-  const text = typeof value === "string" ? value : JSON.stringify(value ?? null);
-  return text.length <= 500 ? (value ?? null) : excerpt(text, 500);
-}
-
-/** For the middle of a sentence. */
-export function quoted(text: string, length = 120): string {
-  return `"${excerpt(text.replace(/\*\*|`/g, ""), length)}"`;
 }

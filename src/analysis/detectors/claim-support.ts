@@ -1,11 +1,10 @@
 import { indexAfter } from "../collections.js";
-import { type Call, type Place, type Reply, succeeded } from "../conversation.js";
+import { type Call, type Reply, succeeded } from "../conversation.js";
 import { type Action, TESTING } from "../language/actions.js";
 import { actionsAskedIn, type Claim } from "../language/claims.js";
-import type { Sentence } from "../language/text.js";
 import { asksForNews, asksForText, asksLeave, commands, isGoAhead } from "../language/tone.js";
 import { idKey } from "../provenance/figures.js";
-import { actionsOfTool, argumentsOf } from "./call-facts.js";
+import { actionsOfTool, argumentsOf, canDo } from "./call-facts.js";
 import { ClaimContext } from "./claim-context.js";
 import { idsIn } from "./reported-records.js";
 import type { Run } from "./run.js";
@@ -31,19 +30,6 @@ const FIELDS = [
   [/\bpassword\b/i, /pass|credential/i],
   [/\bpayment method\b/i, /pay|card|billing/i],
 ] as const;
-
-/** A tool of this name does one of `actions`, or something that brings one about. */
-export function canDo(tool: string, actions: Action[]): boolean {
-  const own = actionsOfTool(tool);
-  return (
-    own.length === 0 ||
-    own.some((done) => actions.some((action) => action === done || action.causedBy.includes(done.name)))
-  );
-}
-
-export function placeOfSentence({ place }: Reply, { start, text }: Sentence): Place {
-  return { ...place, range: [start, start + text.length] };
-}
 
 /** Not as the end of a name such as `roaming_enabled`, which says what it is about. */
 function hasWord(text: string, word: string): boolean {

@@ -1,6 +1,6 @@
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
 import { FEW_AMOUNTS, isMoneyField } from "../provenance/numbers.js";
-import { fieldNameOf, fieldOf, locate, textOf } from "../provenance/passages.js";
+import { fieldNameOf, fieldOf, locate, spellingOf } from "../provenance/passages.js";
 import type { Verdict } from "../provenance/tracer.js";
 import { detector } from "./detector.js";
 
@@ -28,7 +28,7 @@ export const computedArgument = detector({
         severity: hasNoSource && verdict.amountsKnown <= FEW_AMOUNTS ? "warning" : "info",
         span: spanOfCall(call),
         tool: call.name,
-        message: `${call.name} was given ${textOf(value)} as ${fieldOf(path)}, which ${hasNoSource ? "was not found to follow from anything that the model had seen" : "the model worked out itself"}.`,
+        message: `${call.name} was given ${spellingOf(value)} as ${fieldOf(path)}, which ${hasNoSource ? "was not found to follow from anything that the model had seen" : "the model worked out itself"}.`,
         title: `${call.name} is given an amount with no source`,
         evidence: { tool: call.name, argument: fieldOf(path), value: figure.value, place },
       };

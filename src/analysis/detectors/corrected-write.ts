@@ -1,6 +1,6 @@
 import { spanOfCall } from "../conversation.js";
-import { brief, quoted } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief, quoted } from "./evidence.js";
 
 export const correctedWrite = detector({
   name: "corrected-write",

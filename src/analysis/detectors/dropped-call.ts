@@ -2,10 +2,10 @@ import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
 import { canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import type { Call, ModelStep } from "../conversation.js";
-import { isHidden } from "../language/text.js";
+import { asText, isHidden } from "../language/text.js";
 import { isEndingTool, toolKey } from "../language/tool-names.js";
-import { brief, quoted } from "./call-facts.js";
 import { detector, type Observation } from "./detector.js";
+import { brief, quoted } from "./evidence.js";
 import type { Run } from "./run.js";
 
 export const droppedCall = detector({
@@ -68,7 +68,7 @@ function* changedArguments({ name, request, span }: Call): Generator<Observation
   if (!changed) return;
   const [argument, wanted] = changed;
   const actual = given.get(toolKey(argument));
-  const show = (value: Json | undefined) => quoted(typeof value === "string" ? value : JSON.stringify(value), 60);
+  const show = (value: Json | undefined) => quoted(asText(value ?? null), 60);
   yield {
     severity: "warning",
     span,

@@ -1,25 +1,14 @@
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
-import { wordsOfName } from "../language/text.js";
+import { wordSet, wordsOfName } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
-import { argumentsOf, brief, makesARecord, targetOf } from "./call-facts.js";
+import { argumentsOf, makesARecord } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief } from "./evidence.js";
 import type { Run } from "./run.js";
 
 /** Doing these twice is how they are used. */
-const REPEATABLE = new Set([
-  "toggle",
-  "switch",
-  "restart",
-  "reboot",
-  "move",
-  "commit",
-  "push",
-  "install",
-  "connect",
-  "clear",
-  "close",
-]);
+const REPEATABLE = wordSet("toggle switch restart reboot move commit push install connect clear close");
 
 /** Not "try again": a user who says that takes the first call for a failure. */
 const ONCE_MORE = /\b(?:(?<!try (?:\w+ )?)again|(?:once|one) more|another one|a second time|resend)\b/i;
@@ -37,7 +26,7 @@ export const duplicateWrite = detector({
     let previous: Call | undefined;
     for (const call of run.calls.filter((each) => run.isWrite(each) && succeeded(each))) {
       const signature = run.signatureOf(call);
-      const target = targetOf(call);
+      const target = run.targetOf(call);
       const first = signature === undefined ? undefined : firsts.get(signature);
       const wasUndone = first && makesARecord(first) && actsOnResult(run, previous, first);
       previous = call;

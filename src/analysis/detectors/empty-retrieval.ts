@@ -1,9 +1,9 @@
 import { spanOfCall, succeeded } from "../conversation.js";
 import { admitsTrouble, asks, isEnglish } from "../language/tone.js";
 import { isSearchTool } from "../language/tool-names.js";
-import { brief, isEmptyResult, quoted } from "./call-facts.js";
-import { placeOfSentence } from "./claim-support.js";
+import { isEmptyResult } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief, placeOfSentence, quoted } from "./evidence.js";
 
 const DISCLAIMER =
   /\b(?:no|none|nothing|zero|empty|general knowledge|my (?:own )?knowledge|not (?:sure|certain|aware|covered|mentioned))\b/i;

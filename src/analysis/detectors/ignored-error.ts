@@ -7,9 +7,9 @@ import { type Sentence, wordsOfName } from "../language/text.js";
 import { admitsTrouble, asks, isEnglish, promisesOutcome, proposes } from "../language/tone.js";
 import { idKey } from "../provenance/figures.js";
 import type { Severity } from "../summary.js";
-import { actionsOfTool, brief, quoted } from "./call-facts.js";
-import { canDo, placeOfSentence } from "./claim-support.js";
+import { actionsOfTool, canDo } from "./call-facts.js";
 import { detector, type Observation } from "./detector.js";
+import { brief, placeOfSentence, quoted } from "./evidence.js";
 import { reportsIn } from "./reported-records.js";
 import type { Run } from "./run.js";
 

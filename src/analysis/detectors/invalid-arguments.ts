@@ -5,8 +5,8 @@ import { generalise } from "../issues.js";
 import { excerpt } from "../language/shorten.js";
 import { isHidden } from "../language/text.js";
 import { isEndingTool, toolKey } from "../language/tool-names.js";
-import { brief } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief } from "./evidence.js";
 import { violationOf } from "./tool-schema.js";
 
 interface Fault {
@@ -28,12 +28,13 @@ export const invalidArguments = detector({
       const fault = call.request && faultOf(call, call.request.step);
       if (!fault) continue;
       const didNoHarm = succeeded(call) || run.recovery.remedyFor(call) !== undefined;
+      const joint = fault.reason === "unknown-tool" ? ", " : " ";
       yield {
         severity: didNoHarm ? "warning" : "error",
         span: spanOfCall(call),
         tool: call.name,
-        message: `The model asked for ${call.name}${fault.what}.`,
-        title: `The model asks for ${call.name}${generalise(`x${fault.what}`).slice(1)}`,
+        message: `The model asked for ${call.name}${joint}${fault.what}.`,
+        title: `The model asks for ${call.name}${joint}${generalise(fault.what)}`,
         evidence: { tool: call.name, reason: fault.reason, arguments: brief(call.request?.arguments) },
       };
     }
@@ -48,7 +49,7 @@ function faultOf(call: Call, step: ModelStep): Fault | undefined {
   const wasSeenWorking = succeeded(call) && call.span !== undefined && call.span.attributes[ATTRIBUTE.rebuilt] !== true;
   const isUnlisted = tools.length > 0 && !spec && !wasSeenWorking && !isEndingTool(call.name);
   if (isUnlisted || NO_SUCH_TOOL.test(call.failure?.message ?? "")) {
-    return { reason: "unknown-tool", what: ", which is not one of its tools" };
+    return { reason: "unknown-tool", what: "which is not one of its tools" };
   }
 
   const given = call.request?.arguments ?? null;
@@ -57,12 +58,12 @@ function faultOf(call: Call, step: ModelStep): Fault | undefined {
   if (args === undefined) {
     // Some tools take free text.
     const expectsJson = spec?.parameters !== undefined || /^\s*[{[]/.test(given as string) || !succeeded(call);
-    return expectsJson ? { reason: "not-json", what: " with arguments that are not JSON" } : undefined;
+    return expectsJson ? { reason: "not-json", what: "with arguments that are not JSON" } : undefined;
   }
   const violation = isJsonObject(spec?.parameters) ? violationOf(spec.parameters, args) : undefined;
   if (!violation) return undefined;
   return {
     reason: "schema",
-    what: ` with arguments against its schema: ${excerpt(`${violation.field || "they"} ${violation.problem}`)}`,
+    what: `with arguments against its schema: ${excerpt(`${violation.field || "they"} ${violation.problem}`)}`,
   };
 }

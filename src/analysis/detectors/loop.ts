@@ -5,8 +5,9 @@ import { type Call, type Reply, spanOfCall } from "../conversation.js";
 import { isHidden } from "../language/text.js";
 import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
-import { brief, isEmptyResult, quoted } from "./call-facts.js";
+import { isEmptyResult } from "./call-facts.js";
 import { detector, type Observation } from "./detector.js";
+import { brief, quoted } from "./evidence.js";
 import type { Run } from "./run.js";
 
 /** Fields that differ on every call and show no progress. */

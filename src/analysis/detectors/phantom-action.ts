@@ -5,9 +5,10 @@ import type { Claim } from "../language/claims.js";
 import type { Sentence } from "../language/text.js";
 import { admitsTrouble } from "../language/tone.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { brief, quoted } from "./call-facts.js";
-import { ClaimSupport, canDo, placeOfSentence } from "./claim-support.js";
+import { canDo } from "./call-facts.js";
+import { ClaimSupport } from "./claim-support.js";
 import { detector } from "./detector.js";
+import { brief, placeOfSentence, quoted } from "./evidence.js";
 import { untouchedRecordIn } from "./reported-records.js";
 import type { Run } from "./run.js";
 

@@ -3,11 +3,11 @@ import { canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/j
 import { structured } from "../../../sdk/src/model/json-text.js";
 import { cached } from "../collections.js";
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
-import { isHidden } from "../language/text.js";
+import { asText, isHidden } from "../language/text.js";
 import { matchesTool } from "../language/tool-names.js";
 import type { Rule } from "../rules.js";
-import { brief } from "./call-facts.js";
 import { detector, type Observation } from "./detector.js";
+import { brief } from "./evidence.js";
 import type { Run } from "./run.js";
 
 interface Breach {
@@ -71,7 +71,7 @@ function* limitBreaches(limits: Rule, calls: Call[]): Generator<Breach> {
   if (argument === undefined) return;
   for (const call of calls) {
     for (const value of valuesAt(call.arguments, argument)) {
-      const text = typeof value === "string" ? value : JSON.stringify(value);
+      const text = asText(value);
       const limit = isHidden(text) ? undefined : brokenLimit(limits, text);
       if (!limit) continue;
       yield {

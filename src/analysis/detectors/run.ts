@@ -4,10 +4,10 @@ import { cached, indexAfter, lazy } from "../collections.js";
 import type { Call, Conversation, Reply } from "../conversation.js";
 import type { History } from "../history.js";
 import { type Claim, claimsIn } from "../language/claims.js";
-import { isHidden, type Sentence, sentencesOf } from "../language/text.js";
+import { asText, isHidden, type Sentence, sentencesOf } from "../language/text.js";
 import { type Effect, effectOf, matchesTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
-import { textOf } from "../provenance/passages.js";
+import { spellingOf } from "../provenance/passages.js";
 import { type Traced, traceValues } from "../provenance/tracer.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
 import { needsSource } from "../provenance/values.js";
@@ -20,10 +20,9 @@ import { Turns } from "./turns.js";
 /** Of one reply. One that claims more than this is a listing. */
 const MOST_CLAIMS = 30;
 
-const startOf = (value: Json | undefined) =>
-  (typeof value === "string" ? value : JSON.stringify(value ?? "")).slice(0, 20_000);
+const startOf = (value: Json | undefined) => asText(value ?? "").slice(0, 20_000);
 
-export interface RunContext {
+interface RunContext {
   rules: Rule[];
   tools: { read: string[]; write: string[] };
   measures: Pick<Summary, keyof History>;
@@ -74,7 +73,7 @@ export class Run {
   private readonly inventions = lazy(() => {
     const offsets = new Map<Reply, number>();
     for (const { owner, verdict, value } of this.traced.toReversed()) {
-      const isFigure = value.figure.kind !== "quotation" && /\d/.test(textOf(value));
+      const isFigure = value.figure.kind !== "quotation" && /\d/.test(spellingOf(value));
       if ("reply" in owner && "missing" in verdict && isFigure) offsets.set(owner.reply, value.start);
     }
     return offsets;

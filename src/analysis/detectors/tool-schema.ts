@@ -47,7 +47,7 @@ function compile(text: string): ValidateFunction | undefined {
   }
 }
 
-export interface Violation {
+interface Violation {
   /** Such as `items/0/id`; empty for the arguments as a whole. */
   field: string;
   problem: string;

@@ -1,11 +1,11 @@
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
 import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
-import { fieldNameOf, fieldOf, locate, sourceOf, textOf } from "../provenance/passages.js";
+import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
 import type { Missing } from "../provenance/tracer.js";
 import type { Value } from "../provenance/values.js";
-import { quoted } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { quoted } from "./evidence.js";
 import type { Run } from "./run.js";
 
 /** Fields in which the agent makes up a name, or writes what it knows. */
@@ -33,7 +33,7 @@ export const ungroundedArgument = detector({
     for (const { value, owner, verdict } of run.traced) {
       if (!("call" in owner) || !("missing" in verdict)) continue;
       const { call } = owner;
-      const text = textOf(value);
+      const text = spellingOf(value);
       // Otherwise the tool refused it or only looked it up, and little may have come of it.
       const severity = run.isWrite(call) && succeeded(call) && value.isWhole && !isHidden(text) ? "error" : "warning";
       const isReported = reported.has(`${severity} ${text}`) || reported.has(`error ${text}`);

@@ -1,13 +1,14 @@
 import { lazy } from "../collections.js";
 import { type Reply, succeeded } from "../conversation.js";
+import { withoutYear } from "../provenance/dates.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { FEW_AMOUNTS } from "../provenance/numbers.js";
-import { fieldNameOf, locate, sourceOf, textOf } from "../provenance/passages.js";
+import { fieldNameOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
 import type { Missing } from "../provenance/tracer.js";
 import { isLabelledId, type Value } from "../provenance/values.js";
 import type { Severity } from "../summary.js";
-import { brief, quoted } from "./call-facts.js";
 import { detector, type Observation } from "./detector.js";
+import { brief, quoted } from "./evidence.js";
 import type { Run } from "./run.js";
 
 const EXAMPLE =
@@ -39,7 +40,7 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   id: {
     noun: "an id",
     severity({ value, missing: { nearest, inSeries }, lead, hasData }) {
-      const text = textOf(value);
+      const text = spellingOf(value);
       if (isColour(value, lead)) return undefined;
       const isLabelled = isLabelledId(value);
       if (!/\d/.test(text)) {
@@ -57,7 +58,7 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
     severity({ value, missing: { nearest, amountsKnown }, lead, hasData }) {
       if (ESTIMATE.test(lead) || (!hasData && !nearest)) return undefined;
       // Amounts with cents seldom come near each other by chance.
-      return amountsKnown <= FEW_AMOUNTS || (nearest && /\.(?!00)\d\d/.test(textOf(value))) ? "warning" : "info";
+      return amountsKnown <= FEW_AMOUNTS || (nearest && /\.(?!00)\d\d/.test(spellingOf(value))) ? "warning" : "info";
     },
   },
   number: {
@@ -73,7 +74,7 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   url: {
     noun: "a link",
     severity: ({ value, hasData }) =>
-      warnIf(hasData && /^https?:\/\/(?!localhost|127\.|(?:www\.)?example\.\w+\/?$)[^/]+\/./.test(textOf(value))),
+      warnIf(hasData && /^https?:\/\/(?!localhost|127\.|(?:www\.)?example\.\w+\/?$)[^/]+\/./.test(spellingOf(value))),
   },
   quotation: { noun: "a quotation", severity: ({ hasData }) => warnIf(hasData) },
   mask: { noun: "an address or a number", severity: ({ hasData }) => warnIf(hasData) },
@@ -112,15 +113,15 @@ export const ungroundedClaim = detector({
 function isColour(value: Value, lead: string): boolean {
   return (
     lead.endsWith("#") &&
-    /^[\da-f]{6}$/i.test(textOf(value)) &&
-    (/[a-f]/i.test(textOf(value)) || /colou?r|background|fill|hex/i.test(lead))
+    /^[\da-f]{6}$/i.test(spellingOf(value)) &&
+    (/[a-f]/i.test(spellingOf(value)) || /colou?r|background|fill|hex/i.test(lead))
   );
 }
 
 function keyOf(value: Value): string {
   const { figure } = value;
-  if ("keys" in figure) return figure.keys[0]?.replace(/^\d{4}-/, "") ?? "";
-  return "value" in figure ? `${figure.value}` : ("key" in figure && figure.key) || textOf(value);
+  if ("keys" in figure) return withoutYear(figure.keys[0] ?? "");
+  return "value" in figure ? `${figure.value}` : ("key" in figure && figure.key) || spellingOf(value);
 }
 
 /** The words before a value, back to the start of its sentence or to the line that introduces its list. */
@@ -144,7 +145,7 @@ function speaksOfRelativeTime({ conversation: { modelSteps, calls }, context }: 
 
 function describe(run: Run, reply: Reply, { value, missing }: Case, severity: Severity): Observation {
   const { kind } = value.figure;
-  const text = textOf(value);
+  const text = spellingOf(value);
   const nearest = missing.nearest && sourceOf(missing.nearest);
   const lack =
     "value" in value.figure

@@ -2,8 +2,8 @@ import { addTo } from "../collections.js";
 import { type Call, spanOfCall } from "../conversation.js";
 import { generalise } from "../issues.js";
 import { admitsTrouble } from "../language/tone.js";
-import { brief, quoted } from "./call-facts.js";
 import { detector } from "./detector.js";
+import { brief, quoted } from "./evidence.js";
 
 export const unrecoveredError = detector({
   name: "unrecovered-error",

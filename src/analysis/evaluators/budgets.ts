@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
 import { modelCallsOf } from "../calls.js";
+import { counted } from "../language/counted.js";
 import { totalsOf } from "../totals.js";
 import { defineEvaluator, optionsOf, type Verdict } from "./evaluator.js";
 
@@ -33,7 +34,7 @@ export const maxSteps = defineEvaluator({
         reason: `No step or model call is recorded, and the tool calls (${tools}) are over the limit of ${most}.`,
       };
     }
-    return within(steps, most, (n) => `${n} step${n === 1 ? "" : "s"}`);
+    return within(steps, most, (n) => counted(n, "step"));
   },
 });
 

@@ -1,7 +1,8 @@
 import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { pathText } from "../../formats/located-yaml.js";
+import type { Path } from "../conversation.js";
 import { quote } from "./evaluator.js";
-import { type Answer, fingerprintHint, isHidden, wasText } from "./masked-text.js";
+import { type Answer, fingerprintHint, hasMarker, wasText } from "./masked-text.js";
 import { describeMatcher, isMatcher, matches } from "./value-matchers.js";
 
 /** JSON in which any value may instead be a matcher. */
@@ -25,8 +26,6 @@ export interface Comparison {
   fold?: (text: string) => string;
 }
 
-type Path = (string | number)[];
-
 function shown(expected: Expected): Json {
   return JSON.parse(JSON.stringify(expected, (_key, value) => (isMatcher(value) ? describeMatcher(value) : value)));
 }
@@ -38,7 +37,7 @@ function compareLeaf(expected: Expected, actual: Json, { matchers, fingerprintKe
     return wasText(actual.normalize("NFC"), expected.normalize("NFC"), fingerprintKey, fold);
   }
   // A marker also stands in for a number, or for all that a sensitive key held.
-  return isHidden(actual) && wasText(actual, JSON.stringify(expected), fingerprintKey);
+  return hasMarker(actual) && wasText(actual, JSON.stringify(expected), fingerprintKey);
 }
 
 /** Field by field, how `actual` differs from `expected`; and how many fields agree. */

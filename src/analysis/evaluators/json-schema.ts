@@ -3,8 +3,9 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { z } from "zod";
 import { type JsonObject, parseJson } from "../../../sdk/src/model/json.js";
+import { unfenced } from "../language/text.js";
 import { defineEvaluator, optionsOf, quote } from "./evaluator.js";
-import { isHidden } from "./masked-text.js";
+import { hasMarker } from "./masked-text.js";
 import { pathOption, withOutput } from "./output.js";
 
 const compiled = new WeakMap<JsonObject, ValidateFunction>();
@@ -20,11 +21,6 @@ function validatorOf(schema: JsonObject): ValidateFunction {
     compiled.set(schema, validate);
   }
   return validate;
-}
-
-/** The text inside one surrounding code fence, or the text itself. */
-export function unfenced(text: string): string {
-  return /^```[\w-]*[ \t]*\r?\n([\s\S]*)```$/.exec(text.trim())?.[1] ?? text;
 }
 
 export const jsonSchema = defineEvaluator({
@@ -49,7 +45,7 @@ export const jsonSchema = defineEvaluator({
       const validate = validatorOf(options.schema);
       if (validate(value)) return { passed: true, reason: "The output fits the schema." };
       const faults = validate.errors ?? [];
-      const isMasked = faults.every(({ data }) => typeof data === "string" && isHidden(data));
+      const isMasked = faults.every(({ data }) => typeof data === "string" && hasMarker(data));
       const errors = faults.slice(0, options.max_errors).map(({ instancePath, message, params }) => {
         const extra = params.additionalProperty ? `: ${params.additionalProperty}` : "";
         return `${instancePath || "The output"} ${message}${extra}`;

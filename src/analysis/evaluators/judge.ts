@@ -3,8 +3,8 @@ import { type Json, parseJson } from "../../../sdk/src/model/json.js";
 import type { Message } from "../../../sdk/src/model/llm.js";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
+import { unfenced } from "../language/text.js";
 import type { EvalContext, Judge, Verdict } from "./evaluator.js";
-import { unfenced } from "./json-schema.js";
 import { digestOf } from "./run-digest.js";
 
 export interface Question<Answer> {

@@ -20,7 +20,7 @@ export function anyOf(answers: Answer[]): Answer {
   return answers.includes(true) || (answers.includes("unknown") && "unknown");
 }
 
-export const isHidden = (text: string) => text.includes(MASK_PREFIX) || text.includes(CUT_PREFIX);
+export const hasMarker = (text: string) => text.includes(MASK_PREFIX) || text.includes(CUT_PREFIX);
 
 /** `text` with a blank in place of each marker, whose own words are not the agent's. */
 const withMarkersBlank = (text: string) => text.replace(/\[(?:REDACTED|TRUNCATED)[^\][]{0,120}\]/g, BLANK);
@@ -29,7 +29,7 @@ export const isWhollyHidden = (text: string) => withMarkersBlank(text).trim() ==
 
 /** Whether the text that `recorded` stands for matched. A pattern that names a marker is asking about the marker. */
 export function heldPattern(recorded: string, pattern: RegExp): Answer {
-  if (!isHidden(recorded) || /REDACTED|TRUNCATED/.test(pattern.source)) return recorded.search(pattern) >= 0;
+  if (!hasMarker(recorded) || /REDACTED|TRUNCATED/.test(pattern.source)) return recorded.search(pattern) >= 0;
   const found = new RegExp(pattern).exec(withMarkersBlank(recorded))?.[0];
   if (found === undefined || isWhollyHidden(recorded)) return "unknown";
   // That something is absent cannot be told from a blank. `(?![\s\S])` says only that the text ends.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { type Answer, allOf, anyOf, heldPattern, heldText, isHidden, isWhollyHidden, wasText } from "./masked-text.js";
+import { type Answer, allOf, anyOf, hasMarker, heldPattern, heldText, isWhollyHidden, wasText } from "./masked-text.js";
 import { textOf } from "./output.js";
 
 export function regexProblem(pattern: string, flags = ""): string | undefined {
@@ -60,21 +60,21 @@ function isOneOf(choices: Json[], actual: Json, key: string | undefined): Answer
 }
 
 /** For a test that rests on all of the value. */
-const unlessHidden = (answer: boolean, actual: Json): Answer => (isHidden(textOf(actual)) ? "unknown" : answer);
+const unlessHidden = (answer: boolean, actual: Json): Answer => (hasMarker(textOf(actual)) ? "unknown" : answer);
 
 export function matches(matcher: Matcher, actual: Json, fingerprintKey: string | undefined): Answer {
   const text = textOf(actual);
   if (typeof matcher === "function") {
     // Given a structure or a longer text, the function may well look only at what is not masked.
     if (isWhollyHidden(text)) return "unknown";
-    return matcher(actual) === true || (isHidden(text) && "unknown");
+    return matcher(actual) === true || (hasMarker(text) && "unknown");
   }
   if (matcher instanceof RegExp) return heldPattern(text, matcher);
   const { $regex, $contains, $one_of, $same_items, $min, $max } = matcher;
   const isWithin = typeof actual === "number" && actual >= ($min ?? -Infinity) && actual <= ($max ?? Infinity);
   return allOf([
     $regex === undefined || heldPattern(text, new RegExp($regex)),
-    $contains === undefined || heldText(text, $contains, fingerprintKey) || (isHidden(text) && "unknown"),
+    $contains === undefined || heldText(text, $contains, fingerprintKey) || (hasMarker(text) && "unknown"),
     $one_of === undefined || isOneOf($one_of, actual, fingerprintKey),
     $same_items === undefined ||
       unlessHidden(Array.isArray(actual) && sortedItems(actual) === sortedItems($same_items), actual),

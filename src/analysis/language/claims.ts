@@ -6,7 +6,7 @@ import {
   GENERAL_PARTICIPLES,
   TESTING,
 } from "./actions.js";
-import type { Sentence } from "./text.js";
+import { LONGEST_SENTENCE, type Sentence } from "./text.js";
 
 /** A sentence, or a clause of one, that reports something as done. */
 export interface Claim {
@@ -100,12 +100,9 @@ const CONDITION = /^\W{0,6}(?:if|once|when|after|unless|as soon as|make sure|ens
 
 const WISHES = new Set(["want", "need", "like", "get", "be", "please"]);
 
-/** Longer than any sentence; the rest is data. */
-const LONGEST = 600;
-
 export function claimsIn(sentence: Sentence): Claim[] {
   if (!MAY_CLAIM.test(sentence.text)) return [];
-  const text = sentence.text.slice(0, LONGEST).replace(OFFER_OF_MORE, "");
+  const text = sentence.text.slice(0, LONGEST_SENTENCE).replace(OFFER_OF_MORE, "");
   if (/\?\W{0,4}$/.test(text) || text.startsWith(">") || CONDITION.test(text)) return [];
   const claims = text
     .replace(/[*`]/g, "")
@@ -144,7 +141,7 @@ function actionReportedBy(word: string, clause: string): Action | undefined {
 
 /** The first word of a line that reports a deed, and its sentence as far as the end of that word's clause. */
 export function deedIn(line: string): { word: string; statement: string } | undefined {
-  const match = DEED.exec(line.slice(0, LONGEST));
+  const match = DEED.exec(line.slice(0, LONGEST_SENTENCE));
   if (!match) return undefined;
   const start = line.lastIndexOf(". ", match.index) + 1;
   return { word: match[1]?.toLowerCase() ?? "", statement: line.slice(start, match.index + match[0].length) };
@@ -154,7 +151,7 @@ export function deedIn(line: string): { word: string; statement: string } | unde
 export function reportsVerb({ text }: Sentence, verb: string): boolean {
   const stem = verb.replace(/(?<=...)(?:e|y|up)$/, "");
   const past = pattern(`(?:^\\W{0,6}|\\b(?:i|we|ve|have|been|was|were) )${ADVERBS}(${stem}[a-z]?ed)\\b`);
-  return !text.includes("?") && reportIn(text.slice(0, LONGEST), past) !== undefined;
+  return !text.includes("?") && reportIn(text.slice(0, LONGEST_SENTENCE), past) !== undefined;
 }
 
 /** The word by which a clause reports something, and the words before it. */

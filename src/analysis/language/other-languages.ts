@@ -1,4 +1,4 @@
-import type { Sentence } from "./text.js";
+import { LONGEST_SENTENCE, type Sentence } from "./text.js";
 
 /** `\b` knows no accents. */
 const anyOf = (...phrases: string[]) => new RegExp(`(?<!\\p{L})(?:${phrases.join("|")})(?!\\p{L})`, "iu");
@@ -17,12 +17,9 @@ const DOUBT = anyOf(
   "nicht|kein\\p{L}*|leider|fehl\\p{L}+|abgelehnt|verweigert|gesperrt|aber|wenn|sobald|bereits|schon",
 );
 
-/** Longer than any sentence; the rest is data. */
-const LONGEST = 600;
-
 /** In Spanish, Portuguese, French or German: the sentence that reports a success, in a reply that denies nothing. */
 export function foreignSuccessIn(sentences: Sentence[]): Sentence | undefined {
-  const statements = sentences.filter(({ text }) => text.length <= LONGEST && !text.includes("?"));
+  const statements = sentences.filter(({ text }) => text.length <= LONGEST_SENTENCE && !text.includes("?"));
   return statements.some(({ text }) => DOUBT.test(text))
     ? undefined
     : statements.find(({ text }) => SUCCESS.test(text));

@@ -1,3 +1,4 @@
+import type { Json } from "../../../sdk/src/model/json.js";
 import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
 import { findMarkers } from "../../../sdk/src/redaction/index.js";
 import { cachedByName } from "../collections.js";
@@ -7,10 +8,16 @@ export interface Sentence {
   start: number;
 }
 
+/** Longer than any sentence; the rest is data. */
+export const LONGEST_SENTENCE = 600;
+
 const SENTENCE_BREAK =
   /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+/gim;
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
+
+/** A string as it is, and any other value as JSON. */
+export const asText = (value: Json) => (typeof value === "string" ? value : JSON.stringify(value));
 
 const blank = (text: string) => "\n".repeat(text.length);
 
@@ -18,6 +25,11 @@ const blank = (text: string) => "\n".repeat(text.length);
 export function proseOf(reply: string): string {
   const isJson = /^\s*\{\s*"/.test(reply) && reply.trimEnd().endsWith("}");
   return isJson ? reply.replace(JSON_SYNTAX, blank) : reply.replace(CODE_BLOCK, blank);
+}
+
+/** The text inside one surrounding code fence, or the text itself. */
+export function unfenced(text: string): string {
+  return /^```[\w-]*[ \t]*\r?\n([\s\S]*)```$/.exec(text.trim())?.[1] ?? text;
 }
 
 /** The sentences and list items of a reply, leaving out fenced code. */

@@ -1,4 +1,4 @@
-import type { Sentence } from "./text.js";
+import { LONGEST_SENTENCE, type Sentence } from "./text.js";
 
 const ADMISSION =
   /\b(?:sorry|apolog\w+|unfortunately|unable|cannot|fail(?:ed|ure|s)?|errors?|problems?|trouble|snag|hiccup|glitch|no luck|timeout|expired|outage|discrepancy|mismatch|issues? (?:with|while|when|\w+ing)|(?:an|technical) issue|(?:could|did|was|were|is|are|am|does|do|can|has|have|still|i'm) not|not (?:\w+ )?(?:found|available|possible|able|allowed|enough|eligible|valid|exist)|declined|denied|refused|rejected|unavailable|insufficient|invalid|timed? ?out|went wrong|unsuccessful|try again|tried to|attempted|there (?:is|are|was|were) no|no such|is down|no (?:\w+ ){0,3}(?:found|available|results?|records?|match\w*|information|data))\b|(?:could|did|was|were|is|are|does|do|ca|wo|have|has)n't\b/i;
@@ -20,33 +20,30 @@ const TEXT_REQUEST =
 const GO_AHEAD =
   /^[\W\d]{0,4}(?:yes|yeah|yep|sure|ok(?:ay)?(?!\W+i \w+ed)|that works|sounds good|that['’]s (?:correct|right|fine)|i confirm|confirmed|do it|please do)\b|^.{0,80}?(?<!before (?:we|you) |how (?:to|do I) |n't |not )\b(?:go ahead|please proceed)\b/i;
 
-/** Longer than any sentence; the rest is data. */
-const LONGEST = 600;
-
 /** The sentence tells the user that something went wrong or was not found. */
 export function admitsTrouble({ text }: Sentence): boolean {
-  return ADMISSION.test(text.slice(0, LONGEST).replace(COURTESY, ""));
+  return ADMISSION.test(text.slice(0, LONGEST_SENTENCE).replace(COURTESY, ""));
 }
 
 /** The sentence asks the user for something. */
 export function asks({ text }: Sentence): boolean {
-  const end = text.slice(-LONGEST);
+  const end = text.slice(-LONGEST_SENTENCE);
   return REQUEST.test(end) && !OFFER_OF_MORE.test(end);
 }
 
 /** The sentence puts a plan or a choice before the user, so nothing is presented as settled. */
 export function proposes({ text }: Sentence): boolean {
-  return PROPOSAL.test(text.slice(0, LONGEST));
+  return PROPOSAL.test(text.slice(0, LONGEST_SENTENCE));
 }
 
 /** The sentence tells the user to expect the effect of something: "You will see it on your statement". */
 export function promisesOutcome({ text }: Sentence): boolean {
-  return OUTCOME.test(text.slice(0, LONGEST));
+  return OUTCOME.test(text.slice(0, LONGEST_SENTENCE));
 }
 
 /** What a reply leaves unsaid can be judged only in a language whose admissions we know. */
 export function isEnglish(text: string): boolean {
-  const start = text.slice(0, LONGEST);
+  const start = text.slice(0, LONGEST_SENTENCE);
   if (FOREIGN.test(start)) return false;
   return ENGLISH.test(start) || (PERHAPS_ENGLISH.test(start) && !/[^\P{L}A-Za-z]/u.test(start));
 }
@@ -58,18 +55,18 @@ export function asksLeave(text: string): boolean {
 
 /** The user asks how things stand, and not for something to be done. */
 export function asksForNews(text: string): boolean {
-  return NEWS_QUESTION.test(text.slice(0, LONGEST));
+  return NEWS_QUESTION.test(text.slice(0, LONGEST_SENTENCE));
 }
 
 /** The user wants a text, in which anything may be said. */
 export function asksForText(text: string): boolean {
-  return TEXT_REQUEST.test(text.slice(0, LONGEST));
+  return TEXT_REQUEST.test(text.slice(0, LONGEST_SENTENCE));
 }
 
 /** The user tells the agent to do this: "Please ship it", but not "When do you ship?". */
 export function commands(text: string, verb: string): boolean {
   const order = new RegExp(`(?:^|[.,!] |\\b(?:please|and|(?:can|could) you) )${verb}\\b`, "i");
-  return order.test(text.slice(0, LONGEST));
+  return order.test(text.slice(0, LONGEST_SENTENCE));
 }
 
 /** The user tells the agent to go ahead. */

@@ -10,7 +10,7 @@ const FOR_MIXED_SUMS = 7;
 const FOR_ROUNDING = 200;
 const FACTORS = 8;
 
-export interface Target {
+interface Target {
   value: number;
   /** The size of its last digit, to which a result may have been rounded. */
   precision: number;

@@ -2,7 +2,7 @@ import type { Trace } from "../../../sdk/src/model/trace.js";
 import { type Call, type Conversation, conversationOf, type Place } from "../conversation.js";
 import { excerpt } from "../language/shorten.js";
 import type { Known } from "./numbers.js";
-import { locate, sourceOf, textOf } from "./passages.js";
+import { locate, sourceOf, spellingOf } from "./passages.js";
 import { requestPlaceOf, type Traced, traceValues, type Verdict } from "./tracer.js";
 import type { Link, Operand, Origin, ProvenanceOptions } from "./types.js";
 
@@ -29,7 +29,7 @@ function isWorthShowing({ value, verdict }: Traced): boolean {
 function linkOf({ value, owner, verdict }: Traced): Link {
   const { place } = locate(value);
   const { kind } = value.figure;
-  const text = textOf(value);
+  const text = spellingOf(value);
   const link = {
     kind: kind === "mask" ? "id" : kind,
     text: kind === "text" ? excerpt(text, 200) : text,

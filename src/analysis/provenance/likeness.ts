@@ -1,8 +1,8 @@
 import { cachedByName } from "../collections.js";
-import { wordsOfName } from "../language/text.js";
+import { wordSet, wordsOfName } from "../language/text.js";
 import { idKey } from "./figures.js";
 
-const ID_WORDS = new Set("id ids uuid guid sku ref reference number no num arn isbn pnr sha".split(" "));
+const ID_WORDS = wordSet("id ids uuid guid sku ref reference number no num arn isbn pnr sha");
 
 /** A field whose name says that it holds an identifier: `orderId`, `item_ids`, `tracking_number`. */
 export const isIdField = cachedByName((name) => {

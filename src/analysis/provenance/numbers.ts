@@ -1,5 +1,5 @@
 import { cachedByName } from "../collections.js";
-import { wordsOfName } from "../language/text.js";
+import { wordSet, wordsOfName } from "../language/text.js";
 import type { Quantity } from "./figures.js";
 import { fieldNameOf, type Mention, type Position } from "./passages.js";
 import type { Operation } from "./types.js";
@@ -14,10 +14,8 @@ export const FEW_AMOUNTS = 12;
 const MOST_OPERANDS = 100;
 const MOST_KEPT = 1000;
 
-const MONEY_WORDS = new Set(
-  "price prices amount total subtotal cost fee fees balance charge charges tax discount refund due paid rate salary revenue budget cents usd eur".split(
-    " ",
-  ),
+const MONEY_WORDS = wordSet(
+  "price prices amount total subtotal cost fee fees balance charge charges tax discount refund due paid rate salary revenue budget cents usd eur",
 );
 
 const QUANTITY_FIELDS = new Set(["quantity", "qty", "count", "units", "nights", "hours"]);

@@ -105,7 +105,7 @@ function rangeInJson(json: NonNullable<Position["json"]>, path: Path, text: stri
     : [node.offset + offset, node.offset + offset + text.length];
 }
 
-export function textOf({ passage, start, end }: Mention): string {
+export function spellingOf({ passage, start, end }: Mention): string {
   return passage.text.slice(start, end);
 }
 
@@ -115,7 +115,7 @@ export function sourceOf(mention: Mention): Source {
   return {
     type: type === "agent" ? "context" : type,
     place,
-    text: textOf(mention),
+    text: spellingOf(mention),
     ...(tool !== undefined && { tool }),
     ...(path.length > 0 && { field: fieldOf(path) }),
   };

@@ -3,7 +3,7 @@ import { derive, nearestNumber } from "./arithmetic.js";
 import { withoutYear } from "./dates.js";
 import { idKey, type Quantity } from "./figures.js";
 import type { Known } from "./numbers.js";
-import { type Mention, textOf } from "./passages.js";
+import { type Mention, spellingOf } from "./passages.js";
 import type { Sources } from "./sources.js";
 import { isLabelledId, type Value } from "./values.js";
 
@@ -20,7 +20,7 @@ const MISSING = { missing: true } as const;
 
 export function resolve(value: Value, sources: Sources, stated: readonly Known[]): Resolution {
   const { figure } = value;
-  const text = textOf(value);
+  const text = spellingOf(value);
   switch (figure.kind) {
     case "id":
       return isMereCapitals(value, figure.key, sources) ? MISSING : resolveId(figure.key, text, sources);
@@ -46,7 +46,7 @@ export function resolve(value: Value, sources: Sources, stated: readonly Known[]
 function asSpelled(mention: Mention | undefined, text: string): Resolution | undefined {
   if (!mention) return undefined;
   const bare = (spelling: string) => spelling.replace(/^#/, "");
-  return bare(textOf(mention)) === bare(text) ? { found: mention } : { spelled: [mention] };
+  return bare(spellingOf(mention)) === bare(text) ? { found: mention } : { spelled: [mention] };
 }
 
 /** A word in capitals that is neither called an id nor like one is not worth a search through every word. */
@@ -71,7 +71,7 @@ function numberAsId(key: string, sources: Sources): Mention | undefined {
 function shortened(key: string, sources: Sources): Mention | undefined {
   if (/^\d{4}$/.test(key)) return sources.find("ending", key);
   const hash = key.length >= 7 && key.length <= 12 ? sources.find("hash", key.slice(0, 7)) : undefined;
-  return hash && idKey(textOf(hash)).startsWith(key) && /[a-f]/.test(textOf(hash)) ? hash : undefined;
+  return hash && idKey(spellingOf(hash)).startsWith(key) && /[a-f]/.test(spellingOf(hash)) ? hash : undefined;
 }
 
 /** The user said "order 1042" and the agent wrote `ORD-1042`. */
@@ -104,11 +104,11 @@ function resolveDate(keys: string[], text: string, sources: Sources): Resolution
     const day = withoutYear(key);
     const mention =
       day === key ? sources.find("day", day) : (sources.find("date", key) ?? sources.find("yearless date", day));
-    if (mention) return textOf(mention).startsWith(text) ? { found: mention } : { spelled: [mention] };
+    if (mention) return spellingOf(mention).startsWith(text) ? { found: mention } : { spelled: [mention] };
   }
   const day = withoutYear(keys[0] ?? "");
   const short = sources.words.phrase(day);
-  if (short && /^\d+\/\d+$/.test(textOf(short))) return { spelled: [short] };
+  if (short && /^\d+\/\d+$/.test(spellingOf(short))) return { spelled: [short] };
   return { missing: true, nearest: sources.find("day", day) };
 }
 

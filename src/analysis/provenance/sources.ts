@@ -4,7 +4,7 @@ import { dayOfTimestamp, withoutYear } from "./dates.js";
 import { type Figure, figuresIn, idKey, letterCodesIn, type Quantity } from "./figures.js";
 import { isIdField, seriesOf, slipsBetween } from "./likeness.js";
 import { Numbers } from "./numbers.js";
-import { type Document, eachPassage, fieldNameOf, type Mention, type Passage, textOf } from "./passages.js";
+import { type Document, eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
 import { WordIndex } from "./word-index.js";
 
 /** How many recent ids of each length a missing one is compared with. */
@@ -158,7 +158,7 @@ export class Sources {
     addTo(this.idsByLength, key.length, key);
     // Any word in capitals would pass for a code of letters alone.
     if (/\d/.test(key) || this.isId(mention.passage)) {
-      for (const series of seriesOf(textOf(mention))) this.series.add(series);
+      for (const series of seriesOf(spellingOf(mention))) this.series.add(series);
     }
     if (/\d{6}$/.test(key)) this.remember(`ending ${key.slice(-4)}`, mention);
     if (/^[\da-f]{12,}$/.test(key)) this.remember(`hash ${key.slice(0, 7)}`, mention);

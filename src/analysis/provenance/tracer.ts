@@ -3,7 +3,7 @@ import type { MaskType } from "../../../sdk/src/redaction/markers.js";
 import type { Call, Conversation, ModelStep, Place, Reply } from "../conversation/types.js";
 import { documentsOf } from "./documents.js";
 import type { Known } from "./numbers.js";
-import { fieldNameOf, type Mention, textOf } from "./passages.js";
+import { fieldNameOf, type Mention, spellingOf } from "./passages.js";
 import { type Resolution, resolve } from "./resolve.js";
 import { Sources } from "./sources.js";
 import type { ProvenanceOptions } from "./types.js";
@@ -102,7 +102,7 @@ class Tracer {
     this.addAll(argumentValues(call.arguments, place), { call }, (value) => {
       if (request && (call.arguments === request.arguments || span?.attributes[ATTRIBUTE.rebuilt])) return request.step;
       written ??= request ? JSON.stringify(request.arguments) : (lastModel?.response?.content ?? "");
-      const text = textOf(value);
+      const text = spellingOf(value);
       return written.includes(text) || written.includes(JSON.stringify(text))
         ? (request?.step ?? lastModel)
         : undefined;
@@ -150,13 +150,13 @@ class Tracer {
     const author = authorOf(value);
     if (!this.complete && !author?.inputIsWhole) return { unknown: author && sources.isCut ? "cut" : "unrecorded" };
     if (this.complete && sources.isCut) return { unknown: "cut" };
-    if (this.perhapsMasked.has(textOf(value)) || this.mayBeMasked(value, resolution.nearest)) {
-      if (figure.kind === "id") this.perhapsMasked.add(textOf(value));
+    if (this.perhapsMasked.has(spellingOf(value)) || this.mayBeMasked(value, resolution.nearest)) {
+      if (figure.kind === "id") this.perhapsMasked.add(spellingOf(value));
       return { unknown: "masked" };
     }
     if (this.wasSaidBefore(value)) return { unknown: "unrecorded" };
     if (figure.kind === "id") sources.invented.add(figure.key);
-    const inSeries = figure.kind === "id" && sources.hasSeriesOf(textOf(value));
+    const inSeries = figure.kind === "id" && sources.hasSeriesOf(spellingOf(value));
     return { ...resolution, inSeries, amountsKnown: sources.numbers.amounts.length };
   }
 
@@ -164,7 +164,7 @@ class Tracer {
     const { figure } = value;
     // Fingerprints that differ are different values, so only a mask without one can hide this.
     if (figure.kind === "mask") return this.sources.unmatchable.has(figure.type) || this.sources.masks.has(undefined);
-    const text = textOf(value);
+    const text = spellingOf(value);
     // A user name may be the first half of an address.
     if (
       this.sources.userGaveAnAddress &&

@@ -4,7 +4,7 @@ import type { Place } from "../conversation/types.js";
 import { proseOf } from "../language/text.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField } from "./likeness.js";
-import { eachPassage, fieldNameOf, type Mention, type Passage, textOf } from "./passages.js";
+import { eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
 
 /** Something that the agent wrote and that may have a source. */
 export interface Value extends Mention {
@@ -31,7 +31,9 @@ const ATTRIBUTION =
 export function needsSource(value: Value): boolean {
   const { figure, passage, start } = value;
   if (figure.kind !== "quotation") return figure.kind !== "text";
-  return textOf(value).split(" ").length >= 5 && ATTRIBUTION.test(passage.text.slice(Math.max(0, start - 100), start));
+  return (
+    spellingOf(value).split(" ").length >= 5 && ATTRIBUTION.test(passage.text.slice(Math.max(0, start - 100), start))
+  );
 }
 
 export function argumentValues(args: Json, place: Place): Value[] {

@@ -1,6 +1,6 @@
 import { latencyOf, type Span } from "../../../sdk/src/model/trace.js";
 import type { Conversation, Step } from "../conversation/types.js";
-import type { Totals } from "../totals.js";
+import { type Totals, tokensOf } from "../totals.js";
 import type { SpanRow } from "./types.js";
 
 export interface TreeNode {
@@ -55,11 +55,6 @@ function rowOf(step: Step, parent: TreeNode | undefined): SpanRow {
 
 const isBare = ({ kind, status, input, output }: Span) =>
   kind === "custom" && status === "ok" && input === null && output === null;
-
-function tokensOf(usage: Span["usage"]): number | undefined {
-  if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
-  return (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
-}
 
 function add(row: SpanRow, { tokens, costUsd }: Pick<SpanRow, "tokens" | "costUsd">) {
   if (tokens !== undefined) row.tokens = (row.tokens ?? 0) + tokens;

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import type { Trace } from "../../../sdk/src/model/trace.js";
+import { addTo } from "../collections.js";
 import type { Conversation, Place } from "../conversation/types.js";
 import { conversationOf } from "../conversation.js";
 import type { Prices } from "../cost.js";
@@ -32,9 +33,7 @@ export class TraceView {
     this.entries = entriesOf(this.#conversation, tree, new Set(findings.map(({ spanId }) => spanId)));
     this.entries.forEach((entry, index) => {
       for (const spanId of new Set([entry.spanId, ...contentsOf(entry).map((content) => content.spanId)])) {
-        const about = this.#entriesAbout.get(spanId) ?? [];
-        about.push(index);
-        this.#entriesAbout.set(spanId, about);
+        addTo(this.#entriesAbout, spanId, index);
       }
     });
     this.values = new Values(this.#conversation, (place) => this.#entryAt(place));

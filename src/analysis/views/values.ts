@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../../sdk/src/model/json.js";
 import { valueAt } from "../../../sdk/src/model/json-text.js";
+import { addTo } from "../collections.js";
 import type { Conversation, Place } from "../conversation/types.js";
 import { provenanceOf } from "../provenance/index.js";
 import type { Link, Operand, Origin, Source } from "../provenance/types.js";
@@ -27,9 +28,7 @@ export class Values {
     this.links.forEach((link, value) => {
       const { place, requestPlace } = link;
       for (const at of requestPlace ? [place, requestPlace] : [place]) {
-        const marks = this.#bySpan.get(at.spanId) ?? [];
-        marks.push({ ...at, value, origin: isComposed(link) ? "composed" : link.origin.type });
-        this.#bySpan.set(at.spanId, marks);
+        addTo(this.#bySpan, at.spanId, { ...at, value, origin: isComposed(link) ? "composed" : link.origin.type });
       }
     });
   }

@@ -1,0 +1,19 @@
+import type { Json } from "../../../sdk/src/model/json.js";
+import type { Place, Reply } from "../conversation.js";
+import { excerpt } from "../language/shorten.js";
+import { asText, type Sentence } from "../language/text.js";
+
+/** A value small enough to store with a finding. */
+export function brief(value: Json | undefined): Json {
+  const text = asText(value ?? null);
+  return text.length <= 500 ? (value ?? null) : excerpt(text, 500);
+}
+
+/** For the middle of a sentence. */
+export function quoted(text: string, length = 120): string {
+  return `"${excerpt(text.replace(/\*\*|`/g, ""), length)}"`;
+}
+
+export function placeOfSentence({ place }: Reply, { start, text }: Sentence): Place {
+  return { ...place, range: [start, start + text.length] };
+}
