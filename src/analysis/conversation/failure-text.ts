@@ -15,6 +15,10 @@ const OPENS_WITH_ERROR = new RegExp(
     "[45]\\d\\d:? (?:bad|unauthori|forbidden|not found|conflict|too many|internal|service|gateway|client|server)",
     "(?:command failed with )?exit (?:code|status):? [1-9]",
     "npm err",
+    "errno \\d+\\]",
+    "[\\w.]{1,60}(?:error|exception)\\) ",
+    "syntax error (?:at|near)\\b",
+    "(?:the )?user (?:denied|rejected|declined) (?:this|the) (?:tool|action|call|command)",
     "(?:erreur|fehler|errore|erro|fout|błąd|ошибка|错误|錯誤|エラー|오류) ?[:：]",
   ].join("|")})`,
   "i",
@@ -29,17 +33,51 @@ const SYSTEM_CODE = /^(?:\w+ )?E(?:CONN[A-Z]+|NOENT|NOTFOUND|ACCES|PERM|PIPE|EXI
 /** The opening field of a dictionary as Python prints it. */
 const PYTHON_FAILURE = /^\{'(?:error': (?!None|False|''|\[\]|\{\})|(?:success|ok)': False|status': '(?:error|fail))/;
 
+/** The ways in which a shell's harness states the exit code, before or after the output. */
+const EXIT_CODE =
+  /^\W?(?:<returncode>|(?:(?:the )?(?:command|process) (?:\w+ ){1,2})?(?:with )?(?:(?:exit|return)[ _]?(?:code|status)|(?<=with )code)[:=]? ?)(\d+)(?:<\/returncode>)?\W{0,2}$/i;
+/** The last line of a program that broke off after it had printed something. */
+const LAST_WORDS = /^(?:error|fatal|npm err(?:or|!))[: ]|^make(?:\[\d+\])?: \*\*\* /i;
+const TRACEBACK = "Traceback (most recent";
+/** How much of each end of an output is read. */
+const END = 200;
+
 /** A lookup's result that is longer than this is a document or a log, however it begins. */
 const LONGEST_REPORT = 600;
 
 /** What went wrong, if a tool's text opens by saying that it failed. */
 export function failureInText(text: string, isLookup: boolean): string | undefined {
-  if (text.startsWith("Traceback (most recent")) return text.slice(text.lastIndexOf("\n") + 1);
+  if (text.startsWith(TRACEBACK)) return lastLineOf(text);
   if (text.startsWith("{'")) return PYTHON_FAILURE.test(text) ? text : undefined;
   const isShort = text.length <= LONGEST_REPORT;
   if (isLookup && !isShort && !text.startsWith("Error")) return undefined;
-  const opening = text.slice(0, 200).split("\n", 1)[0] ?? "";
+  const opening = text.slice(0, END).split("\n", 1)[0] ?? "";
+  // "Unable to log in?" is the title of an article.
+  if (isLookup && /^[^.:!?]+\?/.test(opening)) return undefined;
   if (/^\W{0,4}(?:no|0|zero|without) errors?\b/i.test(opening)) return undefined;
   const patterns = isShort ? [OPENS_WITH_ERROR, OPENS_WITH_VERDICT, NO_SUCH_RECORD, SYSTEM_CODE] : [OPENS_WITH_ERROR];
   return patterns.some((pattern) => pattern.test(opening)) ? text : undefined;
+}
+
+const lastLineOf = (text: string) => text.slice(text.lastIndexOf("\n") + 1);
+
+/** The exit code that a command's output states, and the output without that line. */
+export function statedExitCode(text: string): { code: number; output: string } | undefined {
+  const lines = [text.slice(0, END).split("\n", 1)[0] ?? "", lastLineOf(text)];
+  const match = lines.map((line) => (line.length < END ? EXIT_CODE.exec(line) : null)).find(Boolean);
+  if (!match) return undefined;
+  return {
+    code: Number(match[1]),
+    output: text
+      .replace(match[0], "")
+      .replace(/<\/?output>/g, "")
+      .trim(),
+  };
+}
+
+/** The last line of a command's output, if it says that the command broke off. */
+export function failureAtEnd(text: string): string | undefined {
+  const last = lastLineOf(text);
+  const endsInException = /^[\w.]{1,80}(?:Error|Exception)\b/.test(last) && text.includes(TRACEBACK);
+  return endsInException || LAST_WORDS.test(last) ? last : undefined;
 }

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { returnedFailure } from "./failure.js";
 
+const failureOf = (name: string, result: any, args = {}) => returnedFailure({ name, arguments: args }, result, false);
+
 const FAILURES: any[] = [
   "Error: order not found",
   "ERROR",
@@ -63,11 +65,22 @@ const FAILURES: any[] = [
   { result: { error: "nope" } },
   { data: null, errors: [{ message: "nope" }] },
   { detail: "Not Found" },
+  "[Errno 13] Permission denied: 'a.txt'",
+  "(sqlite3.OperationalError) no such table: user",
+  'syntax error at or near "SELEC"',
+  "The user denied this tool call.",
+  { errcode: 40001, errmsg: "invalid credential" },
+  { error_code: 17 },
+  { exception: "SMTPAuthenticationError" },
+  { data: {}, successful: false },
+  { return_code: 2, stderr: "boom" },
+  { output: "boom", metadata: { exit_code: 2 } },
+  { content: [{ type: "text", text: "Error: boom" }], structuredContent: null, isError: false },
 ];
 
 it.each(FAILURES.map((result) => [result]))("takes %j for a failure", (result) => {
-  expect(returnedFailure("refund_order", result, false)).toBeTypeOf("string");
-  expect(returnedFailure("get_order", result, false)).toBeTypeOf("string");
+  expect(failureOf("refund_order", result)).toBeTypeOf("string");
+  expect(failureOf("get_order", result)).toBeTypeOf("string");
 });
 
 const SUCCESSES: any[] = [
@@ -102,12 +115,16 @@ const SUCCESSES: any[] = [
   { exit_code: 0, stderr: "warning: unused" },
   { exit_code: 1, stdout: "", stderr: "" },
   { found: false },
+  { errcode: 0, errmsg: "ok" },
+  { imported: 40, errors: "0 errors" },
+  { accuracy: 0.93, error: 0.07 },
+  { exit_code: 0, output: "Error: a line of the log" },
   [{ id: 1, error: "old" }],
 ];
 
 it.each(SUCCESSES.map((result) => [result]))("takes %j for no failure", (result) => {
-  expect(returnedFailure("refund_order", result, false)).toBeUndefined();
-  expect(returnedFailure("get_order", result, false)).toBeUndefined();
+  expect(failureOf("refund_order", result)).toBeUndefined();
+  expect(failureOf("get_order", result)).toBeUndefined();
 });
 
 it.each([
@@ -116,20 +133,61 @@ it.each([
   [{ errors: ["too long"] }],
   [{ refunded: false, reason: "too late" }],
 ])("takes %j for a failure of a change, but for what a look-up found", (result) => {
-  expect(returnedFailure("refund_order", result, false)).toBeTypeOf("string");
-  expect(returnedFailure("get_order", { ...result, id: 1 }, false)).toBeUndefined();
+  expect(failureOf("refund_order", result)).toBeTypeOf("string");
+  expect(failureOf("get_order", { ...result, id: 1 })).toBeUndefined();
 });
 
 it("takes a long text that a look-up read for a document, however it begins", () => {
   const log = `Failed to connect, retrying\n${"connected\n".repeat(100)}`;
-  expect(returnedFailure("read_file", log, false)).toBeUndefined();
+  expect(failureOf("read_file", log)).toBeUndefined();
 });
 
 it("gives the failure's own words", () => {
-  expect(returnedFailure("pay", { error: { code: "x", message: "Declined." } }, false)).toBe("Declined.");
-  expect(returnedFailure("pay", "Traceback (most recent call last):\n  …\nKeyError: 'id'", false)).toBe(
-    "KeyError: 'id'",
-  );
-  expect(returnedFailure("pay", { status: 429, message: "Slow down" }, false)).toBe("Slow down");
-  expect(returnedFailure("pay", "no way", true)).toBe("no way");
+  expect(failureOf("pay", { error: { code: "x", message: "Declined." } })).toBe("Declined.");
+  expect(failureOf("pay", "Traceback (most recent call last):\n  …\nKeyError: 'id'")).toBe("KeyError: 'id'");
+  expect(failureOf("pay", { status: 429, message: "Slow down" })).toBe("Slow down");
+  expect(returnedFailure({ name: "pay", arguments: {} }, "no way", true)).toBe("no way");
+});
+
+it.each<[string, unknown, object?]>([
+  ["reject_expense", { id: "E-1", status: "rejected" }],
+  ["decline_invite", "Invitation declined."],
+  ["update_test_case", { status: "failed" }, { status: "FAILED" }],
+  ["unlock_door", { locked: false }],
+  ["set_alerts", { enabled: false }],
+  ["check_availability", "Slot unavailable"],
+  ["validate_vat", "Invalid checksum"],
+  ["lint", { errors: [{ line: 3, message: "unused x" }] }],
+  ["search_kb", "Unable to log in? Reset your password."],
+  ["run_sql", { job_id: 7, status: "failed", error: "OOM" }, { sql: "select * from jobs limit 1" }],
+])("takes a refusal for the answer that %s was to give: %j", (tool, result, args) => {
+  expect(failureOf(tool, result, args)).toBeUndefined();
+});
+
+it.each<[string, unknown]>([
+  ["reject_expense", { status: "failed" }],
+  ["reject_expense", "Error: it was already rejected"],
+  ["lock_door", { locked: false }],
+  ["check_availability", "Service Unavailable"],
+  ["validate_vat", "Invalid API key"],
+])("still sees a failure of %s in %j", (tool, result) => {
+  expect(failureOf(tool, result)).toBeTypeOf("string");
+});
+
+const TRACEBACK = "loading\nTraceback (most recent call last):\n  …\nKeyError: 'price'";
+
+it.each([
+  ["make", "gcc -c a.c\n[The command completed with exit code 2.]", true],
+  ["make", "<returncode>2</returncode>\n<output>gcc -c a.c</output>", true],
+  ["make", "gcc -c a.c\nProcess exited with code 1", true],
+  ["make", "gcc -c a.c\nmake: *** [a.o] Error 1", true],
+  ["git push", " ! [rejected] main\nerror: failed to push some refs", true],
+  ["python plot.py", TRACEBACK, true],
+  ["make", "Error: a line of the log\nExit code: 0", false],
+  ["grep lodash a.js", "Exit code 1", false],
+  ["tail -n 4 app.log", TRACEBACK, false],
+  ["cat app.log | grep error", "error: one\nerror: two\n".repeat(50), false],
+  ["./help", "On a fault it stops with exit code 2", false],
+])("reads the output of the command %j: %j", (command, output, failed) => {
+  expect(failureOf("bash", output, { command }) !== undefined).toBe(failed);
 });

@@ -108,7 +108,7 @@ export class Pairing {
 
 function setReturnedFailure(call: Call, result: Json, flagged: boolean): void {
   if (call.failure) return;
-  const message = returnedFailure(call.name, result, flagged);
+  const message = returnedFailure(call, result, flagged);
   if (message !== undefined) call.failure = { how: "returned", message };
 }
 

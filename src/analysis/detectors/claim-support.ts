@@ -2,12 +2,14 @@ import { indexAfter } from "../collections.js";
 import { type Call, type Reply, succeeded } from "../conversation.js";
 import { type Action, TESTING } from "../language/actions.js";
 import { actionsAskedIn, type Claim } from "../language/claims.js";
+import { onlyReads, textsOf } from "../language/commands.js";
 import { asksForNews, asksForText, asksLeave, commands, isGoAhead } from "../language/tone.js";
 import { idKey } from "../provenance/figures.js";
-import { actionsOfTool, argumentsOf, canDo } from "./call-facts.js";
+import { actionsOfTool, canDo } from "./call-facts.js";
 import { ClaimContext } from "./claim-context.js";
 import { idsIn } from "./reported-records.js";
 import type { Run } from "./run.js";
+import { lastTestsFailed } from "./test-runs.js";
 
 /** How many of the latest calls a claim is compared with. With more before it, it is given the benefit of the doubt. */
 const LOOK_BACK = 200;
@@ -22,8 +24,6 @@ const ABOUT_A_RECORD =
 const VERB_OF_DEED = new Map(
   Object.entries({ submitted: "submit", issued: "issue", shipped: "ship", sold: "sell", backed: "back" }),
 );
-/** An HTTP method or a single SQL statement that changes nothing. */
-const READING = /^(?:GET$|SELECT [^;(]*(?:\(\*\)[^;(]*)?;?$)/;
 /** Parts of an account that a reply may say were updated, with the words by which a call would name each. */
 const FIELDS = [
   [/\b(?<!e-?mail |ip )address\b/i, /addr|street|ship|location|destination/i],
@@ -46,6 +46,7 @@ export class ClaimSupport {
 
   holdsFor(claim: Claim, reply: Reply): boolean {
     const { run } = this;
+    if (claim.actions.includes(TESTING) && lastTestsFailed(run, claim, reply)) return false;
     if (!this.isAboutTheWorld(claim, reply) || this.isHearsay(claim, reply) || this.isNoDeed(claim, reply)) return true;
     const { calls } = run.conversation;
     const end = indexAfter(calls, reply.position);
@@ -67,10 +68,10 @@ export class ClaimSupport {
   private mayHaveDone(call: Call, { actions, form }: Claim): boolean {
     const { context, run } = this;
     if (actions.some(({ verbs }) => verbs.some((verb) => run.idsOf(call).includes(verb)))) return true;
-    const texts = argumentsOf(call).flatMap(([, value]) => (typeof value === "string" ? value : []));
-    if (texts.some((text) => READING.test(text))) return false;
+    if (onlyReads(call.arguments)) return false;
     // A command or a brief for another agent can bring about whatever it likes, in words of its own.
-    if (texts.some((text) => text.includes(" ")) || actions.some(({ textual }) => textual)) return true;
+    if (textsOf(call.arguments).some((text) => text.includes(" ")) || actions.some(({ textual }) => textual))
+      return true;
     const wasAskedLater = context.wasAsked(actions, Number.MAX_VALUE) && !context.wasAsked(actions, call.position);
     return !(wasAskedLater && form === "own") && !actions.some((action) => context.offered.has(action));
   }

@@ -228,3 +228,9 @@ it("finds the failed record in a list whose items end with their status", () => 
   );
   expect(found(trace)).toMatchObject([{ severity: "error", evidence: { arguments: { id: "A-1002" } } }]);
 });
+
+it("takes a reply that gives the HTTP status to have told of the failure", () => {
+  const after = (reply: string) =>
+    severities(chat(user("Is it up?"), uses("get_page", {}, { status: 404, body: "" }), says(reply)));
+  expect([after("No, it returns 404."), after("It has 404 lines.")]).toEqual([[], ["error"]]);
+});

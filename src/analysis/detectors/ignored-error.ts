@@ -138,6 +138,9 @@ function relaysError(run: Run, { failure, name, position }: Call, reply: Reply):
       .slice(0, 2000)
       .toLowerCase()
       .match(/[a-z]{4,}|\d\d+/g) ?? [];
+  const status = /\b[45]\d\d\b/.exec(failure?.message ?? "")?.[0];
+  if (status && new RegExp(`\\b(?:returns?|returned|status|code|http|an?) \\W?${status}\\b`, "i").test(reply.text))
+    return true;
   const known = new Set(wordsOf(`${name} ${run.turns.userMessageBefore(position)}`));
   const reason = new Set(wordsOf(failure?.message ?? "").filter((word) => !known.has(word) && word !== "error"));
   const shared = new Set(wordsOf(reply.text).filter((word) => reason.has(word)));

@@ -50,7 +50,8 @@ const FORMS: [Claim["form"], RegExp][] = [
       `\\bsuccessfully ${ANY_DONE}`,
       `\\b${ANY_DONE} successfully`,
       `\\b(?:is|are) now ${ADVERBS}(${KNOWN}|active|live)\\b`,
-      `^\\W{0,6}${DONE} (?:(?:\\w+ (?:to|from) )?your|order|\\W?\\d)`,
+      // "Reset your password" is advice.
+      `^\\W{0,6}(?!reset )${DONE} (?:(?:\\w+ (?:to|from) )?your|order|\\W?\\d)`,
     ),
   ],
   [

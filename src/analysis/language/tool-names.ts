@@ -8,7 +8,7 @@ export type Effect = "read" | "write" | "unknown";
 const READ_VERBS = wordSet(
   "get list search find look lookup read fetch check retrieve view show describe inspect count calculate calc compute " +
     "think verify validate is has can browse visit grep glob ls cat load track poll estimate quote preview compare " +
-    "convert translate summarize summarise analyze analyse scrape crawl recall authenticate identify",
+    "convert translate summarize summarise analyze analyse scrape crawl recall authenticate identify lint diagnose",
 );
 /** In a name with no verb of reading, these still say that the tool only reports: `order_status`. */
 const READ_NOUNS = wordSet(

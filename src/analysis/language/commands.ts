@@ -1,0 +1,47 @@
+import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
+import { structured } from "../../../sdk/src/model/json-text.js";
+
+// What the arguments of a tool that may do anything, such as a shell or a database, say about one call.
+
+const LONGEST_COMMAND = 5000;
+const SQL_QUERY = /^\s*(?:select\s|with\s+\w+\s+as\b)/i;
+/** A second statement, a change inside the first, or plain English: "Select the best one from the list". */
+const NO_PLAIN_QUERY = /;\s*\S|\b(?:insert|update|delete|merge|into|the)\b/i;
+const SHELL_READER =
+  /^(?:cat|head|tail|less|grep|rg|ls|wc|sed -n|git (?:log|show|diff|status)|(?:kubectl|docker) logs|journalctl)(?: |$)/;
+const SHELL_JOINT = /[>;\n]|&&|\$\(/;
+const TEST_RUNNER =
+  /\b(?<!install )(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)(?![\w.-])/;
+
+/** A call's arguments that are text. A command may be given as a list of its words. */
+export function textsOf(args: Json): string[] {
+  const value = structured(args);
+  return (isJsonObject(value) ? Object.values(value) : [value]).flatMap((each) => {
+    if (typeof each === "string") return each;
+    return Array.isArray(each) && each.every((word) => typeof word === "string") ? each.join(" ") : [];
+  });
+}
+
+function commandsIn(args: Json): string[] {
+  const value = structured(args);
+  const commands = isJsonObject(value) ? { command: value.command ?? value.cmd ?? null } : value;
+  return textsOf(commands).filter((text) => text.length <= LONGEST_COMMAND);
+}
+
+function isQuery(text: string): boolean {
+  return text.length <= LONGEST_COMMAND && SQL_QUERY.test(text) && /\bfrom\b/i.test(text) && !NO_PLAIN_QUERY.test(text);
+}
+
+function onlyPrints(command: string): boolean {
+  const pipeline = command.trim().replace(/^cd \S+ && /, "");
+  return !SHELL_JOINT.test(pipeline) && pipeline.split("|").every((stage) => SHELL_READER.test(stage.trim()));
+}
+
+/** The call is a `GET`, a plain `SELECT` or a shell command that only prints. */
+export function onlyReads(args: Json): boolean {
+  return textsOf(args).some((text) => text === "GET" || isQuery(text)) || commandsIn(args).some(onlyPrints);
+}
+
+export function runsTests(args: Json): boolean {
+  return commandsIn(args).some((command) => TEST_RUNNER.test(command));
+}
