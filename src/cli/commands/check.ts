@@ -6,8 +6,8 @@ import { configOption, loadConfig } from "../config-file.js";
 import { EXIT } from "../exit.js";
 import { CheckReport } from "../files/check-report.js";
 import { Reporter } from "../files/reporter.js";
+import { readTraceFiles } from "../files/trace-files.js";
 import { terminalText } from "../terminal.js";
-import { readTraceFiles } from "../trace-files.js";
 
 const FAILING: Record<"error" | "warning" | "never", Severity[]> = {
   error: ["error"],

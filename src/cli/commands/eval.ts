@@ -9,10 +9,10 @@ import { MAX_CONCURRENCY, MAX_REPETITIONS } from "../../evals/suite/schema.js";
 import { administer } from "../admin.js";
 import { configOption, loadConfig } from "../config-file.js";
 import { experimentInFile, storedExperiment } from "../evals/find-experiment.js";
-import { adoptRules } from "../evals/project-rules.js";
 import { outputReport, type ReportOptions, withReportOptions } from "../evals/report-output.js";
 import { EXIT } from "../exit.js";
 import { databaseOption, projectOption, wholeNumber } from "../options.js";
+import { adoptRules } from "../project-rules.js";
 
 interface Options extends ReportOptions {
   db: string;

@@ -4,9 +4,9 @@ import type { Fragment } from "../../formats/fragment.js";
 import { DEFAULT_PROJECT, openStore, type Store } from "../../store/index.js";
 import { configOption, loadConfig } from "../config-file.js";
 import { type Place, Reporter } from "../files/reporter.js";
+import { readFragments } from "../files/trace-files.js";
 import { databaseOption, projectOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
-import { readFragments } from "../trace-files.js";
 
 interface Options {
   db: string;

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { issueLines, shareOf, timeText } from "../../server/mcp/list-text.js";
 import { ISSUE_STATUSES, type IssueStatus } from "../../store/types.js";
 import { printList } from "../admin.js";
 import { wholeNumber } from "../options.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../source.js";
+import { issueLines, shareOf, timeText } from "../reading/list-text.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
 import { terminalLine } from "../terminal.js";
 
 interface Options extends SourceOptions {

@@ -16,10 +16,10 @@ import { agentSourceOf } from "../../evals/suite/agent-source.js";
 import { isFile } from "../../evals/user-module.js";
 import { type Config, loadConfig } from "../config-file.js";
 import { type FindTraceOptions, findTrace, withFindTraceOptions } from "../evals/find-trace.js";
-import { adoptRules } from "../evals/project-rules.js";
 import { explanation } from "../evals/text-report.js";
 import { EXIT } from "../exit.js";
 import { wholeNumber } from "../options.js";
+import { adoptRules } from "../project-rules.js";
 import { paint, terminalLine } from "../terminal.js";
 
 interface Options extends FindTraceOptions {

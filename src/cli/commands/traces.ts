@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { costText, detectorsOf, latencyText, oneLine, statusOf, timeText } from "../../server/mcp/list-text.js";
-import { findTraces } from "../../server/mcp/source.js";
 import { printList } from "../admin.js";
 import { wholeNumber } from "../options.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../source.js";
+import { costText, detectorsOf, latencyText, oneLine, statusOf, timeText } from "../reading/list-text.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
+import { findTraces } from "../reading/trace-source.js";
 
 export function register(program: Command): void {
   const command = program

@@ -8,8 +8,8 @@ import { isFile } from "../../evals/user-module.js";
 import { createFragmentRedactor } from "../../formats/redaction-policy.js";
 import { type Config, configOption } from "../config-file.js";
 import { Reporter } from "../files/reporter.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../source.js";
-import { readTraceFiles } from "../trace-files.js";
+import { readTraceFiles } from "../files/trace-files.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
 
 export interface FindTraceOptions extends SourceOptions {
   id?: string;

@@ -2,7 +2,7 @@ import type { Trace } from "../../../sdk/src/model/trace.js";
 import { type AnalyseOptions, analyse } from "../../analysis/analyse.js";
 import { counted } from "../../analysis/language/counted.js";
 import type { Summary } from "../../analysis/summary.js";
-import { costText } from "../../server/mcp/list-text.js";
+import { costText } from "../reading/list-text.js";
 import { terminalLine } from "../terminal.js";
 
 const MAX_TRACES = 10;

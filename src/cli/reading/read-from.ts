@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { TraceSource } from "../server/mcp/source.js";
-import type { Store } from "../store/index.js";
-import type { Issue } from "../store/types.js";
-import { administer } from "./admin.js";
-import { databaseOption, projectOption } from "./options.js";
-import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
+import type { Store } from "../../store/index.js";
+import type { Issue } from "../../store/types.js";
+import { administer } from "../admin.js";
+import { databaseOption, projectOption } from "../options.js";
+import { askServer, keyOption, type RemoteOptions, serverOption } from "../remote.js";
+import type { TraceSource } from "./trace-source.js";
 
 export interface SourceOptions {
   db: string;

@@ -1,11 +1,11 @@
-import type { Json } from "../../sdk/src/model/json.js";
-import type { Trace } from "../../sdk/src/model/trace.js";
-import { assembleTrace } from "../formats/assemble.js";
-import { decodeDocument, isMessage } from "../formats/document.js";
-import { FormatError, type Fragment } from "../formats/fragment.js";
-import { readDocuments } from "./files/documents.js";
-import type { Place, Reporter } from "./files/reporter.js";
-import { Spill, type Ticket } from "./files/spill.js";
+import type { Json } from "../../../sdk/src/model/json.js";
+import type { Trace } from "../../../sdk/src/model/trace.js";
+import { assembleTrace } from "../../formats/assemble.js";
+import { decodeDocument, isMessage } from "../../formats/document.js";
+import { FormatError, type Fragment } from "../../formats/fragment.js";
+import { readDocuments } from "./documents.js";
+import type { Place, Reporter } from "./reporter.js";
+import { Spill, type Ticket } from "./spill.js";
 
 interface Run {
   value: Json;

@@ -1,6 +1,6 @@
-import { configureRedaction, type RedactionSettings } from "../../../sdk/src/redaction/index.js";
-import type { Settings } from "../../store/index.js";
-import type { Config } from "../config-file.js";
+import { configureRedaction, type RedactionSettings } from "../../sdk/src/redaction/index.js";
+import type { Settings } from "../store/index.js";
+import type { Config } from "./config-file.js";
 
 /**
  * The rules that a test runs under. Detectors and prices come from the config file alone, so that a result does not

@@ -2,7 +2,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
 import { ISSUE_STATUSES } from "../../store/types.js";
 import { issueLine, issueLines, traceLine } from "./list-text.js";
-import { findTraces, type TraceSource } from "./source.js";
+import { findTraces, type TraceSource } from "./trace-source.js";
 import { TraceText } from "./trace-text.js";
 
 const STEPS_PER_PAGE = 50;
