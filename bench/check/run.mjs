@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { median } from "../support/figures.mjs";
 import { realRuns } from "../support/shared-data.mjs";
 import { startTable } from "../support/table.mjs";
 import { asOtlp, joined, repeated, writeLines } from "./inputs.mjs";
@@ -23,8 +24,6 @@ function check({ path, runs }) {
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3]);
   return { seconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const runs = (await realRuns())
   .filter((_, index) => !quick || index % 10 === 0)

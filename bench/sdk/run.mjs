@@ -3,6 +3,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
+import { median } from "../support/figures.mjs";
 import { startTable } from "../support/table.mjs";
 import { startSink } from "./sink.mjs";
 import { SPANS_PER_RUN } from "./workloads.mjs";
@@ -35,7 +36,6 @@ async function probe(name, tracer, args = [], { isSinkDown = false } = {}) {
   return { ...JSON.parse(stdout), ...sink.close() };
 }
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) / 2)];
 const counted = (number) => number.toLocaleString("en");
 const row = (measure, beside, reach, result, met) => printRow({ measure, beside, reach, result, met });
 

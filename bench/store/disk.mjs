@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
 import { openStore } from "../../dist/src/store/index.js";
+import { whole } from "../support/figures.mjs";
 import { realRuns } from "../support/shared-data.mjs";
-import { whole } from "./figures.mjs";
 import { databaseUrl, inSchema } from "./postgres.mjs";
 import { COMMAND } from "./servers.mjs";
 

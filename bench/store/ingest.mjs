@@ -1,11 +1,11 @@
-import { median, whole } from "./figures.mjs";
+import { median, whole } from "../support/figures.mjs";
 import { startOneTable, startTellwatch } from "./servers.mjs";
 import { batchBodies, otlpBodies, runsOf, SPANS_PER_RUN } from "./workload.mjs";
 
 const PROTOCOLS = [
   { name: "SDK batches of 500 spans", path: "/api/v1/batches", bodiesOf: (runs) => [...batchBodies(runs)] },
   { name: "OTLP/JSON", path: "/v1/traces", bodiesOf: otlpBodies },
-  { name: "one run a request", path: "/api/v1/batches", bodiesOf: (runs) => [...batchBodies(runs, 10)], share: 0.25 },
+  { name: "one run a request", path: "/api/v1/batches", bodiesOf: (runs) => [...batchBodies(runs, 10)] },
 ];
 
 async function timed(server, path, bodies) {
@@ -19,8 +19,8 @@ async function timed(server, path, bodies) {
 
 /** Both servers get the same bodies in turn. The first round only warms them up. */
 export async function ingest({ row, quick, newFile }) {
-  for (const { name, path, bodiesOf, share = 1 } of PROTOCOLS) {
-    const spans = (quick ? 2000 : 20_000) * share;
+  for (const { name, path, bodiesOf } of PROTOCOLS) {
+    const spans = quick ? 2000 : 20_000;
     const rounds = quick ? 2 : 6;
     const [plain, ours] = [await startOneTable(newFile()), await startTellwatch(newFile())];
     const results = [];

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { whole } from "./figures.mjs";
+import { whole } from "../support/figures.mjs";
 import { startTellwatch } from "./servers.mjs";
 import { batchBodies, runsOf, WORDS } from "./workload.mjs";
 

@@ -1,7 +1,7 @@
 // What a span costs on the PostgreSQL of TELLWATCH_TEST_DATABASE_URL, in a schema of its own.
 import { existsSync, readFileSync } from "node:fs";
 import pg from "pg";
-import { whole } from "./figures.mjs";
+import { whole } from "../support/figures.mjs";
 import { startTellwatch } from "./servers.mjs";
 import { batchBodies, runsOf } from "./workload.mjs";
 

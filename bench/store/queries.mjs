@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { median, whole } from "./figures.mjs";
+import { median, whole } from "../support/figures.mjs";
 import { startTellwatch } from "./servers.mjs";
 import { batchBodies, RARE_TOOL, runsOf, SPANS_PER_RUN, WORDS } from "./workload.mjs";
 

@@ -1,5 +1,6 @@
 // How a long trace and a large payload open and scroll in Chromium, beside small ones: `node bench/web/run.mjs [--quick]`.
 import { withProduct } from "../../scripts/open-product.mjs";
+import { median } from "../support/figures.mjs";
 import { startTable } from "../support/table.mjs";
 import { heavyTrace, longTrace } from "./traces.mjs";
 
@@ -80,9 +81,9 @@ const timings = await withProduct({ traces }, async ({ url, browser }) => {
 });
 
 const row = startTable();
-const median = (trace, figure) => timings.map((one) => one[trace][figure]).sort((a, b) => a - b)[ROUNDS >> 1];
+const typical = (trace, figure) => median(timings.map((one) => one[trace][figure]));
 function compare(measure, [large, small, beside], figure, reach) {
-  const [ms, usual] = [median(large, figure), median(small, figure)];
+  const [ms, usual] = [typical(large, figure), typical(small, figure)];
   row({
     measure,
     beside: `${beside}: ${usual.toFixed(0)} ms`,

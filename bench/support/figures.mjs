@@ -1,0 +1,6 @@
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export const whole = (value) => Math.round(value).toLocaleString("en");
