@@ -3,7 +3,7 @@ import { firstText, valueAt } from "../../sdk/src/model/json-text.js";
 import { MASK_PREFIX } from "../../sdk/src/model/markers.js";
 import { readMessages } from "../../sdk/src/model/messages.js";
 import { latencyOf, type Trace } from "../../sdk/src/model/trace.js";
-import { awaitsParent } from "../formats/assemble.js";
+import { awaitsParent } from "../formats/derived-header.js";
 import { type Conversation, conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
 import { type DetectedFinding, detect } from "./detect.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
 import { amountOf } from "../../sdk/src/model/dialects/usage.js";
-import { isJsonObject, type Json } from "../../sdk/src/model/json.js";
+import { asText, isJsonObject, type Json } from "../../sdk/src/model/json.js";
 import { definedFields } from "../../sdk/src/model/json-text.js";
 import type { Span, SpanKind } from "../../sdk/src/model/trace.js";
 import { contentId } from "./content-id.js";
@@ -30,7 +30,7 @@ const requestSchema = z.object({
 
 // The package checks nothing that a user sets on a span, and a span is worth more than a count that makes no sense.
 const amount = jsonSchema.optional().transform(amountOf);
-const text = optional(jsonSchema.transform((value) => (typeof value === "string" ? value : JSON.stringify(value))));
+const text = optional(jsonSchema.transform(asText));
 const fields = optional(jsonSchema.transform((value) => (isJsonObject(value) ? value : { metadata: value })));
 
 const wireSpanSchema = z.object({

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { assembleTrace, awaitsParent, mergeSpan } from "./assemble.js";
+import { assembleTrace } from "./assemble.js";
+import { awaitsParent } from "./derived-header.js";
 import { keepListedOrder, orderSpans } from "./span-order.js";
 import { span, traceOf } from "./test-support/builders.js";
 
@@ -18,8 +19,8 @@ const chat = (id: string, parentId: string, question: string, answer: string, st
 it("replaces a running span with its ended copy, never the reverse", () => {
   const running = span("a", { status: "running", endTime: null, output: "a longer text" });
   const ended = span("a", { endTime: null });
-  expect(mergeSpan(running, ended)).toBe(ended);
-  expect(mergeSpan(ended, running)).toBe(ended);
+  expect(traceOf(running, ended).spans).toEqual([ended]);
+  expect(traceOf(ended, running).spans).toEqual([ended]);
 });
 
 it("gives the same trace for any order and any repeats, rings of parents included", () => {

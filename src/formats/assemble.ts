@@ -5,11 +5,12 @@ import { deriveHeader } from "./derived-header.js";
 import type { Fragment } from "./fragment.js";
 import { orderSpans } from "./span-order.js";
 
-export { awaitsParent } from "./derived-header.js";
+const canonicalText = (value: object) => canonicalJson(value as Json);
 
-const textOf = (value: object) => canonicalJson(value as Json);
-
-/** A total order on copies, so that the one kept does not depend on which came first. */
+/**
+ * Of two copies, the one to keep: an ended one over a running one, then the later, then the fuller. The order is total,
+ * so the result does not depend on which came first.
+ */
 function laterCopy<Copy extends Span | TraceHeader>(a: Copy, b: Copy): Copy {
   const later =
     Number(a.status !== "running") - Number(b.status !== "running") ||
@@ -17,12 +18,10 @@ function laterCopy<Copy extends Span | TraceHeader>(a: Copy, b: Copy): Copy {
     b.startTime - a.startTime;
   if (later !== 0) return later > 0 ? a : b;
   if (isDeepStrictEqual(a, b)) return a;
-  const [first, second] = [textOf(a), textOf(b)];
+  const [first, second] = [canonicalText(a), canonicalText(b)];
   return first.length > second.length || (first.length === second.length && first >= second) ? a : b;
 }
 
-/** Of two copies of a span, the one to keep: an ended one over a running one, then the later, then the fuller. */
-export const mergeSpan: (a: Span, b: Span) => Span = laterCopy;
 export const mergeHeader: (a: TraceHeader, b: TraceHeader) => TraceHeader = laterCopy;
 
 /** The trace that one or more of its fragments make, whatever their order and however often they repeat. */
@@ -37,7 +36,7 @@ export function assembleTrace(fragments: Iterable<Fragment>): Trace {
     if (fragment.header) header = header ? mergeHeader(header, fragment.header) : fragment.header;
     for (const span of fragment.spans) {
       const known = byId.get(span.id);
-      byId.set(span.id, known ? mergeSpan(known, span) : span);
+      byId.set(span.id, known ? laterCopy(known, span) : span);
     }
   }
   const spans = orderSpans(byId.values());
@@ -56,7 +55,7 @@ export function sameRun(a: Trace, b: Trace): boolean {
     first.every((part, index) => {
       const [mine, theirs] = [timeless(part), timeless(second[index])];
       // Stored JSON has no negative zero and no undefined, so the text has the last word.
-      return isDeepStrictEqual(mine, theirs) || textOf(mine) === textOf(theirs);
+      return isDeepStrictEqual(mine, theirs) || canonicalText(mine) === canonicalText(theirs);
     })
   );
 }

@@ -1,11 +1,12 @@
 import { ATTRIBUTE } from "../model/attributes.js";
 import type { Json, JsonObject } from "../model/json.js";
+import { firstText } from "../model/json-text.js";
 import { readResponse, readUsage } from "../model/messages.js";
 import { currentContext, moveTo, withContext } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";
-import { type Claim, claimByContent, claimInside } from "./claims.js";
-import { defined, numberOf, objectOf, objectsOf, textOf } from "./fields.js";
+import { claimByContent, claimInside } from "./claims.js";
+import { defined, numberOf, objectOf, objectsOf } from "./fields.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree, type TreeNode } from "./frameworks/span-tree.js";
 import { guarded } from "./guarded.js";
@@ -31,8 +32,8 @@ interface CallState {
 const tree = () => SpanTree.of<CallState>("ai", () => ({}));
 
 // One operation makes one model call at a time, but runs tools and embeds chunks in parallel.
-const modelId = ({ callId, embedCallId = "" }: JsonObject) => `${callId}/model/${embedCallId}`;
-const toolId = ({ callId, toolCall }: JsonObject) => `${callId}/tool/${objectOf(toolCall).toolCallId}`;
+const modelStepId = ({ callId, embedCallId = "" }: JsonObject) => `${callId}/model/${embedCallId}`;
+const toolStepId = ({ callId, toolCall }: JsonObject) => `${callId}/tool/${objectOf(toolCall).toolCallId}`;
 
 /** The SDK empties what the app told it not to record, and an empty value must not pass for the real one. */
 function unrecorded({ recordInputs, recordOutputs }: JsonObject): JsonObject {
@@ -43,7 +44,7 @@ function unrecorded({ recordInputs, recordOutputs }: JsonObject): JsonObject {
 }
 
 function openInner(event: JsonObject, id: string, span: SpanStart): TreeNode<CallState> | undefined {
-  const parentId = textOf(event.callId);
+  const parentId = firstText(event.callId);
   if (!tree().get(parentId)) return undefined;
   const input = event.recordInputs === false ? undefined : span.input;
   return tree().open({
@@ -59,8 +60,8 @@ function closeInner(event: JsonObject, id: string, ending: SpanEnding): void {
 
 function openModelCall(event: JsonObject, call: Pick<ModelCall, "input" | "attributes">) {
   // Such as `openai.responses`.
-  const provider = textOf(event.provider)?.split(".")[0];
-  return openInner(event, modelId(event), modelSpanStart({ provider, model: textOf(event.modelId), ...call }));
+  const provider = firstText(event.provider)?.split(".")[0];
+  return openInner(event, modelStepId(event), modelSpanStart({ provider, model: firstText(event.modelId), ...call }));
 }
 
 function chatRequest(event: JsonObject, messages: Json | undefined): JsonObject {
@@ -81,12 +82,16 @@ function closeChat(event: JsonObject, reply: JsonObject, responseId: Json | unde
     [ATTRIBUTE.timeToFirstTokenMs]: numberOf(firstOutputMs),
   };
   const error = event.finishReason === "error" ? "The model call ended with an error." : undefined;
-  closeInner(event, modelId(event), { output, usage: readUsage(event.usage), attributes, error });
+  closeInner(event, modelStepId(event), { output, usage: readUsage(event.usage), attributes, error });
+}
+
+function endingBy(error: unknown): SpanEnding {
+  return objectOf(error).name === "AbortError" ? { status: "cancelled" } : { error };
 }
 
 function fail(event: JsonObject, error: unknown): void {
-  const ending: SpanEnding = objectOf(error).name === "AbortError" ? { status: "cancelled" } : { error };
-  tree().close(modelId(event), ending);
+  const ending = endingBy(error);
+  tree().close(modelStepId(event), ending);
   tree().close(String(event.callId), ending);
 }
 
@@ -108,12 +113,12 @@ const LISTENERS = {
     closeChat(event, reply, objectOf(event.response).id, event.msToFirstChunk);
   },
   onEmbedStart(event) {
-    const span = openModelCall(event, EMBEDDINGS.call(textOf(event.modelId), event.values ?? null))?.span;
+    const span = openModelCall(event, EMBEDDINGS.call(firstText(event.modelId), event.values ?? null))?.span;
     if (span) claimByContent(span);
   },
   onEmbedEnd(event) {
     const output = EMBEDDINGS.output([event.embeddings ?? []].flat());
-    closeInner(event, modelId(event), {
+    closeInner(event, modelStepId(event), {
       output,
       usage: readUsage({ inputTokens: objectOf(event.usage).tokens ?? null }),
     });
@@ -121,29 +126,35 @@ const LISTENERS = {
   onToolExecutionStart(event) {
     const { toolName, toolCallId, input } = objectOf(event.toolCall);
     const attributes = { [ATTRIBUTE.toolCallId]: toolCallId };
-    openInner(event, toolId(event), { kind: "tool_call", name: String(toolName), input, attributes, adoptable: true });
+    openInner(event, toolStepId(event), {
+      kind: "tool_call",
+      name: String(toolName),
+      input,
+      attributes,
+      adoptable: true,
+    });
   },
   onToolExecutionEnd(event) {
     const { type, output, error } = objectOf(event.toolOutput);
-    closeInner(event, toolId(event), type === "tool-error" ? { error: error ?? "The tool failed." } : { output });
+    closeInner(event, toolStepId(event), type === "tool-error" ? { error: error ?? "The tool failed." } : { output });
   },
   onStepError(event) {
-    const state = tree().get(textOf(event.callId))?.call.state;
+    const state = tree().get(firstText(event.callId))?.call.state;
     if (state) state.error = event.error;
   },
   onEnd(event) {
-    const { error } = tree().get(textOf(event.callId))?.call.state ?? {};
+    const { error } = tree().get(firstText(event.callId))?.call.state ?? {};
     const failure =
       event.error ?? (event.finishReason === "error" ? (error ?? "The call ended with an error.") : undefined);
     if (failure) fail(event, failure);
     else closeInner(event, String(event.callId), { output: event.object ?? event.text });
   },
   onAbort: (event) => tree().close(String(event.callId), { status: "cancelled" }),
-  onError: (event) => fail(event, tree().get(textOf(event.callId))?.call.state.error ?? event.error),
+  onError: (event) => fail(event, tree().get(firstText(event.callId))?.call.state.error ?? event.error),
 } satisfies Record<string, (event: JsonObject) => void>;
 
 function start(event: JsonObject, options: FrameworkOptions): void {
-  const name = textOf(event.functionId) ?? String(event.operationId).replace(/^ai\./, "");
+  const name = firstText(event.functionId) ?? String(event.operationId).replace(/^ai\./, "");
   const lastMessage = objectsOf(event.messages).at(-1)?.content;
   const input = event.recordInputs === false ? undefined : (event.prompt ?? lastMessage ?? event.value);
   const span = { kind: "agent_step", name, input } as const;
@@ -158,15 +169,13 @@ function inside<T>(node: TreeNode<CallState> | undefined, execute: () => T): T {
 const executeLanguageModelCall: Wrapper = async ({ execute, ...fields }) => {
   const event = objectOf(fields);
   const node = guarded(() => openModelCall(event, { input: chatRequest(event, event.messages) }));
-  const claim: Claim | undefined = node?.span && claimInside(node.span);
+  const claim = node?.span && claimInside(node.span);
   try {
     return await inside(node, execute);
   } catch (thrown) {
     // The SDK wraps what a cassette throws in an error that hides its message.
     const error = claim?.refusal ?? thrown;
-    guarded(() =>
-      tree().close(modelId(event), objectOf(error).name === "AbortError" ? { status: "cancelled" } : { error }),
-    );
+    guarded(() => tree().close(modelStepId(event), endingBy(error)));
     throw error;
   }
 };
@@ -177,6 +186,6 @@ export function tellwatchTelemetry(...settings: FrameworkArguments): TellwatchTe
   const listeners = Object.entries({ ...LISTENERS, onStart: (event: JsonObject) => start(event, options) }).map(
     ([name, listener]) => [name, (event: unknown) => void guarded(() => listener(objectOf(event)))],
   );
-  const executeTool: Wrapper = (event) => inside(tree().get(toolId(objectOf(event))), event.execute);
+  const executeTool: Wrapper = (event) => inside(tree().get(toolStepId(objectOf(event))), event.execute);
   return { ...Object.fromEntries(listeners), executeLanguageModelCall, executeTool };
 }

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
+import { definedFields, firstText } from "../model/json-text.js";
 
 // Providers and frameworks hand us values of no guaranteed shape. These read them without ever throwing.
 
@@ -10,22 +11,18 @@ export function objectsOf(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isJsonObject) : [];
 }
 
-export function textOf(value: unknown): string | undefined {
-  return typeof value === "string" && value !== "" ? value : undefined;
-}
-
 export function numberOf(value: unknown): number | undefined {
   return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
-/** The fields that have a value. */
+/** `definedFields`, for a result that is used as JSON. */
 export function defined(fields: Record<string, Json | undefined>): JsonObject {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as JsonObject;
+  return definedFields(fields) as JsonObject;
 }
 
 /** Adds a piece of streamed text to a field, and says whether there was any. */
 export function appendText(target: JsonObject, key: string, piece: unknown): boolean {
-  const text = textOf(piece);
-  if (text !== undefined) target[key] = (textOf(target[key]) ?? "") + text;
+  const text = firstText(piece);
+  if (text !== undefined) target[key] = (firstText(target[key]) ?? "") + text;
   return text !== undefined;
 }

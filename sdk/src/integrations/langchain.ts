@@ -1,12 +1,12 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { ATTRIBUTE } from "../model/attributes.js";
 import type { Json, JsonObject } from "../model/json.js";
-import { structured } from "../model/json-text.js";
+import { firstText, structured } from "../model/json-text.js";
 import { addContextSource } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";
 import { claimByContent } from "./claims.js";
-import { objectOf, objectsOf, textOf } from "./fields.js";
+import { objectOf, objectsOf } from "./fields.js";
 import { modelResultOf, plainMessage, readableValue, toolResultOf } from "./frameworks/langchain-values.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree } from "./frameworks/span-tree.js";
@@ -39,7 +39,7 @@ function runningStepId(): string | undefined {
 
 function nameOf(serialized: unknown, runName: string | undefined): string {
   const { id, name } = objectOf(serialized);
-  return runName ?? textOf(name) ?? textOf(Array.isArray(id) ? id.at(-1) : undefined) ?? "step";
+  return runName ?? firstText(name, Array.isArray(id) ? id.at(-1) : undefined) ?? "step";
 }
 
 function endingOf(error: unknown, signal: AbortSignal | undefined): SpanEnding {
@@ -197,7 +197,7 @@ export class TellwatchCallbackHandler {
     const { ls_provider, ls_model_name } = objectOf(metadata);
     const parameters: JsonObject = { model: ls_model_name ?? null, ...objectOf(invocation_params) };
     const input = recordedRequest({ ...parameters, messages });
-    const start = modelSpanStart({ provider: textOf(ls_provider), model: textOf(input.model), input });
+    const start = modelSpanStart({ provider: firstText(ls_provider), model: firstText(input.model), input });
     const node = this.#open(id, parentId, metadata, start);
     if (!node?.span) return;
     claimByContent(node.span);

@@ -1,11 +1,12 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { flush } from "../export/flush.js";
 import { ATTRIBUTE } from "../model/attributes.js";
+import { firstText } from "../model/json-text.js";
 import { addContextSource, currentContext } from "../tracing/context.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { holdFlush, singleton } from "../tracing/state.js";
 import { type Claim, claimInside } from "./claims.js";
-import { objectOf, objectsOf, textOf } from "./fields.js";
+import { objectOf, objectsOf } from "./fields.js";
 import { endingOf, errorOf, startOf } from "./frameworks/agents-spans.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree } from "./frameworks/span-tree.js";
@@ -107,7 +108,7 @@ function nameHandoff(span: RecordingSpan, reply: RecordingSpan | undefined, agen
   const calls = objectsOf(objectOf(reply?.output).toolCalls);
   const call =
     calls.find(({ name }) => letters(name).endsWith(letters(agent))) ?? (calls.length === 1 ? calls[0] : undefined);
-  span.name = textOf(call?.name) ?? `transfer_to_${agent}`;
+  span.name = firstText(call?.name) ?? `transfer_to_${agent}`;
   span.input = call?.arguments ?? {};
   span.metadata = { [ATTRIBUTE.toolCallId]: call?.id };
 }

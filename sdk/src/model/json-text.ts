@@ -74,7 +74,7 @@ export function valueAt(value: Json | undefined, ...path: (string | number)[]): 
 }
 
 /** The first of `values` that is a string with something in it. */
-export function firstText(...values: (Json | undefined)[]): string | undefined {
+export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value !== "");
 }
 

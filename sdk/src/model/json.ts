@@ -20,6 +20,11 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
+/** A string as it is, and any other value as its JSON. */
+export function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
 /** Compact JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;

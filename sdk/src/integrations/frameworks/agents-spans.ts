@@ -1,12 +1,12 @@
 import { ATTRIBUTE } from "../../model/attributes.js";
-import type { Json, JsonObject } from "../../model/json.js";
-import { structured } from "../../model/json-text.js";
+import type { JsonObject } from "../../model/json.js";
+import { firstText, structured } from "../../model/json-text.js";
 import type { RecordedRequest } from "../../model/llm.js";
 import { readResponse, readUsage } from "../../model/messages.js";
 import type { SpanEnding } from "../../tracing/live.js";
 import { requestAttributes } from "../../tracing/llm-attributes.js";
 import type { RecordingSpan, SpanStart } from "../../tracing/recording-span.js";
-import { defined, objectOf, objectsOf, textOf } from "../fields.js";
+import { defined, objectOf, objectsOf } from "../fields.js";
 import { modelSpanStart, replyAttributes } from "../model-span.js";
 import { recordedRequest } from "../recorded-request.js";
 
@@ -14,7 +14,7 @@ import { recordedRequest } from "../recorded-request.js";
 
 /** Undefined for the spans that only group others. */
 export function startOf(data: JsonObject): SpanStart | undefined {
-  const name = textOf(data.name) ?? String(data.type);
+  const name = firstText(data.name) ?? String(data.type);
   switch (data.type) {
     case "task":
     case "turn":
@@ -28,21 +28,21 @@ export function startOf(data: JsonObject): SpanStart | undefined {
       return { kind: "tool_call", name, input: {}, attributes: { [ATTRIBUTE.unwrapped]: true } };
     case "generation":
     case "response":
-      return modelSpanStart({ provider: "openai", model: textOf(data.model), input: undefined });
+      return modelSpanStart({ provider: "openai", model: firstText(data.model), input: undefined });
     default:
       return { kind: "custom", name, attributes: { agents_span_type: data.type } };
   }
 }
 
 const argumentsOf = (data: JsonObject) =>
-  textOf(data.input) === undefined ? undefined : structured(data.input ?? null);
+  firstText(data.input) === undefined ? undefined : structured(data.input ?? null);
 
 export function errorOf(error: unknown): { type: string; message: string } | undefined {
   if (!error) return undefined;
   const { message, data } = objectOf(error);
   // "Error running tool" alone would make one issue of every tool's failures.
-  const [, type = "Error", detail] = /^(?:(\w*Error): )?(.*)/s.exec(textOf(objectOf(data).error) ?? "") ?? [];
-  return { type, message: textOf(detail) ?? String(message) };
+  const [, type = "Error", detail] = /^(?:(\w*Error): )?(.*)/s.exec(firstText(objectOf(data).error) ?? "") ?? [];
+  return { type, message: firstText(detail) ?? String(message) };
 }
 
 function requestOf(data: JsonObject, sent: JsonObject | undefined): JsonObject | undefined {
@@ -56,12 +56,13 @@ function requestOf(data: JsonObject, sent: JsonObject | undefined): JsonObject |
 }
 
 function modelEnding(span: RecordingSpan, data: JsonObject, sent: JsonObject | undefined): SpanEnding {
-  const body = objectOf(data._response ?? objectsOf(data.output)[0]);
+  const reply = data._response ?? objectsOf(data.output)[0] ?? null;
+  const body = objectOf(reply);
   const input = requestOf(data, sent);
-  const model = textOf(sent?.model) ?? textOf(data.model) ?? textOf(body.model);
+  const model = firstText(sent?.model, data.model, body.model);
   if (input) span.input = input;
   if (model) span.name = span.model = model;
-  const output: Json | undefined = readResponse(data._response ?? objectsOf(data.output)[0] ?? null) ?? undefined;
+  const output = readResponse(reply);
   const usage = readUsage(body.usage ?? data.usage);
   const keepsHistory = body.previous_response_id || body.conversation || body.prompt;
   const attributes = {

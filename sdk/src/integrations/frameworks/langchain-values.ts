@@ -1,9 +1,9 @@
 import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
-import { structured } from "../../model/json-text.js";
+import { firstText, structured } from "../../model/json-text.js";
 import type { Message } from "../../model/llm.js";
 import { readMessages, readResponse, readUsage } from "../../model/messages.js";
 import type { Usage } from "../../model/trace.js";
-import { defined, objectOf, objectsOf, textOf } from "../fields.js";
+import { defined, objectOf, objectsOf } from "../fields.js";
 
 /** Messages lie no deeper than this in a chain's values: `{ messages: [message] }`, or a node's update around that. */
 const MESSAGE_DEPTH = 4;
@@ -12,7 +12,7 @@ function roleOf(value: unknown): string | undefined {
   const { _getType, role } = Object(value) as { _getType?: unknown; role?: unknown };
   if (typeof _getType !== "function") return undefined;
   const type: string = _getType.call(value);
-  return type === "generic" ? textOf(role) : type;
+  return type === "generic" ? firstText(role) : type;
 }
 
 /** A message's fields, read from the object itself: LangChain's own JSON form is slow to make and hard to read. */
@@ -48,5 +48,5 @@ export function modelResultOf(result: unknown): { output: Json; usage: Usage | u
   const output = readResponse({ message: { ...reply, role: "assistant", response_metadata: about } }) ?? null;
   // Not `estimatedTokenUsage`: what LangChain only estimated is no record of what was billed.
   const usage = readUsage(message.usage_metadata) ?? readUsage(objectOf(llmOutput).tokenUsage);
-  return { output, usage, id: textOf(message.id) };
+  return { output, usage, id: firstText(message.id) };
 }

@@ -1,8 +1,9 @@
 import { ATTRIBUTE } from "../../model/attributes.js";
 import { isJsonObject, type Json, type JsonObject, parseJson } from "../../model/json.js";
+import { firstText } from "../../model/json-text.js";
 import { readResponse, readUsage } from "../../model/messages.js";
 import type { SpanError, Usage } from "../../model/trace.js";
-import { defined, objectOf, objectsOf, textOf } from "../fields.js";
+import { defined, objectOf, objectsOf } from "../fields.js";
 import { guarded } from "../guarded.js";
 import { EMBEDDINGS } from "../model-span.js";
 import type { StreamAssembler } from "../protocols/protocol.js";
@@ -160,7 +161,7 @@ export class Exchange {
     const isPending = body.status === "queued" || body.status === "in_progress";
     const attributes = defined({
       ...known,
-      [ATTRIBUTE.responseId]: textOf(body.id),
+      [ATTRIBUTE.responseId]: firstText(body.id),
       [ATTRIBUTE.timeToFirstTokenMs]: this.#firstOutputMs,
       ...(isPending && { [ATTRIBUTE.partialOutput]: true }),
     });

@@ -2,9 +2,9 @@ import { type Instrumentation, type PatchedCall, patchMethod } from "./patch.js"
 import { sendTraced, type TracingOptions } from "./traced-call.js";
 
 /** A client of OpenAI's or Anthropic's package, which are generated from one template, or the class of one. */
-export type ClientOrClass = ProviderClient | (abstract new (...args: never[]) => ProviderClient);
+export type ClientOrClass = PackagedClient | (abstract new (...args: never[]) => PackagedClient);
 
-interface ProviderClient {
+interface PackagedClient {
   baseURL: string;
   maxRetries: number;
 }

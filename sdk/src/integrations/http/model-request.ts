@@ -1,6 +1,7 @@
 import { ATTRIBUTE } from "../../model/attributes.js";
 import { isJsonObject, type JsonObject, parseJson } from "../../model/json.js";
-import { defined, objectOf, textOf } from "../fields.js";
+import { firstText } from "../../model/json-text.js";
+import { defined, objectOf } from "../fields.js";
 import { EMBEDDINGS } from "../model-span.js";
 import { anthropicMessages } from "../protocols/anthropic-messages.js";
 import { openaiChat } from "../protocols/openai-chat.js";
@@ -71,7 +72,7 @@ export function modelRequestOf(url: URL, text: string, signal: AbortSignal | und
   const isEmbedding = url.pathname.endsWith("/embeddings") && body.input !== undefined;
   if (!protocol && !isEmbedding) return undefined;
 
-  const model = textOf(body.model) ?? /\/(?:deployments|models)\/([^/:]+)/.exec(url.pathname)?.[1];
+  const model = firstText(body.model) ?? /\/(?:deployments|models)\/([^/:]+)/.exec(url.pathname)?.[1];
   const provider = PROVIDERS_BY_HOST.find(([end]) => url.host.endsWith(end))?.[1] ?? protocol?.provider ?? "openai";
   const fields = protocol ? chatFields(body) : EMBEDDINGS.call(model, body.input ?? null);
   return { protocol, body, signal, provider, model, ...fields };

@@ -1,9 +1,10 @@
-import type { Json, JsonObject } from "../../model/json.js";
+import { asText, type Json, type JsonObject } from "../../model/json.js";
+import { firstText } from "../../model/json-text.js";
 import { readResponse } from "../../model/messages.js";
 import type { SpanError } from "../../model/trace.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import { fromSpanError } from "../../tracing/span-error.js";
-import { defined, numberOf, objectOf, objectsOf, textOf } from "../fields.js";
+import { defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { DONE, frameOf, type StreamEvent } from "../protocols/sse.js";
 import { INCOMPLETE_STREAM } from "./exchange.js";
@@ -52,7 +53,7 @@ export function refusalResponse(error: unknown): Response {
 
 function bodyOf(protocol: Protocol, request: JsonObject, { output, usage, wire }: Outcome): JsonObject {
   const response = readResponse(output) ?? {
-    content: output === null ? null : (textOf(output) ?? JSON.stringify(output)),
+    content: output === null ? null : asText(output),
   };
   return protocol.render({ response, usage, extras: objectsOf(objectOf(wire).extras) }, request);
 }
@@ -80,7 +81,7 @@ function failedResponse(request: ModelRequest, outcome: Outcome, error: SpanErro
   const [, statusText, message = error.message] = /^([45]\d\d) (.*)/s.exec(error.message) ?? [];
   const status = numberOf(wire.status) ?? (statusText ? Number(statusText) : undefined);
   const body = wire.body ?? { type: "error", error: { type: error.type, message } };
-  if (status !== undefined && status !== 200) return plainResponse(body, status, textOf(wire.retry));
+  if (status !== undefined && status !== 200) return plainResponse(body, status, firstText(wire.retry));
 
   const isNetworkError = NETWORK_ERRORS.has(error.type);
   if (protocol && asked.stream && (outcome.output !== null || status)) {

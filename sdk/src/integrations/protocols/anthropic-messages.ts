@@ -1,7 +1,8 @@
 import { type JsonObject, parseJson } from "../../model/json.js";
+import { firstText } from "../../model/json-text.js";
 import type { RecordedResponse, ToolCall } from "../../model/llm.js";
 import type { Usage } from "../../model/trace.js";
-import { appendText, defined, numberOf, objectOf, objectsOf, textOf } from "../fields.js";
+import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import { endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
 
 const STOP_REASONS = { length: "max_tokens", filter: "refusal", tools: "tool_use", stop: "end_turn" };
@@ -35,7 +36,7 @@ class MessageAssembler implements StreamAssembler {
 
   body(): JsonObject {
     const content = [...this.#blocks.values()].map(({ partial_json, ...block }) => {
-      const text = textOf(partial_json);
+      const text = firstText(partial_json);
       return text === undefined ? block : { ...block, input: parseJson(text) ?? text };
     });
     if (this.progress !== "open") return { ...this.#message, content };

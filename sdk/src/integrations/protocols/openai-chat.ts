@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../model/json.js";
+import { firstText } from "../../model/json-text.js";
 import type { ToolCall } from "../../model/llm.js";
 import type { Usage } from "../../model/trace.js";
-import { appendText, defined, numberOf, objectOf, objectsOf, textOf } from "../fields.js";
+import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import { argumentsText, endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
 import { DONE } from "./sse.js";
 
@@ -32,7 +33,7 @@ class ChatAssembler implements StreamAssembler {
         addCallPiece(choice, piece);
         hadOutput = true;
       }
-      choice.finishReason = textOf(finish_reason) ?? choice.finishReason;
+      choice.finishReason = firstText(finish_reason) ?? choice.finishReason;
       if (choice.finishReason) this.progress = "answered";
     }
     return hadOutput;
@@ -63,17 +64,17 @@ class ChatAssembler implements StreamAssembler {
 
 function addCallPiece({ calls, callsByIndex }: Choice, piece: JsonObject): void {
   const index = numberOf(piece.index) ?? 0;
-  const id = textOf(piece.id);
+  const id = firstText(piece.id);
   const { name, arguments: text } = objectOf(piece.function);
   let call = callsByIndex.get(index);
   // Some compatible servers give every call the index 0, or none, and tell them apart by id.
-  if (!call || (id && call.id && id !== call.id && textOf(name))) {
+  if (!call || (id && call.id && id !== call.id && firstText(name))) {
     call = { id: "", type: "function", function: { name: "", arguments: "" } };
     callsByIndex.set(index, call);
     calls.push(call);
   }
   call.id ||= id ?? "";
-  call.function.name ||= textOf(name) ?? "";
+  call.function.name ||= firstText(name) ?? "";
   appendText(call.function, "arguments", text);
 }
 

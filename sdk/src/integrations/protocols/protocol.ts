@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../model/json.js";
+import { asText, type Json, type JsonObject } from "../../model/json.js";
 import type { RecordedResponse, ToolCall } from "../../model/llm.js";
 import type { Usage } from "../../model/trace.js";
 import type { StreamEvent } from "./sse.js";
@@ -44,7 +44,7 @@ export function endingOf({ finishReason = "", toolCalls }: RecordedResponse): "l
 }
 
 export function argumentsText(call: ToolCall): string {
-  return typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments ?? {});
+  return asText(call.arguments ?? {});
 }
 
 /** Unique, because frameworks merge messages that share an id. */

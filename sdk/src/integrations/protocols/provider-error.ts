@@ -1,6 +1,7 @@
 import { isJsonObject, type Json } from "../../model/json.js";
+import { firstText } from "../../model/json-text.js";
 import type { SpanError } from "../../model/trace.js";
-import { objectOf, textOf } from "../fields.js";
+import { objectOf } from "../fields.js";
 
 const LONGEST_PLAIN_BODY = 500;
 
@@ -19,9 +20,9 @@ export function inlineErrorOf(body: Json): SpanError | undefined {
 function errorOf(body: Json): SpanError {
   const outer = objectOf(body);
   const error = isJsonObject(outer.error) ? outer.error : outer;
-  const said = textOf(error.message) ?? textOf(outer.error) ?? textOf(outer.detail);
+  const said = firstText(error.message, outer.error, outer.detail);
   return {
-    type: (error.type === "error" ? undefined : textOf(error.type)) ?? textOf(error.code) ?? "APIError",
+    type: (error.type === "error" ? undefined : firstText(error.type)) ?? firstText(error.code) ?? "APIError",
     // Left whole or left out: a cut made before redaction could halve a secret and hide it from the redactor.
     message: said ?? plainly(typeof body === "string" ? body.trim() : JSON.stringify(body)),
   };

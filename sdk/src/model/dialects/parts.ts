@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../json.js";
+import { asText, isJsonObject, type Json, type JsonObject } from "../json.js";
 import { firstText, structured, valueAt } from "../json-text.js";
 import type { Message, ToolCall } from "../llm.js";
 
@@ -132,7 +132,7 @@ export function readParts(content: Json | undefined): Parts {
   else {
     for (const part of Array.isArray(content) ? content : [content ?? null]) {
       if (isJsonObject(part)) addPart(part, parts);
-      else if (part !== null) parts.texts.push(typeof part === "string" ? part : JSON.stringify(part));
+      else if (part !== null) parts.texts.push(asText(part));
     }
   }
   return parts;
