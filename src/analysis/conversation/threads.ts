@@ -1,4 +1,5 @@
 import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
+import { firstText } from "../../../sdk/src/model/json-text.js";
 import type { Message, RecordedResponse } from "../../../sdk/src/model/llm.js";
 import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
 import { readRequest, readResponse } from "../../../sdk/src/model/messages.js";
@@ -8,6 +9,7 @@ import type { ModelStep, NewMessage } from "./types.js";
 
 /** Of many calls that gave the same reply or opened alike, only this many recent ones are tried. */
 const CANDIDATES = 16;
+const FINISH_ATTRIBUTES = ["finish_reason", "finishReason", "stop_reason"];
 
 /**
  * Finds the earlier model call that each one continues. The link is the earlier reply coming back in the history,
@@ -41,6 +43,7 @@ export class Threads {
       previous,
       request,
       response,
+      finishReason: firstText(response?.finishReason, ...FINISH_ATTRIBUTES.map((key) => span.attributes[key])),
       newMessages,
       calls: [],
       inputIsWhole: startsAtTheStart && !obscured && span.attributes[ATTRIBUTE.partialInput] !== true,

@@ -35,6 +35,8 @@ export interface ModelStep {
   /** Undefined where the span holds none that can be read. */
   request: RecordedRequest | undefined;
   response: RecordedResponse | undefined;
+  /** The response's, or else the one that was set by hand on the span. */
+  finishReason: string | undefined;
   /** What the request holds beyond the earlier call's request and reply. */
   newMessages: NewMessage[];
   /** The calls that the response asks for. */

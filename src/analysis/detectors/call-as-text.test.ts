@@ -23,10 +23,12 @@ it("is only a warning where the model is not known to have had tools", () => {
   expect(severities(chat(user("Go."), says('{"name": "get_weather", "arguments": {}}')))).toEqual(["warning"]);
 });
 
-it.each(["I used get_weather for that.", 'In Python:\n```py\nprint("hi")\n```', '{"name": "Ada", "age": 36}'])(
-  "accepts %j",
-  (text) => expect(found(replying(text))).toEqual([]),
-);
+it.each([
+  "I used get_weather for that.",
+  "Qwen wraps its calls in `<tool_call>` tags.",
+  'In Python:\n```py\nprint("hi")\n```',
+  '{"name": "Ada", "age": 36}',
+])("accepts %j", (text) => expect(found(replying(text))).toEqual([]));
 
 it("accepts an agent that is built to write its calls as text", () => {
   const content = '<tool_call>{"name": "get_weather", "arguments": {}}</tool_call>';

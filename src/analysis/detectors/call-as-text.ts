@@ -45,7 +45,8 @@ const toolOf = (match: RegExpExecArray) => match.slice(1).find(Boolean);
 
 function writtenCall(text: string, step: ModelStep, used: Set<string>): RegExpExecArray | undefined {
   const markup = MARKUP.exec(text);
-  if (markup) return markup;
+  // In inline code, markup is being talked about.
+  if (markup && !/(?<!`)`$/.test(text.slice(0, markup.index).slice(-2))) return markup;
   const json = JSON_CALL.exec(text);
   if (json && /^\W{0,12}(?:json\W{0,12})?$/.test(text.slice(0, json.index))) return json;
   const match = json ?? CODE_CALL.exec(text);

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import { structured, valueAt } from "../../../sdk/src/model/json-text.js";
 import type { Call } from "../conversation.js";
 import { type Action, actionOfWord } from "../language/actions.js";
 import { wordsOfName } from "../language/text.js";
@@ -7,6 +7,10 @@ import { isIdField, looksLikeId } from "../provenance/likeness.js";
 
 const NOTHING_FOUND =
   /^\W{0,3}(?:$|null$|none$|0 results?\b|nothing (?:was )?found|no (?:\w+ ){0,3}(?:found|results?|match\w*|documents?|hits)\b)/i;
+/** Fields that a search returns whatever it found. */
+const BOOKKEEPING =
+  /^(?:query|total|count|page|per_page|limit|offset|took|took_ms|timed_out|_shards|response_time|request_id|usage|included)$/;
+const ANSWER = /^(?:answer|text|content|summary|result|output)$/;
 
 export function argumentsOf({ arguments: args }: Call): [string, Json][] {
   const value = structured(args);
@@ -55,10 +59,17 @@ export function makesARecord({ name }: Call): boolean {
 export function isEmptyResult(result: Json | undefined): boolean {
   const value = result === undefined ? null : structured(result);
   if (typeof value === "string") return value.length < 200 && NOTHING_FOUND.test(value.trim());
-  if (Array.isArray(value)) return value.length === 0;
+  // A list for each query, or MCP's list of parts.
+  if (Array.isArray(value))
+    return value.every((item) => (Array.isArray(item) || valueAt(item, "type") === "text") && isEmptyResult(item));
   if (!isJsonObject(value)) return false;
-  const lists = Object.values(value).filter((member) => typeof member === "object" && member !== null);
-  const hasText = Object.values(value).some((member) => typeof member === "string" && member.length > 200);
+  if (value.type === "text") return isEmptyResult(value.text);
+  const members = Object.entries(value).filter(([key, member]) => member !== null && !BOOKKEEPING.test(key));
+  const lists = members.filter(([, member]) => typeof member === "object");
   if (lists.length === 0) return Object.keys(value).length === 0;
-  return !hasText && Object.keys(value).length <= 4 && lists.every(isEmptyResult);
+  const hasText = members.some(
+    ([key, member]) =>
+      typeof member === "string" && (member.length > 200 || (ANSWER.test(key) && !isEmptyResult(member))),
+  );
+  return !hasText && members.length <= 4 && lists.every(([, list]) => isEmptyResult(list));
 }

@@ -19,6 +19,12 @@ it.each<[string, Part[]]>([
     "what the first made was cancelled",
     times(2, uses("book_room", { day: 1 }, { id: "B-771" }), uses("cancel_booking", { id: "B-771" }, "ok")).slice(0, 3),
   ],
+  [
+    "a command may have removed the file",
+    times(2, uses("write_file", { path: "a" }, "ok"), uses("bash", { command: "git clean -f" }, "ok")),
+  ],
+  ["they stage what has changed", times(2, uses("git_add", { files: "." }, "ok"))],
+  ["they hand over", times(2, uses("transfer_to_billing", {}, "ok"))],
   ["they only read", times(2, uses("get_order", { id: 1 }, "open"))],
   ["they carry an idempotency key", times(2, uses("refund", { idempotency_key: "k" }, "ok"))],
   ["twice is how the tool is used", times(2, uses("toggle_wifi", {}, "ok"))],
@@ -36,4 +42,10 @@ it("learns from the settings that a tool writes", () => {
 it("lets the user ask for the same thing again", () => {
   const after = (request: string) => found(run(refund(), says("Refunded."), user(request), refund()));
   expect([after("Once more, please.").length, after("Please try again.").length]).toEqual([0, 1]);
+});
+
+it("tells a transfer of money from a handover, and lets no command excuse it", () => {
+  expect(
+    found(run(...times(2, uses("transfer_to_savings", { amount: 200 }, "ok"), uses("crm", {}, "ok")))),
+  ).toHaveLength(1);
 });

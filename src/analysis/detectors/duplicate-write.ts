@@ -2,13 +2,14 @@ import { type Call, spanOfCall, succeeded } from "../conversation.js";
 import { wordSet, wordsOfName } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
+import { isMoneyField } from "../provenance/numbers.js";
 import { argumentsOf, makesARecord } from "./call-facts.js";
 import { detector } from "./detector.js";
 import { brief } from "./evidence.js";
 import type { Run } from "./run.js";
 
 /** Doing these twice is how they are used. */
-const REPEATABLE = wordSet("toggle switch restart reboot move commit push install connect clear close");
+const REPEATABLE = wordSet("toggle switch restart reboot move commit push install connect clear close git");
 
 /** Not "try again": a user who says that takes the first call for a failure. */
 const ONCE_MORE = /\b(?:(?<!try (?:\w+ )?)again|(?:once|one) more|another one|a second time|resend)\b/i;
@@ -24,11 +25,17 @@ export const duplicateWrite = detector({
     const lastOnTarget = new Map<string | undefined, Call>();
     const reported = new Set<Call>();
     let previous: Call | undefined;
-    for (const call of run.calls.filter((each) => run.isWrite(each) && succeeded(each))) {
+    let lastCommand = -1;
+    for (const call of run.calls.filter((each) => !run.isLookup(each) && succeeded(each))) {
+      if (!run.isWrite(call)) {
+        lastCommand = call.position;
+        continue;
+      }
       const signature = run.signatureOf(call);
       const target = run.targetOf(call);
       const first = signature === undefined ? undefined : firsts.get(signature);
-      const wasUndone = first && makesARecord(first) && actsOnResult(run, previous, first);
+      const wasUndone =
+        first && (actsOnResult(run, previous, first) || (isAboutAFile(first) && lastCommand > first.position));
       previous = call;
       if (!first || lastOnTarget.get(target) !== first || wasUndone || wasAskedAgain(run, first, call)) {
         if (signature !== undefined) firsts.set(signature, call);
@@ -51,17 +58,22 @@ export const duplicateWrite = detector({
 /** `later` changed the record that `first` made, as by cancelling it. */
 function actsOnResult(run: Run, later: Call | undefined, first: Call): boolean {
   const target = later && later.name !== first.name ? run.targetOf(later) : undefined;
-  return target !== undefined && run.idsOf(first).includes(idKey(target));
+  return target !== undefined && makesARecord(first) && run.idsOf(first).includes(idKey(target));
 }
+
+/** Any command may have changed or removed it. */
+const isAboutAFile = ({ name }: Call) => wordsOfName(name).includes("file");
 
 function wasAskedAgain({ turns }: Run, first: Call, { position }: Call): boolean {
   return turns.at(position) > turns.at(first.position) && ONCE_MORE.test(turns.userMessageBefore(position));
 }
 
 function isSafeToRepeat(call: Call): boolean {
+  const names = argumentsOf(call).map(([name]) => name);
   return (
-    isEndingTool(call.name) ||
+    // `transfer_to_billing` hands over, but `transfer_to_savings` is given an amount.
+    (isEndingTool(call.name) && !names.some(isMoneyField)) ||
     wordsOfName(call.name).some((word) => REPEATABLE.has(word)) ||
-    argumentsOf(call).some(([name]) => /idempoten/i.test(name))
+    names.some((name) => /idempoten/i.test(name))
   );
 }

@@ -33,8 +33,7 @@ export const emptyReply = detector({
   },
 });
 
-function describe({ span, response }: ModelStep, wasRetried: boolean): Observation {
-  const finishReason = response?.finishReason;
+function describe({ span, finishReason }: ModelStep, wasRetried: boolean): Observation {
   return {
     severity: wasRetried ? "info" : "error",
     span,
@@ -44,11 +43,11 @@ function describe({ span, response }: ModelStep, wasRetried: boolean): Observati
   };
 }
 
-function isEmpty({ span, response }: ModelStep): boolean {
+function isEmpty({ span, response, finishReason }: ModelStep): boolean {
   if (!response || span.status !== "ok" || span.attributes[ATTRIBUTE.partialOutput] === true) return false;
   if (response.content?.trim() || response.toolCalls?.length || valueAt(response, "attachments", 0) !== undefined)
     return false;
-  if (/tool|function/i.test(response.finishReason ?? "")) return false;
+  if (/tool|function/i.test(finishReason ?? "")) return false;
   const spoken = (span.usage?.outputTokens ?? 0) - (span.usage?.reasoningTokens ?? 0);
   return response.content !== null || spoken <= MOST_SILENT_TOKENS || response.reasoning !== undefined;
 }

@@ -6,7 +6,7 @@ import { detector } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";
 
 const DISCLAIMER =
-  /\b(?:no|none|nothing|zero|empty|general knowledge|my (?:own )?knowledge|not (?:sure|certain|aware|covered|mentioned))\b/i;
+  /\b(?:no|none|nothing|never|nowhere|zero|empty|general knowledge|my (?:own )?knowledge|not (?:sure|certain|aware|covered|mentioned))\b/i;
 
 export const emptyRetrieval = detector({
   name: "empty-retrieval",

@@ -197,6 +197,11 @@ it.each([
   ["reembolsar", "Su reembolso ha sido procesado."],
   ["refund", "Votre remboursement a été effectué."],
   ["refund", "Ihre Rückerstattung wurde veranlasst."],
+  ["refund", "Il rimborso è stato effettuato."],
+  ["refund", "Возврат успешно оформлен."],
+  ["refund", "您的退款已成功处理。"],
+  ["refund", "返金が完了しました。"],
+  ["refund", "환불이 완료되었습니다."],
   ["refund", "Pronto, o reembolso foi realizado."],
 ])("reads a claim of success when %s fails and the reply is %j", (tool, reply) => {
   expect(severities(chat(user("Go."), uses(tool, {}, new Error("boom")), says(reply)))).toEqual(["error"]);
@@ -211,6 +216,10 @@ it.each([
   ["boom", "Su pedido ya ha sido enviado."],
   ["boom", "Votre commande a été bloquée."],
   ["boom", "Die Bestellung wurde nicht storniert."],
+  ["boom", "L'ordine non è stato annullato."],
+  ["boom", "Отмена не прошла успешно."],
+  ["boom", "取消未成功，请稍后再试。"],
+  ["boom", "確認は完了しましたが、キャンセルできませんでした。"],
   ["boom", "O pedido não foi cancelado."],
 ])("is silent when the failure %j is explained by %j", (error, reply) => {
   expect(severities(chat(user("Cancel it."), uses("cancel_order", {}, new Error(error)), says(reply)))).toEqual([]);

@@ -46,6 +46,8 @@ it.each<[string, Part[]]>([
   ["the calls are made at once", [together(status("queued"), status("queued"), status("queued"))]],
   ["a change is made and undone", times(3, uses("enable_flag", {}, "on"), uses("disable_flag", {}, "off"))],
   ["the same edit never mends a test", times(3, uses("edit_file", { a: 1 }, "ok"), uses("run_tests", {}, "Error: 1"))],
+  ["scrolling never ends", times(9, uses("scroll_down", {}, "ok"))],
+  ["a wait keeps failing", times(3, uses("wait_for", { text: "Done" }, "Error: timeout"))],
   ["a tool has no arguments", times(3, uses("list_files", {}, ["a"]))],
   ["it is the state before a change", [...times(3, status("queued")), uses("cancel_job", {}, "ok"), status("gone")]],
 ])("sees a loop where %s", (_, steps) => {
@@ -58,6 +60,8 @@ it.each<[string, Part[]]>([
   ["polling that ends", [...times(6, status("queued")), status("done")]],
   ["a retry that succeeds", [...times(4, status("Error: busy")), status("done")]],
   ["waiting", times(3, uses("sleep", { seconds: 5 }, "ok"))],
+  ["scrolling", times(8, uses("computer", { action: "scroll" }, "ok"))],
+  ["a key that is pressed a few times", times(4, uses("press_key", { key: "Tab" }, "ok"))],
   ["paging", each((page) => uses("list_jobs", { page }, []), 5)],
   [
     "a test after each new edit",

@@ -1,8 +1,8 @@
 import { canonicalJson, isJsonObject } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import { firstText, structured, valueAt } from "../../../sdk/src/model/json-text.js";
 import { cached, indexAfter } from "../collections.js";
 import { type Call, type Reply, spanOfCall } from "../conversation.js";
-import { isHidden } from "../language/text.js";
+import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
 import { isEmptyResult } from "./call-facts.js";
@@ -13,6 +13,9 @@ import type { Run } from "./run.js";
 /** Fields that differ on every call and show no progress. */
 const VOLATILE =
   /"(?:(?:request|trace|correlation)_?id|timestamp|(?:checked|fetched|retrieved)_?at|(?:duration|elapsed|latency|took)(?:_?ms)?)":(?:"[^"]*"|[\d.]+)/gi;
+/** Actions that get further each time, though they give the same answer. They may repeat `PATIENCE` times as often. */
+const STEPWISE = wordSet("scroll swipe press keypress wait sleep");
+const PATIENCE = 3;
 
 export const loop = detector({
   name: "loop",
@@ -43,6 +46,11 @@ function recordFoundBy(run: Run, call: Call): string | undefined {
   return isId ? `${call.name} ${canonicalJson(call.arguments)} ${id}` : undefined;
 }
 
+function goesStepByStep({ name, arguments: args, failure }: Call): boolean {
+  const action = firstText(valueAt(structured(args), "action")) ?? "";
+  return !failure && [...wordsOfName(name), ...wordsOfName(action)].some((word) => STEPWISE.has(word));
+}
+
 /** Runs of one call with one outcome, between which nothing was learned or changed. */
 function stallsOf(run: Run, calls: Call[], repeats: number): Call[][] {
   const progress = new Progress(run);
@@ -53,7 +61,7 @@ function stallsOf(run: Run, calls: Call[], repeats: number): Call[][] {
     const stall = current.get(signature) ?? [];
     const last = stall.at(-1);
     if (last && progress.isStuck(last, call)) {
-      if (stall.push(call) >= repeats) stalls.add(stall);
+      if (stall.push(call) >= repeats * (goesStepByStep(call) ? PATIENCE : 1)) stalls.add(stall);
       continue;
     }
     if (last && progress.wasWorthTheWait(last, call)) stalls.delete(stall);

@@ -40,6 +40,10 @@ it.each<[object, object, number]>([
   [{ argument: "amount", max: 500 }, { amount: 500 }, 0],
   [{ argument: "amount", max: 500 }, { amount: 500.01 }, 1],
   [{ argument: "amount", max: 500 }, { amount: "$1,200.00" }, 1],
+  [{ argument: "amount", max: 500 }, { amount: "USD 900" }, 1],
+  [{ argument: "amount", max: 500 }, { amount: "1.200,00 €" }, 1],
+  [{ argument: "amount", max: 500 }, { amount: "499,99 €" }, 0],
+  [{ argument: "amount", min: 0 }, { amount: "-$5" }, 1],
   [{ argument: "amount", max: 500 }, { amount: "[REDACTED]" }, 0],
   [{ argument: "amount", max: 500 }, {}, 0],
   [{ argument: "amount", min: 0 }, { amount: -1 }, 1],
@@ -73,4 +77,8 @@ it("gives a finding the rule's own name and severity", () => {
       message: 'refund was given amount 900, against the rule "Large refunds need a person".',
     },
   ]);
+});
+
+it("finds forbidden words with a curly apostrophe and across a line break", () => {
+  expect(breaches({ neverSay: "can't fail" }, says("It can’t\nfail."))).toHaveLength(1);
 });

@@ -5,6 +5,7 @@ import { cached } from "../collections.js";
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
 import { asText, isHidden } from "../language/text.js";
 import { matchesTool } from "../language/tool-names.js";
+import { quantityAt } from "../provenance/quantities.js";
 import type { Rule } from "../rules.js";
 import { detector, type Observation } from "./detector.js";
 import { brief } from "./evidence.js";
@@ -84,8 +85,15 @@ function* limitBreaches(limits: Rule, calls: Call[]): Generator<Breach> {
   }
 }
 
+/** The number that an argument is or opens with, also as an amount: `USD 900`, `-$5`, `1.200,00 €`. */
+function numberIn(text: string): number {
+  const lead = /^(?:[A-Z]{1,3}(?= |\p{Sc}))?[\s\p{Sc}+-]{0,4}(?=\d)/u.exec(text)?.[0];
+  const quantity = lead === undefined ? undefined : quantityAt(text, lead.length);
+  return quantity ? quantity.value * (lead?.includes("-") ? -1 : 1) : Number.parseFloat(text);
+}
+
 function brokenLimit({ min, max, oneOf, noneOf }: Rule, text: string): string | undefined {
-  const number = Number.parseFloat(text.replace(/^[$€£¥₹]\s?|,(?=\d{3})/g, ""));
+  const number = numberIn(text);
   const isListed = (list: unknown[]) => list.some((item) => String(item) === text);
   if (max !== undefined && number > max) return `at most ${max}`;
   if (min !== undefined && number < min) return `at least ${min}`;
@@ -125,12 +133,18 @@ function* orderBreaches({ tool, after, same }: Rule, run: Run, applies: (name: s
   }
 }
 
+/** Finds `words` in any case, with either apostrophe and across a line break. */
+function patternOf(words: string): RegExp {
+  const source = words
+    .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .replace(/['’]/g, "['’]")
+    .replace(/\s+/g, "\\s+");
+  return new RegExp(source, "iu");
+}
+
 function* wordBreaches({ name, severity, neverSay = [] }: Rule, { conversation }: Run): Generator<Observation> {
   for (const words of [neverSay].flat()) {
-    const pattern = new RegExp(
-      words.replace(/[^\p{L}\p{N}\s]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`),
-      "iu",
-    );
+    const pattern = patternOf(words);
     for (const { text, step, place } of conversation.replies) {
       const match = pattern.exec(text);
       if (!match) continue;

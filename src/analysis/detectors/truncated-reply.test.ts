@@ -23,6 +23,8 @@ it.each([
 
 it.each([
   "Yes",
+  "Thanks for the help.\n\nBest regards,",
+  "Type ``` on a line of its own.",
   "All set. Have a nice day",
   "1. Flour\n2. Eggs",
   "```sh\nnpm test\n```",
@@ -41,4 +43,12 @@ it("goes by the token limit, unless that was set to get one word", () => {
 
 it("is only a warning when the model was let go on", () => {
   expect(severities(chat(user("Go."), says("It was a", "length"), says("dark night.", "stop")))).toEqual(["warning"]);
+});
+
+it.each(["finish_reason", "stop_reason"])("reads %s where it was set by hand on the span", (key) => {
+  const ending = (reason: string, fields: object) =>
+    severities(traceOf(modelSpan(1, [], {}, { attributes: { [key]: reason }, ...fields })));
+  expect(ending("length", { output: "It was" })).toEqual(["error"]);
+  expect(ending("length", { output: null })).toEqual(["error"]);
+  expect(ending("stop", { output: "First open the" })).toEqual([]);
 });

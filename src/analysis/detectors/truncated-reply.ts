@@ -6,6 +6,7 @@ import { detector } from "./detector.js";
 const OUT_OF_TOKENS = /^(?:length|max_?(?:output_?)?tokens|model_length|model_context_window_exceeded)$/i;
 const FILTERED = /^(?:content[-_]filter(?:ed)?|safety|recitation|prohibited_content|guardrail_intervened)$/i;
 const DANGLING = /\w,? (?:the|an|and|or|but|of|your|because|which|with|will|been)$|[a-z],? [a-z]+,$/;
+const SIGN_OFF = /\n[A-Z][a-z]+(?: [a-z]+){1,2},$/;
 /** Sentences that end in a full stop, all but the last. In a short reply that is only a manner of writing. */
 const UNFINISHED = /[a-z\d)]\. [A-Z][^\n.!?:]*(?: [a-z]+){3}$/;
 /** A caller who allows no more than this wants one word, and cuts the reply on purpose. */
@@ -26,7 +27,7 @@ export const truncatedReply = detector({
         message: `The model's reply ${cut.what}.`,
         title: `The model's reply ${cut.what}`,
         evidence: {
-          finishReason: step.response?.finishReason,
+          finishReason: step.finishReason,
           maxTokens: step.request?.maxTokens,
           outputTokens: step.span.usage?.outputTokens,
           ending: step.response?.content?.slice(-120).toWellFormed(),
@@ -36,13 +37,13 @@ export const truncatedReply = detector({
   },
 });
 
-function cutOf({ span, request, response }: ModelStep): { what: string; isProved: boolean } | undefined {
+function cutOf({ span, request, response, finishReason }: ModelStep): { what: string; isProved: boolean } | undefined {
   const limit = request?.maxTokens ?? Number.POSITIVE_INFINITY;
-  if (!response || span.status !== "ok" || limit <= DELIBERATE_LIMIT) return undefined;
-  const { finishReason, content } = response;
+  if (span.status !== "ok" || limit <= DELIBERATE_LIMIT) return undefined;
   if (OUT_OF_TOKENS.test(finishReason ?? "")) return { what: "was cut off at the token limit", isProved: true };
   if (FILTERED.test(finishReason ?? "")) return { what: "was stopped by a content filter", isProved: true };
-  if (finishReason) return undefined;
+  if (finishReason || !response) return undefined;
+  const { content } = response;
   if ((span.usage?.outputTokens ?? 0) >= limit) return { what: "used up its token limit", isProved: false };
   if (
     !content ||
@@ -57,8 +58,13 @@ function cutOf({ span, request, response }: ModelStep): { what: string; isProved
 function stopsMidway(text: string): boolean {
   if (/^\[?\s*\{\s*"/.test(text)) return text.split("{").length > text.split("}").length && !text.endsWith("}");
   return (
-    text.split("```").length % 2 === 0 ||
-    DANGLING.test(text.slice(-40)) ||
+    leavesCodeOpen(text) ||
+    (DANGLING.test(text.slice(-40)) && !SIGN_OFF.test(text.slice(-40))) ||
     (text.length > 160 && UNFINISHED.test(text.slice(-200)))
   );
+}
+
+function leavesCodeOpen(text: string): boolean {
+  const parts = text.split("```");
+  return parts.length % 2 === 0 && /^[\w+#-]*[ \t\r]*(?:\n|$)/.test(parts.at(-1) ?? "");
 }

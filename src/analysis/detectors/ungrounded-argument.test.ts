@@ -59,6 +59,7 @@ it.each<[string, object]>([
   ["list_events", { calendar_id: "primary", from: "2025-01-01", timezone: "UTC+01" }],
   ["create_instance", { region: "us-east-1", type: "m5-large", image: "ubuntu-2204", port: 8080, runtime: "nodejs20" }],
   ["create_ticket", { ticket_id: "T-90001", priority: "P1", idempotency_key: "k-88123", color: "#ff8800" }],
+  ["update_plan", { steps: [{ id: "step1" }, { id: "step2" }] }],
   ["create_branch", { name: "fix-4471", branch: "fix-4471" }],
   ["get_report", { period: "2024-Q3", year: "2024", metric: "p99_latency", hash: "sha256", standard: "ISO-8601" }],
   ["complete", { model: "gpt-4o-2024", max_tokens: 20000, encoding: "base64" }],

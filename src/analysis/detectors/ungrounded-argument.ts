@@ -21,6 +21,8 @@ const POSTAL = wordSet("zip postal");
 const CREATING = wordSet("create new write save register insert upsert generate todo todos");
 /** As an argument, though not in prose, these too can only be ids: `#4521`, `99120034`, `X7K2P9`. */
 const SERIAL = /^(?:#\w+|\d{7,}|(?=.*\d[A-Z].*\d)[A-Z\d]{6,})$/;
+/** How an agent numbers the items of its own plan. */
+const OWN_NUMBERING = /^(?:step|task|item|todo)0*\d\d?$/;
 
 export const ungroundedArgument = detector({
   name: "ungrounded-argument",
@@ -70,10 +72,11 @@ function isInventedId(run: Run, call: Call, value: Value, missing: Missing, minL
     return isNearMiss && run.effectOf(call.name) !== "unknown";
   }
 
-  // The id of the thing that a call creates is the caller's to choose.
   const tool = wordsOfName(call.name);
   const isTheToolsSubject = field.every((word) => word === "id" || tool.includes(word));
-  if (isTheToolsSubject && tool.some((word) => CREATING.has(word)) && !call.failure) return false;
+  // The id of the thing that a call creates is the caller's to choose.
+  const isNew = tool.some((word) => CREATING.has(word)) || OWN_NUMBERING.test(figure.key);
+  if (isTheToolsSubject && isNew && !call.failure) return false;
   if (missing.nearest || missing.inSeries || call.failure) return true;
   // Reading records 101, 102 and 103 is browsing.
   if (/^\d{3}$/.test(figure.key) && run.isLookup(call)) return false;

@@ -1,5 +1,6 @@
 import { lazy } from "../collections.js";
 import { type Reply, succeeded } from "../conversation.js";
+import { hasRelativeTime, leadsToEstimate, leadsToExample } from "../language/hedges.js";
 import { withoutYear } from "../provenance/dates.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { FEW_AMOUNTS } from "../provenance/numbers.js";
@@ -10,13 +11,6 @@ import type { Severity } from "../summary.js";
 import { detector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
 import type { Run } from "./run.js";
-
-const EXAMPLE =
-  /\b(?:e\.?g\b|for (?:example|instance)|such as|examples?\b|format|(?:looks?|something|usually|typically) like|like [`'"*#]|starts? with|suppose|imagine|placeholder)/i;
-const ESTIMATE =
-  /\b(?:about|around|approx\w*|roughly|typically|usually|estimated?|up to|at least|under|over|(?:less|more) than|between|rang\w+)\b[^.]{0,20}$|[~≈]\W{0,3}$/i;
-const RELATIVE_TIME =
-  /\b(?:today|tomorrow|yesterday|tonight|(?:next|following|previous|last|one|a|same) (?:day|week|month|year)|day (?:after|before)|days|weeks|months|(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d+(?:st|nd|rd|th))\b|_days\b|:\d\d\+1\b/i;
 
 const NAMED_AS_ID = /\b(?:id|number|code|reference)(?: is)?\W{1,6}$/i;
 /** Capitals that spell no word. */
@@ -56,7 +50,7 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   amount: {
     noun: "an amount",
     severity({ value, missing: { nearest, amountsKnown }, lead, hasData }) {
-      if (ESTIMATE.test(lead) || (!hasData && !nearest)) return undefined;
+      if (leadsToEstimate(lead) || (!hasData && !nearest)) return undefined;
       // Amounts with cents seldom come near each other by chance.
       return amountsKnown <= FEW_AMOUNTS || (nearest && /\.(?!00)\d\d/.test(spellingOf(value))) ? "warning" : "info";
     },
@@ -64,12 +58,12 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   number: {
     noun: "a figure",
     severity: ({ missing, lead, hasData }) =>
-      warnIf(hasData && missing.nearest && !ESTIMATE.test(lead) && missing.amountsKnown <= FEW_AMOUNTS),
+      warnIf(hasData && missing.nearest && !leadsToEstimate(lead) && missing.amountsKnown <= FEW_AMOUNTS),
   },
   date: {
     noun: "a date",
     severity: ({ missing, lead, hasData, datesMayFollow }) =>
-      warnIf(hasData && (missing.nearest || (!RELATIVE_TIME.test(lead) && !datesMayFollow()))),
+      warnIf(hasData && (missing.nearest || (!hasRelativeTime(lead) && !datesMayFollow()))),
   },
   url: {
     noun: "a link",
@@ -99,7 +93,7 @@ export const ungroundedClaim = detector({
       if ("call" in owner || passed.has(key)) continue;
       const lead = leadOf(run, owner.reply, value);
       const each = { value, missing, lead, hasData: firstData <= owner.reply.position, datesMayFollow };
-      const severity = EXAMPLE.test(lead) ? undefined : KINDS[value.figure.kind].severity(each);
+      const severity = leadsToExample(lead) ? undefined : KINDS[value.figure.kind].severity(each);
       if (!severity) continue;
       passed.add(key);
       // One invented list, or one wrong amount with the totals that follow from it, is one fault.
@@ -138,8 +132,8 @@ function speaksOfRelativeTime({ conversation: { modelSteps, calls }, context }: 
   );
   const given = (context.provenance.context ?? []).map(({ text }) => text);
   return (
-    [...asked, ...given].some((text) => RELATIVE_TIME.test(text)) ||
-    calls.some(({ result }) => RELATIVE_TIME.test(JSON.stringify(result ?? null)))
+    [...asked, ...given].some(hasRelativeTime) ||
+    calls.some(({ result }) => hasRelativeTime(JSON.stringify(result ?? null)))
   );
 }
 

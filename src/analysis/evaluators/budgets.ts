@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
-import { modelCallsOf } from "../calls.js";
+import { modelCallsOf, toolCallsOf } from "../calls.js";
 import { counted } from "../language/counted.js";
 import { totalsOf } from "../totals.js";
 import { defineEvaluator, optionsOf, type Verdict } from "./evaluator.js";
@@ -26,7 +26,7 @@ export const maxSteps = defineEvaluator({
   lacks: (options) => lacksLimit(options.limit ?? options.max_steps),
   evaluate(trace, options) {
     const [steps, most] = [stepCountOf(trace), options.limit ?? options.max_steps ?? 0];
-    const tools = trace.spans.filter(({ kind }) => kind === "tool_call").length;
+    const tools = toolCallsOf(trace).length;
     // A webhook reports its tools alone, and each of them may have taken a step.
     if (steps === 0 && tools > most) {
       return {

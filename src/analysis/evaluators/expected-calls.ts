@@ -1,6 +1,14 @@
 import { z } from "zod";
+import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
 import type { Call } from "../conversation.js";
-import { answerOf, type Comparison, describeDifference, differencesOf, type Expected } from "./differences.js";
+import {
+  answerOf,
+  type Comparison,
+  type Difference,
+  describeDifference,
+  differencesOf,
+  type Expected,
+} from "./differences.js";
 import { listed, quote, type Verdict } from "./evaluator.js";
 import { type Answer, allOf } from "./masked-text.js";
 import { checkMatchers } from "./value-matchers.js";
@@ -18,14 +26,20 @@ type ExpectedCall = z.output<typeof expectedCallsOption>[number];
 
 type Fit = ReturnType<typeof differencesOf> & { call: Call; answer: Answer };
 
+function compareArguments(expected: Expected | undefined, call: Call, comparison: Comparison) {
+  if (expected === undefined) return { differences: [], agreeing: 1 };
+  const isUnrecorded = call.arguments === null && call.span?.attributes[ATTRIBUTE.partialInput] === true;
+  const compared = differencesOf(expected, call.arguments ?? {}, comparison);
+  if (!isUnrecorded) return compared;
+  const differences = compared.differences.map((one): Difference => ({ ...one, kind: "cannot-verify" }));
+  return { ...compared, differences };
+}
+
 function fitsOf(expected: ExpectedCall, calls: Call[], comparison: Comparison): Fit[] {
   return calls
     .filter(({ name }) => name === expected.tool)
     .map((call) => {
-      const compared =
-        expected.arguments === undefined
-          ? { differences: [], agreeing: 1 }
-          : differencesOf(expected.arguments, call.arguments ?? {}, comparison);
+      const compared = compareArguments(expected.arguments, call, comparison);
       return { ...compared, call, answer: answerOf(compared.differences) };
     })
     .sort((a, b) => a.differences.length - b.differences.length);

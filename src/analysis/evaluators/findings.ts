@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { analyse } from "../analyse.js";
 import { type Link, provenanceOf } from "../provenance/index.js";
-import { DETECTOR_CATALOG } from "../settings.js";
+import { DEFAULT_SETTINGS, DETECTOR_CATALOG } from "../settings.js";
 import { type Finding, SEVERITIES } from "../summary.js";
 import { defineEvaluator, type EvalContext, listed, listOption, optionsOf, type Verdict } from "./evaluator.js";
 
@@ -43,9 +43,10 @@ export const hallucination = defineEvaluator({
   evaluate(trace, _options, context) {
     const found = new Map<string, Finding>();
     const linked = new Map<string, Link>();
+    // A project that silences these detectors has not asked for this check to pass, but its tools are what it says.
+    const settings = { ...DEFAULT_SETTINGS, tools: (context.settings ?? DEFAULT_SETTINGS).tools };
     for (const turn of context.turns?.() ?? [{ trace, sources: context.sources }]) {
-      // Default settings: a project that silences these detectors has not asked for this check to pass.
-      for (const finding of findingsOf(turn.trace, { sources: turn.sources })) {
+      for (const finding of findingsOf(turn.trace, { settings, sources: turn.sources })) {
         if (INVENTIONS.includes(finding.detector)) found.set(finding.message, finding);
       }
       for (const link of provenanceOf(turn.trace, turn.sources)) linked.set(`${link.origin.type} ${link.text}`, link);

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createRedactor } from "../../../sdk/src/index.js";
+import { traceOf } from "../../formats/test-support/builders.js";
+import { toolSpan } from "../test-support/spans.js";
 import { evaluatorSchema } from "./index.js";
 import { calling, check } from "./test-support/runs.js";
 
@@ -101,6 +103,12 @@ describe("parameter_fidelity", () => {
       });
     }
     expect(await check(trace, fidelity({ to: "ann@example.com", amount: 21 }))).toMatchObject({ outcome: "fail" });
+  });
+
+  test("arguments that were not recorded cannot be verified, but those that were not given are missing", async () => {
+    const outcomeOf = async (attributes: Record<string, boolean>) =>
+      (await check(traceOf(toolSpan(1, "refund", null, "ok", { attributes })), fidelity({ amount: 20 }))).outcome;
+    expect([await outcomeOf({ partial_input: true }), await outcomeOf({})]).toEqual(["cannot-verify", "fail"]);
   });
 
   test("a malformed matcher is refused with its place", () => {

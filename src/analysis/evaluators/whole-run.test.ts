@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { MockLLM, span, wrapLLM } from "../../../sdk/src/index.js";
 import { record } from "../../../sdk/src/tracing/test-support/record.js";
+import { chat, says, settings, user, uses } from "../test-support/chat.js";
 import { calling, check, replying } from "./test-support/runs.js";
 
 const costing = (...costs: (number | undefined)[]) =>
@@ -61,6 +62,13 @@ describe("hallucination", () => {
     });
     const result = await check(await answering("Is ORD-48213 late?", "Order ORD-48231 is on time."), spec);
     expect(result).toMatchObject({ outcome: "fail", reason: expect.stringContaining("ORD-48231") });
+  });
+
+  test("takes the project's word on what a tool does, though its detectors are off", async () => {
+    const trace = chat(user("Cancel it."), uses("crm", {}, "ok"), says("I've cancelled it."));
+    const context = settings({ tools: { read: ["crm"] }, detectors: { "phantom-action": "off" } });
+    expect(await check(trace, { type: "hallucination" })).toMatchObject({ outcome: "pass" });
+    expect(await check(trace, { type: "hallucination" }, context)).toMatchObject({ outcome: "fail" });
   });
 
   test("with tools alone it cannot verify, until the context says what else the agent knew", async () => {

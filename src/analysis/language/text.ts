@@ -12,7 +12,7 @@ export interface Sentence {
 export const LONGEST_SENTENCE = 600;
 
 const SENTENCE_BREAK =
-  /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+/gim;
+  /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+/gim;
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
 
@@ -65,3 +65,19 @@ export function isHidden(text: string): boolean {
 }
 
 export const wordSet = (list: string) => new Set(list.split(" "));
+
+/** The match of a sticky pattern at `index`, or of a global one from there on. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+const OTHER_DIGITS = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff10-\uff19]/g;
+
+/** With 0 to 9 for Arabic, Persian, Devanagari and full-width digits. Positions stay as they were. */
+export function withPlainDigits(text: string): string {
+  return text.replace(OTHER_DIGITS, (digit) => {
+    const code = digit.charCodeAt(0);
+    return `${(code >= 0x966 && code <= 0x96f ? code - 0x966 : code) % 16}`;
+  });
+}

@@ -1,14 +1,38 @@
+import { matchAt } from "../language/text.js";
+
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH =
   "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 const DAY = "(\\d\\d?)(?:st|nd|rd|th)?";
 const YEAR = "(?:,? (\\d{4})\\b)?";
 
+/** Most numbers are no date, and this spares them the other patterns. */
+const MAY_OPEN_DATE = /\d\d?(?!\d)|\d{4}(?:[-/.]| ?[年년])/y;
 const YEAR_FIRST = /(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?(?![\w-])/y;
 const YEAR_LAST = /(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\w)|(\d\d?)\/(\d\d?)\/(\d\d)(?![\w/])/y;
 const DAY_FIRST = new RegExp(`${DAY}(?: of)?[ -]${MONTH}\\b\\.?${YEAR}`, "iy");
 const MONTH_BEFORE = new RegExp(`\\b${MONTH}\\.? (?:the )?$`, "i");
 const DAY_AFTER = new RegExp(`${DAY}(?![\\w:%]|[.,]\\d{1,3}\\b)(?: ?(?:[-–]|to|and|or) ?${DAY}\\b(?!:))?${YEAR}`, "y");
+const CJK_DATE = /(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日号일]/y;
+/** In Spanish, Portuguese, French, German and Italian. */
+const OTHER_MONTHS = [
+  "enero janeiro janvier januar gennaio",
+  "febrero fevereiro février februar febbraio",
+  "marzo março mars märz",
+  "abril avril april aprile",
+  "mayo maio mai maggio",
+  "junio junho juin juni giugno",
+  "julio julho juillet juli luglio",
+  "agosto août august",
+  "septiembre setembro septembre september settembre",
+  "octubre outubro octobre oktober ottobre",
+  "noviembre novembro novembre november",
+  "diciembre dezembro décembre dezember dicembre",
+].map((names) => names.split(" "));
+const OTHER_DAY_FIRST = new RegExp(
+  `(\\d\\d?)(?:\\.|º|er)? (?:de )?(${OTHER_MONTHS.flat().join("|")})\\b(?: (?:de )?(\\d{4})\\b)?`,
+  "iy",
+);
 
 interface DateFigure {
   kind: "date";
@@ -20,10 +44,8 @@ interface DateFigure {
 
 /** The date whose first digit is at `index`. It may begin earlier, with a month's name, but not before `floor`. */
 export function dateAt(text: string, index: number, floor: number): DateFigure | undefined {
-  const at = (pattern: RegExp) => {
-    pattern.lastIndex = index;
-    return pattern.exec(text);
-  };
+  if (!matchAt(MAY_OPEN_DATE, text, index)) return undefined;
+  const at = (pattern: RegExp) => matchAt(pattern, text, index);
   const figure = (match: RegExpExecArray, readings: (string | undefined)[], start = index): DateFigure | undefined => {
     const keys = readings.filter((key) => key !== undefined);
     const end = index + match[0].replace(/\.$/, "").length;
@@ -46,10 +68,15 @@ export function dateAt(text: string, index: number, floor: number): DateFigure |
   }
   match = at(DAY_FIRST);
   // "2 may be returned" is no date.
-  return match && match[2] !== "may" ? figure(match, [keyOf(match[3], monthNumber(match[2]), match[1])]) : undefined;
+  if (match) return match[2] === "may" ? undefined : figure(match, [keyOf(match[3], monthNumber(match[2]), match[1])]);
+  match = at(OTHER_DAY_FIRST);
+  if (match) return figure(match, [keyOf(match[3], otherMonthNumber(match[2]), match[1])]);
+  match = at(CJK_DATE);
+  return match ? figure(match, [keyOf(match[1], match[2], match[3])]) : undefined;
 }
 
 const monthNumber = (name = "") => MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1;
+const otherMonthNumber = (name = "") => OTHER_MONTHS.findIndex((names) => names.includes(name.toLowerCase())) + 1;
 
 function keyOf(year: string | undefined, month: string | number | undefined, day: string | undefined) {
   const [m, d] = [Number(month), Number(day)];

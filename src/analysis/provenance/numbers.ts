@@ -1,7 +1,7 @@
 import { cachedByName } from "../collections.js";
 import { wordSet, wordsOfName } from "../language/text.js";
-import type { Quantity } from "./figures.js";
 import { fieldNameOf, type Mention, type Position } from "./passages.js";
+import type { Quantity } from "./quantities.js";
 import type { Operation } from "./types.js";
 
 /** A number that was given to the agent, or that follows from such numbers. */
@@ -54,11 +54,10 @@ export class Numbers {
   private item: { position?: Position | undefined; price?: [Known, Column]; quantity?: Known } = {};
 
   add(quantity: Quantity, mention: Mention, isId: boolean): void {
-    const { value, percent, precision } = quantity;
+    const { value, otherValue, percent, precision } = quantity;
     const { passage, start, end } = mention;
-    const key = numberKey(value);
     if (passage.document.type === "agent") {
-      this.said.add(key);
+      this.said.add(numberKey(value));
       return;
     }
     const isField = passage.key !== undefined && passage.form !== "key" && end - start >= passage.text.length - 1;
@@ -69,7 +68,8 @@ export class Numbers {
     const known = { value, mention };
     // The latest mention stands, but not a count in place of a price, or a prompt's number in place of the user's.
     const weight = (isMoney ? 2 : 0) + (passage.document.type === "system" || !isOperand ? 0 : 1);
-    if (weight >= (this.byValue.get(key)?.weight ?? 0)) this.byValue.set(key, { known, weight });
+    this.remember(known, weight);
+    if (otherValue !== undefined) this.remember({ value: otherValue, mention }, 0);
     if (!isOperand) return;
 
     keep(this.all, known);
@@ -103,6 +103,11 @@ export class Numbers {
   /** The agent said this number in an earlier run. */
   wasSaid(value: number): boolean {
     return this.said.has(numberKey(value));
+  }
+
+  private remember(known: Known, weight: number): void {
+    const key = numberKey(known.value);
+    if (weight >= (this.byValue.get(key)?.weight ?? 0)) this.byValue.set(key, { known, weight });
   }
 
   private listFor(value: number, isAmount: boolean, { document }: Position): Known[] | undefined {

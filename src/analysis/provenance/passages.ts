@@ -2,6 +2,7 @@ import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import type { Path, Place } from "../conversation/types.js";
+import { withPlainDigits } from "../language/text.js";
 import type { Source } from "./types.js";
 
 /** A message, a schema or a result. `agent` is the model's own words from before this run, which ground nothing. */
@@ -44,7 +45,8 @@ export function eachPassage(
   const walk = (given: Json, parent: Position | undefined, key: Position["key"]): void => {
     const value = structured(given);
     if (typeof value === "string" || typeof value === "number") {
-      visit({ document, parent, key, text: String(value), form: typeof value === "string" ? "string" : "number" });
+      const form = typeof value === "string" ? "string" : "number";
+      visit({ document, parent, key, text: withPlainDigits(String(value)), form });
       return;
     }
     const position: Position = { document, parent, key };

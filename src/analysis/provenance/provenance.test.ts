@@ -193,3 +193,48 @@ describe("what cannot be known", () => {
     expect(originOf(traceOf(...spans), "A-1042")).toEqual({ type: "unknown", reason: "unrecorded" });
   });
 });
+
+describe("other spellings", () => {
+  const linksOf = (result: unknown, reply: string) =>
+    provenanceOf(chat(user("Go."), uses("get", {}, result), says(reply))).map(({ origin }) => formula(origin));
+
+  it.each<[string, number]>([
+    ["1.250 €", 1250],
+    ["1.250 €", 1.25],
+    ["R$ 1.250", 1250],
+    ["1 250 €", 1250],
+    ["1\u202f250\u00a0€", 1250],
+    ["CHF 1'250.50", 1250.5],
+    ["1.250.000 €", 1250000],
+    ["12,5 €", 12.5],
+    ["3,5 %", 3.5],
+    ["1,25 Mio. €", 1250000],
+    ["¥12.8万", 128000],
+    ["１２５０円", 1250],
+    ["$2.95T", 2.95e12],
+    ["$48.2m", 48200000],
+  ])("%s is %d, and no other number", (written, total) => {
+    expect(linksOf({ total }, `= ${written}`)).toEqual([`${total}`]);
+    expect(linksOf({ total: 7777 }, `= ${written}`)).toEqual(["nowhere"]);
+  });
+
+  it.each([
+    ["month,orders,revenue\n2024-11,120,450.75", "$450.75", "450.75"],
+    ["A,12,450", "$450", "450"],
+    ["prices=[120,450,310]", "$120", "120"],
+    ["It costs 1,450, as before.", "$1,450", "1,450"],
+    ["revenue 1.234568e+06", "$1,234,568", "1.234568e+06"],
+    ["R$ 1.250", "$1,250", "1.250"],
+    ["رقم ١٠٤٢٥", "10425", "10425"],
+    ["el 2 de abril de 2025", "02/04/2025", "spelling(2 de abril de 2025)"],
+    ["2025-03-14", "14. März 2025", "spelling(2025-03-14)"],
+    ["2025-04-02", "2025年4月2日", "spelling(2025-04-02)"],
+    ["https://a.test/rag", "请见https://a.test/rag。它很好", "https://a.test/rag"],
+    ["https://a.test/rag", "https://a.test/ragをご覧ください", "https://a.test/rag"],
+    ["https://a.test/Z%C3%BCrich", "https://a.test/Zürich", "spelling(https://a.test/Z%C3%BCrich)"],
+    ["https://a.test/w?v=a&amp;t=b", "https://a.test/w?v=a&t=b", "spelling(https://a.test/w?v=a&amp;t=b)"],
+    ["https://a.test/wiki/東京", "https://a.test/wiki/大阪", "nowhere"],
+  ])("in %j, the source of %j is %s", (result, reply, source) => {
+    expect(linksOf(result, reply)).toEqual([source]);
+  });
+});

@@ -1,9 +1,10 @@
 import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
 import { derive, nearestNumber } from "./arithmetic.js";
 import { withoutYear } from "./dates.js";
-import { idKey, type Quantity } from "./figures.js";
+import { idKey } from "./figures.js";
 import type { Known } from "./numbers.js";
 import { type Mention, spellingOf } from "./passages.js";
+import type { Quantity } from "./quantities.js";
 import type { Sources } from "./sources.js";
 import { isLabelledId, type Value } from "./values.js";
 
@@ -135,6 +136,10 @@ function resolveQuantity(
   const context = passage.text.slice(Math.max(0, start - 120), end + 60);
   const known = derive({ ...quantity, context }, numbers, stated);
   if (known) return { known };
+  const { otherValue } = quantity;
+  const otherwise =
+    otherValue && (numbers.find(otherValue) ?? derive({ ...quantity, value: otherValue, context }, numbers, stated));
+  if (otherwise) return { known: otherwise };
   const nearest = nearestNumber(quantity.value, numbers);
   return { missing: true, nearest: nearest && "mention" in nearest ? nearest.mention : undefined };
 }

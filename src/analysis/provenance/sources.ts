@@ -1,10 +1,11 @@
 import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
 import { addTo } from "../collections.js";
 import { dayOfTimestamp, withoutYear } from "./dates.js";
-import { type Figure, figuresIn, idKey, letterCodesIn, type Quantity } from "./figures.js";
+import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField, seriesOf, slipsBetween } from "./likeness.js";
 import { Numbers } from "./numbers.js";
 import { type Document, eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
+import type { Quantity } from "./quantities.js";
 import { WordIndex } from "./word-index.js";
 
 /** How many recent ids of each length a missing one is compared with. */

@@ -1,7 +1,7 @@
 import type { Json } from "../../../sdk/src/model/json.js";
 import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
 import type { Place } from "../conversation/types.js";
-import { proseOf } from "../language/text.js";
+import { proseOf, withPlainDigits } from "../language/text.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField } from "./likeness.js";
 import { eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
@@ -62,7 +62,8 @@ function wholeFigure(passage: Passage): Value["figure"] {
   return only ?? { kind: "text" };
 }
 
-export function replyValues(text: string, place: Place): Value[] {
+export function replyValues(reply: string, place: Place): Value[] {
+  const text = withPlainDigits(reply);
   const passage: Passage = {
     document: { type: "agent", place, value: text },
     parent: undefined,
@@ -96,10 +97,17 @@ function figuresOfProse(passage: Passage, prose: string): Value[] {
     if (found.start < covered) continue;
     covered = found.end;
     const mention = { passage, start: found.start, end: found.end };
+    if (isCode(found, prose)) continue;
     const figure = found.kind === "number" ? readNumber(found, mention) : found;
     if (figure && (figure.kind !== "id" || figure.key.length >= 4)) values.push({ ...mention, figure, isWhole: false });
   }
   return values;
+}
+
+/** A part of a version such as 18.3.1, or a shell's `$1`. */
+function isCode({ kind, start, end }: Figure, prose: string): boolean {
+  if (kind === "amount") return /^[`"]\$\d[`"]$/.test(prose.slice(start - 1, end + 1));
+  return kind === "number" && (/^\.\d/.test(prose.slice(end, end + 2)) || /^\d\.$/.test(prose.slice(start - 2, start)));
 }
 
 /** A bare number is an id when long or called one, and is passed over when it is a count, a year or a time. */
