@@ -6,8 +6,6 @@ import { LocatedYaml, ProblemsError } from "../formats/located-yaml.js";
 import { type RedactionPolicy, redactionPolicySchema } from "../formats/redaction-policy.js";
 import { configPath } from "./config-path.js";
 
-export { configOption } from "./config-path.js";
-
 const SECTIONS = ["detectors", "rules", "tools", "redaction", "prices"] as const;
 
 export interface Config {

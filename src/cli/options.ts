@@ -1,13 +1,49 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export const DEFAULT_DATABASE = ".tellwatch/tellwatch.db";
+/** The store's own, said again so that parsing arguments does not load the store. */
+export const DEFAULT_PROJECT = "default";
+
+export interface DatabaseOptions {
+  db: string;
+  json?: boolean;
+}
+
+export interface ProjectOptions extends DatabaseOptions {
+  project: string;
+}
 
 export function databaseOption(): Option {
   return new Option("--db <path or url>", "a SQLite file or a postgres:// URL")
     .env("TELLWATCH_DB")
-    .default(".tellwatch/tellwatch.db");
+    .default(DEFAULT_DATABASE);
 }
 
 export function projectOption(): Option {
-  return new Option("--project <id>", "the project to use").env("TELLWATCH_PROJECT").default("default");
+  return new Option("--project <id>", "the project to use").env("TELLWATCH_PROJECT").default(DEFAULT_PROJECT);
+}
+
+/** A subcommand that takes `--db`. */
+export function databaseCommand(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description).addOption(databaseOption());
+}
+
+export function configOption(): Option {
+  return new Option("--config <file>", "detectors, rules, redaction and prices (default: ./tellwatch.yaml)").env(
+    "TELLWATCH_CONFIG",
+  );
+}
+
+function origin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && ["http:", "https:"].includes(url.protocol) && url.pathname === "/") return url.origin;
+  throw new InvalidArgumentError("Give a scheme and a host with no path, such as https://tellwatch.example.com.");
+}
+
+export function publicUrlOption(): Option {
+  return new Option("--public-url <url>", "where people reach the server through a proxy")
+    .env("TELLWATCH_PUBLIC_URL")
+    .argParser(origin);
 }
 
 /** A parser for an option that takes a whole number. */

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseJson } from "../../sdk/src/model/json.js";
 import { firstText, valueAt } from "../../sdk/src/model/json-text.js";
+import { DEFAULT_PROJECT } from "./options.js";
 
 export interface RemoteOptions {
   server: URL;
@@ -22,15 +23,18 @@ export function keyOption(): Option {
   return new Option("--key <key>", "an API key that may read, for --server").env("TELLWATCH_API_KEY");
 }
 
-/** GETs a route under /api/v1. Anything but a success is thrown, with the server's own explanation. */
+const mediaType = (contentType: string | null) => contentType?.split(";")[0]?.trim();
+
+/** GETs the body of a route under /api/v1. Anything but a success is thrown, with the server's own explanation. */
 export async function askServer(
   { server, key, project }: RemoteOptions,
   route: string,
   query: Record<string, string | number | undefined> = {},
-): Promise<Response> {
+  contentType = "application/json",
+): Promise<ReadableStream<Uint8Array>> {
   const url = new URL(`api/v1/${route}`, server);
   // A key belongs to one project, which the server chooses when none is named.
-  const named = { ...query, project: project === "default" ? undefined : project };
+  const named = { ...query, project: project === DEFAULT_PROJECT ? undefined : project };
   for (const [name, value] of Object.entries(named)) if (value !== undefined) url.searchParams.set(name, String(value));
   // An invalid header's error would quote it.
   if (key && !/^[!-~]+$/.test(key)) throw new Error("The API key holds a space or a character that no key has.");
@@ -39,7 +43,12 @@ export async function askServer(
     const cause = error.cause as NodeJS.ErrnoException | undefined;
     throw new Error(`Could not reach ${server.origin}: ${cause?.code ?? cause?.message ?? error.message}`);
   });
-  if (response.ok) return response;
+  if (response.ok) {
+    if (response.body && mediaType(response.headers.get("content-type")) === mediaType(contentType))
+      return response.body;
+    await response.body?.cancel();
+    throw new Error(`${server.href} did not answer as a Tellwatch server does.`);
+  }
   const explanation = firstText(valueAt(parseJson(await response.text()), "error")) ?? response.statusText;
   const hint = response.status === 401 ? " Give a key with --key or TELLWATCH_API_KEY." : "";
   throw new Error(`${server.origin} answered ${response.status}: ${explanation}${hint}`);

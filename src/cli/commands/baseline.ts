@@ -1,22 +1,20 @@
 import type { Command } from "commander";
 import { ExperimentHistory } from "../../evals/history.js";
-import { type AdminOptions, adminCommand, administer } from "../admin.js";
 import { printExperiments } from "../evals/experiment-list.js";
 import { storedExperiment } from "../evals/find-experiment.js";
-import { projectOption } from "../options.js";
+import { databaseCommand, type ProjectOptions, projectOption } from "../options.js";
 import { terminalLine } from "../terminal.js";
-
-type Options = AdminOptions & { project: string };
+import { withStore } from "../with-store.js";
 
 export function register(program: Command): void {
   const baseline = program
     .command("baseline")
     .description("Choose the experiment that a suite's later runs are compared with.");
 
-  adminCommand(baseline, "set [experiment]", "Make an experiment, by default the latest, its suite's baseline.")
+  databaseCommand(baseline, "set [experiment]", "Make an experiment, by default the latest, its suite's baseline.")
     .addOption(projectOption())
-    .action((reference: string | undefined, options: Options) =>
-      administer(options, async (store) => {
+    .action((reference: string | undefined, options: ProjectOptions) =>
+      withStore(options, async (store) => {
         const { id, suite } = await storedExperiment(
           new ExperimentHistory(store, options.project),
           reference ?? "latest",
@@ -26,10 +24,10 @@ export function register(program: Command): void {
       }),
     );
 
-  adminCommand(baseline, "unset <suite>", "Leave the suite of this name with no baseline.")
+  databaseCommand(baseline, "unset <suite>", "Leave the suite of this name with no baseline.")
     .addOption(projectOption())
-    .action((suite: string, options: Options) =>
-      administer(options, async (store) => {
+    .action((suite: string, options: ProjectOptions) =>
+      withStore(options, async (store) => {
         if (!(await new ExperimentHistory(store, options.project).baselineOf(suite))) {
           throw new Error(`No suite named ${suite} has a baseline. \`tellwatch baseline show\` lists them.`);
         }
@@ -38,11 +36,11 @@ export function register(program: Command): void {
       }),
     );
 
-  adminCommand(baseline, "show [suite]", "List the baselines.")
+  databaseCommand(baseline, "show [suite]", "List the baselines.")
     .option("--json", "print one line of JSON for each")
     .addOption(projectOption())
-    .action((suite: string | undefined, options: Options) =>
-      administer(options, async (store) => {
+    .action((suite: string | undefined, options: ProjectOptions) =>
+      withStore(options, async (store) => {
         const filter = { suite, baselinesOnly: true, limit: 10_000 };
         printExperiments(await new ExperimentHistory(store, options.project).list(filter), options);
       }),

@@ -2,11 +2,12 @@ import { type Command, Option } from "commander";
 import { analyse } from "../../analysis/analyse.js";
 import type { Severity } from "../../analysis/summary.js";
 import { createFragmentRedactor, createPolicyRedactor } from "../../formats/redaction-policy.js";
-import { configOption, loadConfig } from "../config-file.js";
+import { loadConfig } from "../config-file.js";
 import { EXIT } from "../exit.js";
 import { CheckReport } from "../files/check-report.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
+import { configOption } from "../options.js";
 import { terminalText } from "../terminal.js";
 
 const FAILING: Record<"error" | "warning" | "never", Severity[]> = {

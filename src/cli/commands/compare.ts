@@ -1,26 +1,23 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Experiment } from "../../evals/experiment.js";
 import { ExperimentHistory } from "../../evals/history.js";
 import { markdownComparison } from "../../evals/reports/markdown.js";
 import { compareExperiments, regressionsOf } from "../../evals/statistics/comparison.js";
-import { administer } from "../admin.js";
 import { experimentInFile, storedExperiment } from "../evals/find-experiment.js";
 import { textComparison } from "../evals/text-report.js";
 import { EXIT } from "../exit.js";
-import { databaseOption, projectOption } from "../options.js";
+import { databaseOption, type ProjectOptions, projectOption } from "../options.js";
 import { terminalLine } from "../terminal.js";
+import { withStore } from "../with-store.js";
 
-interface Options {
-  db: string;
-  project: string;
-  json?: boolean;
+interface Options extends ProjectOptions {
   markdown?: boolean;
 }
 
 async function sidesOf(references: string[], options: Options): Promise<[Experiment, Experiment]> {
   // Opened only when needed, so that two files can be compared where there is no database.
   const withHistory = <T>(work: (history: ExperimentHistory) => Promise<T>) =>
-    administer(options, (store) => work(new ExperimentHistory(store, options.project)));
+    withStore(options, (store) => work(new ExperimentHistory(store, options.project)));
   const find = async (reference: string) =>
     experimentInFile(reference) ?? withHistory((history) => storedExperiment(history, reference));
   const current = await find(references.at(-1) ?? "latest");
@@ -41,7 +38,7 @@ export function register(program: Command): void {
     .argument("[baseline]", "an id or a saved report (default: the suite's baseline)")
     .argument("[experiment]", "an id or a saved report (default: latest)")
     .option("--json", "print JSON")
-    .option("--markdown", "print Markdown")
+    .addOption(new Option("--markdown", "print Markdown").conflicts("json"))
     .addOption(databaseOption())
     .addOption(projectOption())
     .action(async (_first, _second, options: Options, { args }: Command) => {

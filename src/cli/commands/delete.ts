@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { openStore, type Store } from "../../store/index.js";
+import { counted } from "../../analysis/language/counted.js";
+import type { Store } from "../../store/index.js";
 import { databaseOption, projectOption } from "../options.js";
+import { withStore } from "../with-store.js";
 
 interface Options {
   db: string;
@@ -45,12 +47,7 @@ export function register(program: Command): void {
       if ([ids.length > 0, options.user !== undefined, options.expired].filter(Boolean).length !== 1) {
         throw new Error("Say what to delete, in one way only: trace ids, --user ID or --expired.");
       }
-      const store = await openStore(options.db, { create: false });
-      try {
-        const deleted = await deleteChosen(store, ids, options);
-        console.log(`Deleted ${deleted} ${deleted === 1 ? "trace" : "traces"}.`);
-      } finally {
-        await store.close();
-      }
+      const deleted = await withStore(options, (store) => deleteChosen(store, ids, options));
+      console.log(`Deleted ${counted(deleted, "trace")}.`);
     });
 }

@@ -6,16 +6,15 @@ import { reportOf } from "../../evals/report.js";
 import { runExperiment } from "../../evals/runner/run-experiment.js";
 import { loadSuite } from "../../evals/suite/load.js";
 import { MAX_CONCURRENCY, MAX_REPETITIONS } from "../../evals/suite/schema.js";
-import { administer } from "../admin.js";
-import { configOption, loadConfig } from "../config-file.js";
+import { loadConfig } from "../config-file.js";
 import { experimentInFile, storedExperiment } from "../evals/find-experiment.js";
 import { outputReport, type ReportOptions, withReportOptions } from "../evals/report-output.js";
 import { EXIT } from "../exit.js";
-import { databaseOption, projectOption, wholeNumber } from "../options.js";
+import { configOption, databaseOption, projectOption, wholeNumber } from "../options.js";
 import { adoptRules } from "../project-rules.js";
+import { withStore } from "../with-store.js";
 
 interface Options extends ReportOptions {
-  db: string;
   config?: string;
   name?: string;
   tag?: string[];
@@ -65,7 +64,7 @@ async function evaluate(file: string, options: Options): Promise<void> {
   const { project } = options;
   const config = loadConfig(options.config);
   const suite = await loadWithoutKeys(file);
-  await administer({ ...options, create: true }, async (store) => {
+  await withStore({ ...options, create: true }, async (store) => {
     const history = new ExperimentHistory(store, project);
     const baseline = options.baseline
       ? (experimentInFile(options.baseline) ?? (await storedExperiment(history, options.baseline)))

@@ -1,12 +1,14 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
 import type { Fragment } from "../../formats/fragment.js";
-import { DEFAULT_PROJECT, openStore, type Store } from "../../store/index.js";
-import { configOption, loadConfig } from "../config-file.js";
+import type { Store } from "../../store/index.js";
+import { loadConfig } from "../config-file.js";
+import { configSetsProject } from "../config-path.js";
 import { type Place, Reporter } from "../files/reporter.js";
 import { readFragments } from "../files/trace-files.js";
-import { databaseOption, projectOption } from "../options.js";
+import { configOption, databaseOption, projectOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
+import { withStore } from "../with-store.js";
 
 interface Options {
   db: string;
@@ -69,15 +71,10 @@ export function register(program: Command): void {
     .option("--name <agent>", "the agent's name, for runs that give none")
     .addOption(configOption())
     .action(async (files: string[], options: Options) => {
-      // As with `serve`, a file that is only found in this folder speaks for the default project alone.
-      const config =
-        options.config !== undefined || options.project === DEFAULT_PROJECT ? loadConfig(options.config) : undefined;
-      const store = await openStore(options.db);
-      try {
+      const config = configSetsProject(options) ? loadConfig(options.config) : undefined;
+      await withStore({ ...options, create: true }, async (store) => {
         if (config?.declared.length) await storeConfig(store, options.project, config);
         await importFiles(store, files, options);
-      } finally {
-        await store.close();
-      }
+      });
     });
 }

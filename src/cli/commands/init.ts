@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { suiteJsonSchema } from "../../evals/suite/schema.js";
 import { STARTER_AGENT, STARTER_SUITE } from "../evals/starter-files.js";
+import { evalCommand } from "../suggestions.js";
 import { terminalLine } from "../terminal.js";
 
 export function register(program: Command): void {
@@ -21,6 +22,6 @@ export function register(program: Command): void {
         writeFileSync(join(folder, name), text);
         console.log(terminalLine(`Wrote ${join(folder, name)}`));
       }
-      if (!options.schema) console.log(`\n${terminalLine(`Run it: npx tellwatch eval ${join(folder, "suite.yaml")}`)}`);
+      if (!options.schema) console.log(`\n${terminalLine(`Run it: ${evalCommand(join(folder, "suite.yaml"))}`)}`);
     });
 }

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { ISSUE_STATUSES, type IssueStatus } from "../../store/types.js";
-import { printList } from "../admin.js";
 import { wholeNumber } from "../options.js";
-import { issueLines, shareOf, timeText } from "../reading/list-text.js";
+import { issueLines, shareOf } from "../reading/list-text.js";
 import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
+import { printList, timeText } from "../table.js";
 import { terminalLine } from "../terminal.js";
 
 interface Options extends SourceOptions {

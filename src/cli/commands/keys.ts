@@ -1,32 +1,31 @@
 import { type Command, Option } from "commander";
 import { KEY_SCOPES, type KeyScope } from "../../store/access/types.js";
-import { type AdminOptions, adminCommand, administer, dateText, printList } from "../admin.js";
-import { projectOption } from "../options.js";
-
-type Options = AdminOptions & { project: string };
+import { databaseCommand, type ProjectOptions, projectOption } from "../options.js";
+import { dateText, printList } from "../table.js";
+import { withStore } from "../with-store.js";
 
 export function register(program: Command): void {
   const keys = program.command("keys").description("Make, list and revoke a project's API keys.");
 
-  adminCommand(keys, "create <name>", "Make a key and print it. It is never shown again.")
+  databaseCommand(keys, "create <name>", "Make a key and print it. It is never shown again.")
     .addOption(projectOption())
     .addOption(new Option("--scope <scope>", "what it may do").choices(KEY_SCOPES).default("ingest"))
-    .action(async (name: string, options: Options & { scope: KeyScope }) => {
+    .action(async (name: string, options: ProjectOptions & { scope: KeyScope }) => {
       const { createKey, nameSchema } = await import("../../server/access/accounts.js");
       const { parseWith } = await import("../../server/parse-request.js");
       const wanted = { project: options.project, scope: options.scope, name: parseWith(nameSchema, name, "name") };
-      await administer({ ...options, create: true }, async (store) => {
+      await withStore({ ...options, create: true }, async (store) => {
         const { key, secret } = await createKey(store, wanted);
         console.error(`Made the ${key.scope} key ${key.id} for the project ${key.project}. It is shown only now:`);
         console.log(secret);
       });
     });
 
-  adminCommand(keys, "list", "List the keys, without their secrets.")
+  databaseCommand(keys, "list", "List the keys, without their secrets.")
     .addOption(projectOption())
     .option("--json", "one key a line")
-    .action((options: Options) =>
-      administer(options, async (store) => {
+    .action((options: ProjectOptions) =>
+      withStore(options, async (store) => {
         printList(await store.access.listKeys(options.project), options, {
           ID: (key) => key.id,
           NAME: (key) => key.name,
@@ -38,10 +37,10 @@ export function register(program: Command): void {
       }),
     );
 
-  adminCommand(keys, "revoke <id>", "Revoke a key, at once and on every server.")
+  databaseCommand(keys, "revoke <id>", "Revoke a key, at once and on every server.")
     .addOption(projectOption())
-    .action((id: string, options: Options) =>
-      administer(options, async (store) => {
+    .action((id: string, options: ProjectOptions) =>
+      withStore(options, async (store) => {
         // The id is not repeated, because someone may have given the secret in its place.
         if (!(await store.access.revokeKey(options.project, id))) {
           throw new Error(

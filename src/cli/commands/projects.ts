@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import { type AdminOptions, adminCommand, administer, dateText, printList } from "../admin.js";
+import { type DatabaseOptions, DEFAULT_PROJECT, databaseCommand } from "../options.js";
+import { dateText, printList } from "../table.js";
+import { withStore } from "../with-store.js";
 
 export function register(program: Command): void {
   const projects = program.command("projects").description("Make, list, rename and delete projects.");
 
-  adminCommand(projects, "create <id>", "Make a project. The owners of the default project own it too.")
+  databaseCommand(projects, "create <id>", "Make a project. The owners of the default project own it too.")
     .option("--name <name>", "the name that the web app shows")
-    .action((id: string, options: AdminOptions & { name?: string }) =>
-      administer({ ...options, create: true }, async (store) => {
-        const { DEFAULT_PROJECT } = await import("../../store/index.js");
+    .action((id: string, options: DatabaseOptions & { name?: string }) =>
+      withStore({ ...options, create: true }, async (store) => {
         const project = await store.createProject({ id, name: options.name });
         for (const member of await store.access.listMembers(DEFAULT_PROJECT)) {
           if (member.role === "owner") await store.access.setRole(project.id, member.id, "owner");
@@ -17,10 +18,10 @@ export function register(program: Command): void {
       }),
     );
 
-  adminCommand(projects, "list", "List the projects.")
+  databaseCommand(projects, "list", "List the projects.")
     .option("--json", "one project a line")
-    .action((options: AdminOptions) =>
-      administer(options, async (store) => {
+    .action((options: DatabaseOptions) =>
+      withStore(options, async (store) => {
         printList(await store.listProjects(), options, {
           ID: (project) => project.id,
           NAME: (project) => project.name,
@@ -29,18 +30,18 @@ export function register(program: Command): void {
       }),
     );
 
-  adminCommand(projects, "rename <id> <name>", "Change the name that the web app shows.").action(
-    (id: string, name: string, options: AdminOptions) =>
-      administer({ ...options, project: id }, async (store) => {
+  databaseCommand(projects, "rename <id> <name>", "Change the name that the web app shows.").action(
+    (id: string, name: string, options: DatabaseOptions) =>
+      withStore({ ...options, project: id }, async (store) => {
         await store.renameProject(id, name);
         console.log("Renamed.");
       }),
   );
 
-  adminCommand(projects, "delete <id>", "Delete a project with its traces, keys and settings.")
+  databaseCommand(projects, "delete <id>", "Delete a project with its traces, keys and settings.")
     .option("--yes", "confirm it")
-    .action((id: string, options: AdminOptions & { yes?: boolean }) =>
-      administer({ ...options, project: id }, async (store) => {
+    .action((id: string, options: DatabaseOptions & { yes?: boolean }) =>
+      withStore({ ...options, project: id }, async (store) => {
         if (!options.yes) throw new Error(`This deletes all of the project ${id} for good. Add --yes to go ahead.`);
         await store.deleteProject(id);
         console.log(`Deleted the project ${id}.`);

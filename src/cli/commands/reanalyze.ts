@@ -1,9 +1,11 @@
 import type { Command } from "commander";
-import { openStore, type Store } from "../../store/index.js";
+import { counted } from "../../analysis/language/counted.js";
+import type { Store } from "../../store/index.js";
 import { loadConfig } from "../config-file.js";
 import { databaseOption, projectOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
 import { terminalLine } from "../terminal.js";
+import { withStore } from "../with-store.js";
 
 async function analyseQueue(store: Store, total: number) {
   let done = 0;
@@ -28,15 +30,13 @@ export function register(program: Command): void {
       "--config <file>",
       "first store this file's detectors, rules, prices and redaction as the project's settings",
     )
-    .action(async ({ db, project, config }: { db: string; project: string; config?: string }) => {
-      const store = await openStore(db, { create: config !== undefined });
-      try {
-        if (config !== undefined) await storeConfig(store, project, loadConfig(config));
+    .action(async ({ db, project, config: file }: { db: string; project: string; config?: string }) => {
+      const config = file === undefined ? undefined : loadConfig(file);
+      await withStore({ db, project, create: config !== undefined }, async (store) => {
+        if (config) await storeConfig(store, project, config);
         const total = await store.reanalyse(project);
         await analyseQueue(store, total);
-        console.log(`Analysed ${total} ${total === 1 ? "trace" : "traces"} again.`);
-      } finally {
-        await store.close();
-      }
+        console.log(`Analysed ${counted(total, "trace")} again.`);
+      });
     });
 }

@@ -4,10 +4,11 @@ import type { Redactor } from "../../../sdk/src/redaction/index.js";
 import { encodeProtobuf } from "../../formats/otlp/protobuf.js";
 import { redactDocument } from "../../formats/redact-document.js";
 import { createPolicyRedactor } from "../../formats/redaction-policy.js";
-import { configOption, loadConfig } from "../config-file.js";
+import { loadConfig } from "../config-file.js";
 import { type Document, readDocuments } from "../files/documents.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
+import { configOption } from "../options.js";
 
 const textOf = (value: Json, layout: Document["layout"]) => JSON.stringify(value, null, layout === "indented" ? 2 : 0);
 

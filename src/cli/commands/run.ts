@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { configOption } from "../config-path.js";
-import { databaseOption, projectOption } from "../options.js";
+import { configOption, databaseOption, projectOption } from "../options.js";
 import { keyOption, serverOption } from "../remote.js";
 import { type RunOptions, traceProgram } from "../run/trace-program.js";
 

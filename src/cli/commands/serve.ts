@@ -2,10 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { FileSettings } from "../../server/file-settings.js";
 import { DEFAULT_LIMITS, MIB } from "../../server/limits.js";
 import { LOG_LEVELS, type LogLevel } from "../../server/log.js";
-import { publicUrlOption } from "../admin.js";
 import type { Config } from "../config-file.js";
-import { configOption, configPath } from "../config-path.js";
-import { databaseOption, wholeNumber } from "../options.js";
+import { configPath } from "../config-path.js";
+import { configOption, databaseOption, publicUrlOption, wholeNumber } from "../options.js";
 import { terminalLine } from "../terminal.js";
 
 interface ServeOptions {

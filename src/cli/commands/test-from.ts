@@ -6,6 +6,7 @@ import { addCase } from "../../evals/from-trace/add-case.js";
 import { isGreenAlready } from "../../evals/from-trace/case-from-trace.js";
 import { type Config, loadConfig } from "../config-file.js";
 import { type FindTraceOptions, findTrace, withFindTraceOptions } from "../evals/find-trace.js";
+import { evalCommand } from "../suggestions.js";
 import { terminalLine } from "../terminal.js";
 
 interface Options extends FindTraceOptions {
@@ -45,7 +46,7 @@ export function register(program: Command): void {
       ...(cassetteFile ? [`Wrote ${cassetteFile}, with ${counted(calls, "call")}.`] : []),
       ...(hasInput ? [] : ["The trace does not say what the agent was asked, so fill in the case's input."]),
       "",
-      `Run it: npx tellwatch eval ${options.suite}`,
+      `Run it: ${evalCommand(options.suite)}`,
       ...((worst || trace.error) && cassetteFile ? [outlookOf(trace, findings, config)] : []),
     ];
     console.log(lines.map(terminalLine).join("\n"));

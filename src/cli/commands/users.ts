@@ -3,12 +3,19 @@ import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { ROLES, type Role } from "../../store/access/types.js";
 import type { Store } from "../../store/index.js";
-import { type AdminOptions, adminCommand, administer, printList, publicUrlOption } from "../admin.js";
-import { projectOption } from "../options.js";
+import {
+  type DatabaseOptions,
+  databaseCommand,
+  type ProjectOptions,
+  projectOption,
+  publicUrlOption,
+} from "../options.js";
+import { printList } from "../table.js";
 import { terminalLine } from "../terminal.js";
+import { withStore } from "../with-store.js";
 
-type InProject = AdminOptions & { project: string; role?: Role };
-type PasswordOptions = AdminOptions & { passwordStdin?: boolean };
+type InProject = ProjectOptions & { role?: Role };
+type PasswordOptions = DatabaseOptions & { passwordStdin?: boolean };
 
 const PASSWORD_OPTION = [
   "--password-stdin",
@@ -45,7 +52,7 @@ async function add(address: string, options: InProject & PasswordOptions & { nam
   const name = options.name === undefined ? undefined : await checked("name", options.name);
   const password = await passwordFrom(options);
   const person = await newPerson(email, name, password);
-  await administer({ ...options, create: true }, async (store) => {
+  await withStore({ ...options, create: true }, async (store) => {
     if ((await store.access.state()).hasPeople) {
       const { project, role = "member" } = options;
       await store.access.addPerson(person, project, role);
@@ -58,7 +65,7 @@ async function add(address: string, options: InProject & PasswordOptions & { nam
 }
 
 function sendInvitation(address: string, options: InProject & { publicUrl?: string }): Promise<void> {
-  return administer(options, async (store) => {
+  return withStore(options, async (store) => {
     const { invite } = await import("../../server/access/accounts.js");
     if (!(await store.access.state()).hasPeople) throw new Error("Make the first owner with `tellwatch users add`.");
     const { project, role = "member", publicUrl: origin = "http://127.0.0.1:4318" } = options;
@@ -67,8 +74,8 @@ function sendInvitation(address: string, options: InProject & { publicUrl?: stri
   });
 }
 
-function list(options: AdminOptions): Promise<void> {
-  return administer(options, async ({ access }) => {
+function list(options: DatabaseOptions): Promise<void> {
+  return withStore(options, async ({ access }) => {
     const people = await Promise.all(
       (await access.listPeople()).map(async (person) => ({
         ...person,
@@ -89,7 +96,7 @@ function list(options: AdminOptions): Promise<void> {
 async function setPassword(email: string, options: PasswordOptions): Promise<void> {
   const { hashPassword } = await import("../../server/access/secrets.js");
   const password = await passwordFrom(options);
-  await administer(options, async (store) => {
+  await withStore(options, async (store) => {
     await store.access.setPassword((await personAt(store, email)).id, await hashPassword(password));
     report(`Changed the password of ${email}, who is now signed out everywhere.`, password, options);
   });
@@ -98,39 +105,41 @@ async function setPassword(email: string, options: PasswordOptions): Promise<voi
 export function register(program: Command): void {
   const users = program.command("users").description("Manage the people who can sign in.");
 
-  adminCommand(users, "add <email>", "Make an account. The first one owns every project.")
+  databaseCommand(users, "add <email>", "Make an account. The first one owns every project.")
     .option("--name <name>", "the name that the web app shows")
     .addOption(roleOption())
     .addOption(projectOption())
     .option(...PASSWORD_OPTION)
     .action(add);
 
-  adminCommand(users, "invite <email>", "Print a link with which someone joins a project.")
+  databaseCommand(users, "invite <email>", "Print a link with which someone joins a project.")
     .addOption(roleOption())
     .addOption(projectOption())
     .addOption(publicUrlOption())
     .action(sendInvitation);
 
-  adminCommand(users, "list", "List the accounts and their roles.").option("--json", "one account a line").action(list);
+  databaseCommand(users, "list", "List the accounts and their roles.")
+    .option("--json", "one account a line")
+    .action(list);
 
-  const role = adminCommand(users, "role <email>", "Set someone's role in a project; `none` takes them out of it.");
+  const role = databaseCommand(users, "role <email>", "Set someone's role in a project; `none` takes them out of it.");
   role
     .addArgument(role.createArgument("<role>").choices([...ROLES, "none"]))
     .addOption(projectOption())
     .action((email: string, newRole: Role | "none", options: InProject) =>
-      administer(options, async (store) => {
+      withStore(options, async (store) => {
         const { id } = await personAt(store, email);
         await store.access.setRole(options.project, id, newRole === "none" ? undefined : newRole);
         console.log(`Their role in the project ${options.project} is now ${newRole}.`);
       }),
     );
 
-  adminCommand(users, "password <email>", "Give someone a new password.")
+  databaseCommand(users, "password <email>", "Give someone a new password.")
     .option(...PASSWORD_OPTION)
     .action(setPassword);
 
-  adminCommand(users, "remove <email>", "Delete an account.").action((email: string, options: AdminOptions) =>
-    administer(options, async (store) => {
+  databaseCommand(users, "remove <email>", "Delete an account.").action((email: string, options: DatabaseOptions) =>
+    withStore(options, async (store) => {
       await store.access.deletePerson((await personAt(store, email)).id);
       const { hasPeople } = await store.access.state();
       console.log(hasPeople ? "Removed." : "Removed the last account. A server on loopback no longer asks to sign in.");

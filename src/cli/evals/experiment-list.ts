@@ -1,12 +1,13 @@
 import type { ExperimentOutline } from "../../evals/history.js";
 import { formatMetric, PASS_RATE } from "../../evals/statistics/metrics.js";
-import { type AdminOptions, printList } from "../admin.js";
+import type { DatabaseOptions } from "../options.js";
+import { printList, timeText } from "../table.js";
 
-export function printExperiments(experiments: ExperimentOutline[], options: AdminOptions): void {
+export function printExperiments(experiments: ExperimentOutline[], options: DatabaseOptions): void {
   printList(experiments, options, {
     id: ({ id }) => id,
     suite: ({ suite }) => suite,
-    "time (UTC)": ({ createdAt }) => new Date(createdAt).toISOString().slice(0, 16).replace("T", " "),
+    "time (UTC)": ({ createdAt }) => timeText(createdAt),
     commit: ({ git }) => (git ? `${git.commit.slice(0, 7)}${git.dirty ? "+" : ""}` : ""),
     cases: ({ passedCases, cases }) => `${passedCases}/${cases}`,
     "pass rate": ({ passRate }) => formatMetric(PASS_RATE, passRate),

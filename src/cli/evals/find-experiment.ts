@@ -3,7 +3,7 @@ import { type Experiment, experimentSchema } from "../../evals/experiment.js";
 import type { ExperimentHistory } from "../../evals/history.js";
 import type { Report } from "../../evals/report.js";
 import { isFile } from "../../evals/user-module.js";
-import { pathText } from "../../formats/located-yaml.js";
+import { problemsOf } from "../../formats/located-yaml.js";
 import { parseJsonBytes } from "../../formats/parse-json.js";
 
 /** Undefined where `reference` is an id rather than a file. */
@@ -15,12 +15,7 @@ export function experimentInFile(reference: string): Experiment | undefined {
   try {
     const { data, error } = experimentSchema.safeParse(parseJsonBytes(readFileSync(reference)));
     if (data) return data;
-    throw new Error(
-      error.issues
-        .slice(0, 1)
-        .map(({ path, message }) => `${pathText(path)}: ${message}`)
-        .join(),
-    );
+    throw new Error(problemsOf(error, () => reference)[0]?.message);
   } catch (error) {
     throw new Error(`${reference} is not a report from \`tellwatch eval --save\`: ${(error as Error).message}`);
   }

@@ -6,9 +6,10 @@ import { listed } from "../../analysis/evaluators/evaluator.js";
 import type { Finding } from "../../analysis/summary.js";
 import { isFile } from "../../evals/user-module.js";
 import { createFragmentRedactor } from "../../formats/redaction-policy.js";
-import { type Config, configOption } from "../config-file.js";
+import type { Config } from "../config-file.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
+import { configOption } from "../options.js";
 import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
 
 export interface FindTraceOptions extends SourceOptions {

@@ -7,12 +7,11 @@ import { htmlReport } from "../../evals/reports/html.js";
 import { junitReport } from "../../evals/reports/junit.js";
 import { markdownReport } from "../../evals/reports/markdown.js";
 import type { Store } from "../../store/index.js";
+import type { ProjectOptions } from "../options.js";
 import { terminalLine } from "../terminal.js";
 import { textReport } from "./text-report.js";
 
-export interface ReportOptions {
-  project: string;
-  json?: boolean;
+export interface ReportOptions extends ProjectOptions {
   save?: string;
   junit?: string;
   markdown?: string;
@@ -47,7 +46,7 @@ function write(file: string, text: string): void {
 }
 
 export async function outputReport(report: Report, store: Store, options: ReportOptions): Promise<void> {
-  console.log(options.json ? terminalLine(JSON.stringify(report)) : textReport(report));
+  console.log(options.json ? terminalLine(JSON.stringify(report)) : textReport(report, options));
   if (options.save) write(options.save, `${JSON.stringify(report, null, 2)}\n`);
   if (options.junit) write(options.junit, junitReport(report));
   if (options.markdown) write(options.markdown, markdownReport(report));

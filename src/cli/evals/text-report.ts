@@ -9,10 +9,19 @@ import {
   originOf,
 } from "../../evals/reports/wording.js";
 import type { Comparison } from "../../evals/statistics/comparison.js";
+import type { ProjectOptions } from "../options.js";
+import { showCommand } from "../suggestions.js";
+import { tableLines } from "../table.js";
 import { paint, terminalLine, terminalText } from "../terminal.js";
 
 const { bold, dim, green, red, yellow } = paint;
 const MARKS = { pass: green("✓"), fail: red("✗"), skipped: yellow("-") };
+/** By a row's last cell. */
+const ROW_PAINTS = new Map<string | undefined, (line: string) => string>([
+  ["verdict", dim],
+  ["regression", red],
+  ["improvement", green],
+]);
 /** Past this many, passing cases are only counted. */
 const MAX_PASSES_LISTED = 30;
 
@@ -24,25 +33,13 @@ export function explanation(text: string, indent = "    "): string[] {
 }
 
 export function textComparison(comparison: Comparison): string[] {
-  const rows = [COMPARISON_HEADINGS, ...comparisonRowsOf(comparison)].map((cells) => cells.map(terminalLine));
-  const widths = COMPARISON_HEADINGS.map((_, column) => Math.max(...rows.map((cells) => cells[column]?.length ?? 0)));
-  const paints = new Map([
-    ["verdict", dim],
-    ["regression", red],
-    ["improvement", green],
-  ]);
-  const table = rows.map((cells) => {
-    const line = cells
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd();
-    return `  ${paints.get(cells.at(-1) ?? "")?.(line) ?? line}`;
-  });
+  const rows = [COMPARISON_HEADINGS, ...comparisonRowsOf(comparison)];
+  const table = tableLines(rows).map((line, index) => `  ${ROW_PAINTS.get(rows[index]?.at(-1))?.(line) ?? line}`);
   const notes = comparisonNotesOf(comparison).map((note) => `  ${terminalLine(note)}`);
   return [bold(`Compared with ${terminalLine(comparison.baselineId)}`), ...(rows.length > 1 ? table : []), ...notes];
 }
 
-export function textReport(report: Report): string {
+export function textReport(report: Report, storedIn: ProjectOptions): string {
   const listsPasses = report.summary.passedCases <= MAX_PASSES_LISTED;
   const cases = casesOf(report).flatMap(({ id, trials, failed, tally, faults }) => {
     const notes = [...new Set(trials.flatMap(({ cassetteNote }) => cassetteNote ?? []))];
@@ -50,7 +47,7 @@ export function textReport(report: Report): string {
     return [
       `  ${MARKS[failed.length > 0 ? "fail" : "pass"]} ${terminalLine(id)}${tally && dim(`  ${tally}`)}`,
       ...[...faults, ...notes].flatMap((text) => explanation(text, "      ")),
-      ...(failed[0] ? [dim(`      tellwatch show ${failed[0].traceId}`)] : []),
+      ...(failed[0] ? [dim(`      ${terminalLine(showCommand(failed[0].traceId, storedIn))}`)] : []),
     ];
   });
   const hasDiverged = report.trials.some(({ status }) => status === "diverged");

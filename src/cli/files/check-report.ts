@@ -2,6 +2,7 @@ import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import type { Analysis } from "../../analysis/analyse.js";
 import { counted } from "../../analysis/language/counted.js";
+import { shorten } from "../../analysis/language/shorten.js";
 import { type Finding, SEVERITIES, type Severity } from "../../analysis/summary.js";
 import { factsOf } from "../../analysis/views/evidence.js";
 import { paint, terminalLine } from "../terminal.js";
@@ -16,10 +17,7 @@ const PAINTS = { error: paint.red, warning: paint.yellow, info: paint.dim };
 const label = (severity: Severity) => PAINTS[severity](severity.padEnd("warning".length));
 const INDENT = " ".repeat("  warning ".length);
 
-function clipped(value: string, length = MAX_VALUE): string {
-  const text = value.trim();
-  return terminalLine(text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text);
-}
+const clipped = (text: string, length = MAX_VALUE) => terminalLine(shorten(text.trim(), length));
 
 function describeStep({ spans }: Trace, position: number | undefined): string {
   const span = spans[position ?? -1];

@@ -1,14 +1,16 @@
+import { counted } from "../../analysis/language/counted.js";
+import { shorten } from "../../analysis/language/shorten.js";
 import type { Issue, IssueDetail, StoredSummary } from "../../store/types.js";
+import { timeText } from "../table.js";
 
 // Traces and issues in few words, for a terminal and for a coding agent alike.
 
 /** Recorded text on one line, so that it cannot pass for more of our output. */
 export function oneLine(text: string, length: number): string {
-  const start = text.slice(0, length).toWellFormed().replace(/\s+/g, " ").trim();
-  return text.length > length ? `${start}… (+${text.length - length} characters)` : start;
+  const line = shorten(text, length).replace(/\s+/g, " ").trim();
+  return text.length > length ? `${line} (+${text.length - length} characters)` : line;
 }
 
-export const timeText = (time: number) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 export const statusOf = ({ abandoned, status }: StoredSummary) => (abandoned ? "abandoned" : status);
 export const shareOf = ({ share }: Issue) => (share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(1)}%`);
 
@@ -22,8 +24,8 @@ export function costText({ costUsd, costIsPartial }: StoredSummary): string {
 }
 
 export function detectorsOf({ findings }: StoredSummary): string {
-  const counted = findings.filter(({ severity, falseAlarm }) => severity !== "info" && !falseAlarm);
-  return [...new Set(counted.map(({ detector }) => detector))].join(", ");
+  const serious = findings.filter(({ severity, falseAlarm }) => severity !== "info" && !falseAlarm);
+  return [...new Set(serious.map(({ detector }) => detector))].join(", ");
 }
 
 export function traceLine(summary: StoredSummary): string {
@@ -35,7 +37,7 @@ export function traceLine(summary: StoredSummary): string {
 
 export function issueLine(issue: Issue): string {
   const { id, severity, detector, status, title, count } = issue;
-  const runs = `${count} run${count === 1 ? "" : "s"} (${shareOf(issue)})`;
+  const runs = `${counted(count, "run")} (${shareOf(issue)})`;
   return [id, `${severity} ${detector}`, status, runs, oneLine(title, 300)].join(" | ");
 }
 

@@ -1,9 +1,10 @@
+import { json } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Store } from "../../store/index.js";
 import type { Issue } from "../../store/types.js";
-import { administer } from "../admin.js";
 import { databaseOption, projectOption } from "../options.js";
 import { askServer, keyOption, type RemoteOptions, serverOption } from "../remote.js";
+import { withStore } from "../with-store.js";
 import type { TraceSource } from "./trace-source.js";
 
 export interface SourceOptions {
@@ -31,12 +32,8 @@ function storeSource(store: Store, project: string): TraceSource {
 }
 
 function serverSource(remote: RemoteOptions): TraceSource {
-  async function get<Answer>(route: string, query = {}): Promise<Answer> {
-    const response = await askServer(remote, route, query);
-    return response.json().catch(() => {
-      throw new Error(`${remote.server.origin} did not answer as a Tellwatch server does.`);
-    }) as Promise<Answer>;
-  }
+  const get = async <Answer>(route: string, query = {}) =>
+    (await json(await askServer(remote, route, query))) as Answer;
   return {
     listTraces: (query) => get("traces", query),
     getTrace: (id) => get(`traces/${encodeURIComponent(id)}`),
@@ -50,5 +47,5 @@ export function readFrom<T>(options: SourceOptions, work: (source: TraceSource) 
   const { server, project } = options;
   return server
     ? work(serverSource({ ...options, server }))
-    : administer(options, (store) => work(storeSource(store, project)));
+    : withStore(options, (store) => work(storeSource(store, project)));
 }

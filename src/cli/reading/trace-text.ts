@@ -5,7 +5,8 @@ import { factsOf } from "../../analysis/views/evidence.js";
 import { TraceView } from "../../analysis/views/trace-view.js";
 import type { Content, ValueDetail } from "../../analysis/views/types.js";
 import type { StoredFinding, StoredTrace } from "../../store/types.js";
-import { costText, latencyText, oneLine, statusOf, timeText } from "./list-text.js";
+import { timeText } from "../table.js";
+import { costText, latencyText, oneLine, statusOf } from "./list-text.js";
 
 const MAX_FINDINGS = 10;
 const MAX_VALUES = 50;

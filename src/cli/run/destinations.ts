@@ -8,8 +8,8 @@ import type { Settings } from "../../store/index.js";
 import type { Config } from "../config-file.js";
 import { writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
-import { databaseOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
+import { showCommand } from "../suggestions.js";
 
 /** Where a program's traces go. It is opened before the program starts, so that a mistake costs no model call. */
 export interface Destination {
@@ -62,26 +62,21 @@ export function serverDestination(server: URL, apiKey: string | undefined): Dest
 }
 
 export async function storeDestination(db: string, project: string, config: Config | undefined): Promise<Destination> {
-  const { DEFAULT_PROJECT, openStore } = await import("../../store/index.js");
+  const { openStore } = await import("../../store/index.js");
+  const { isPostgresUrl } = await import("../../store/database/open.js");
   const store = await openStore(db);
   const update = async (parts: Trace[]) => {
     const [refusal] = (await store.ingest(project, parts.map(fragmentOf))).refused;
     if (refusal) throw new Error(`${refusal.where}: ${refusal.reason}`);
   };
-  // A URL may hold a password, so it is never shown.
-  const isUrl = /^postgres(?:ql)?:/i.test(db);
-  const argument = isUrl ? "<url>" : /^[\w./-]+$/.test(db) ? db : `'${db.replaceAll("'", "'\\''")}'`;
-  const flags = [
-    ...(db === (process.env.TELLWATCH_DB ?? databaseOption().defaultValue) ? [] : [` --db ${argument}`]),
-    ...(project === DEFAULT_PROJECT ? [] : [` --project ${project}`]),
-  ].join("");
+  const where = isPostgresUrl(db) ? "PostgreSQL" : db;
   try {
     if (config?.declared.length) await storeConfig(store, project, config, console.error);
     return {
       settings: await store.getSettings(project),
       update,
       finish: async () => void (await store.analyseAll()),
-      placeOf: ({ id }) => `Stored in ${isUrl ? "PostgreSQL" : db}. To read it: tellwatch show ${id}${flags}`,
+      placeOf: ({ id }) => `Stored in ${where}. To read it: ${showCommand(id, { db, project })}`,
       close: () => store.close(),
     };
   } catch (error) {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Trace } from "../../../sdk/src/model/trace.js";
 import { type Config, loadConfig } from "../config-file.js";
+import { configSetsProject } from "../config-path.js";
 import { refuseOverwriting } from "../files/output.js";
-import { projectOption } from "../options.js";
 import { adoptRules } from "../project-rules.js";
 import { terminalLine } from "../terminal.js";
 import { type Destination, fileDestination, serverDestination, storeDestination, writeTraces } from "./destinations.js";
@@ -32,9 +32,7 @@ async function destinationOf(options: RunOptions, config: Config): Promise<Desti
   const { output, server, key, db, project } = options;
   if (output !== undefined) return fileDestination(output);
   if (server) return serverDestination(server, key);
-  // As with `import`, a file that is only found in this folder speaks for the default project alone.
-  const applies = options.config !== undefined || project === projectOption().defaultValue;
-  return storeDestination(db, project, applies ? config : undefined);
+  return storeDestination(db, project, configSetsProject(options) ? config : undefined);
 }
 
 /** Passes on what the program records until it has ended. Gives the first failure to do so, which must not stop it. */

@@ -1,3 +1,4 @@
+import { shorten } from "../../analysis/language/shorten.js";
 import type { Report } from "../report.js";
 import type { Comparison } from "../statistics/comparison.js";
 import {
@@ -56,13 +57,12 @@ export function markdownReport(report: Report): string {
     figuresOf(report).map(code).join(" · "),
     table(
       ["", "gate", "result"],
-      report.gates.map(({ outcome, gate, reason }) => [marks[outcome], code(gate), code(reason.slice(0, 500))]),
+      report.gates.map(({ outcome, gate, reason }) => [marks[outcome], code(gate), code(shorten(reason, 500))]),
     ),
     report.comparison && markdownComparison(report.comparison),
     failed.length > 0 && "### Failed cases",
     ...failed.slice(0, MAX_CASES).map(({ id, tally, faults }) => {
-      const text = faults.join("\n");
-      const shown = text.length > MAX_FAULT_LENGTH ? `${text.slice(0, MAX_FAULT_LENGTH).toWellFormed()}…` : text;
+      const shown = shorten(faults.join("\n"), MAX_FAULT_LENGTH);
       return `${code(id)}${tally && ` passed ${tally}`}\n\n${block(shown)}`;
     }),
     failed.length > MAX_CASES && `…and ${failed.length - MAX_CASES} more.`,
