@@ -51,7 +51,7 @@ function databaseText(folder: string): string {
   return [...files, ...cells.map(unpacked)].join("\n");
 }
 
-test("case 27: a secret and an address sent by every way in are absent from the database, the replies, the log and the exports", async () => {
+test("a secret and an address sent by every way in are absent from the database, the replies, the log and the exports", async () => {
   const { url, cwd, output } = await startServer(["--log-level", "debug"]);
   const shown: string[] = [];
   const expectStatus = async (status: number, request: Promise<Response>) => {

@@ -10,6 +10,7 @@ import {
   DATABASES,
   openTables,
   openTestStore,
+  openTwoStores,
   rowsIn,
   sqliteLocation,
   testLocation,
@@ -17,6 +18,7 @@ import {
 import {
   brokenRun,
   clock,
+  DAY,
   eventTypes,
   found,
   HOUR,
@@ -27,8 +29,6 @@ import {
   toolSpan,
   traceOf,
 } from "./test-support/traces.js";
-
-const DAY = 24 * HOUR;
 
 /** A run that leaves something in every table, with `id` in each of its names. */
 async function putTelling(store: Store, id: string, project = "default") {
@@ -155,8 +155,7 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
   });
 
   it("is not undone by an analysis that was under way, and frees the id", async () => {
-    const place = await testLocation(location);
-    const [store, other] = [await openTestStore(place), await openTestStore(place)];
+    const [store, other] = await openTwoStores(location);
     await store.ingest("default", [fragmentOf(brokenRun("t"))]);
     await Promise.all([other.analyseAll(), store.deleteTrace("default", "t")]);
     expect([await found(store), await store.listIssues("default")]).toEqual([[], []]);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DATABASES, openTestStore, testLocation } from "./test-support/databases.js";
+import { DATABASES, openTestStore, openTwoStores } from "./test-support/databases.js";
 import { modelSpan, put, traceOf } from "./test-support/traces.js";
 
 describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
@@ -14,8 +14,7 @@ describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
   });
 
   it("keeps every section when two servers change different ones at once", async () => {
-    const place = await testLocation(location);
-    const [store, other] = [await openTestStore(place), await openTestStore(place)];
+    const [store, other] = await openTwoStores(location);
     await Promise.all([
       store.updateSettings("default", { retentionDays: 30 }),
       other.updateSettings("default", { prices: { own: { input: 1000, output: 0 } } }),

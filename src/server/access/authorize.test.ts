@@ -44,7 +44,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     let callers: Record<string, Record<string, string>>;
 
     beforeAll(async () => {
-      app = await openTestApp(location);
+      app = await openTestApp(await location());
       const { store } = app;
       await store.createProject({ id: "other" });
       const revoked = await withKey(store, "read");

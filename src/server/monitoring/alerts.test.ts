@@ -1,9 +1,7 @@
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
 import { fragmentOf } from "../../formats/fragment.js";
-import { untyped } from "../../store/database/rows.js";
-import { ALL_TABLES } from "../../store/database/tables.js";
-import { openTables } from "../../store/test-support/databases.js";
+import { openTables, rowsIn } from "../../store/test-support/databases.js";
 import { failedTool, modelSpan, toolSpan } from "../../store/test-support/traces.js";
 import { DATABASES, openTestApp } from "../test-support/app.js";
 import {
@@ -262,11 +260,9 @@ describe.each(DATABASES)("on $name", ({ location }) => {
   test("deleting a trace, a user or a project leaves nothing of it", async () => {
     const [receiver, judge] = [await startReceiver(500, 500), await startJudge(() => "Unreadable")];
     const { app, call, record, runJobs } = await openServers(location);
-    const { sql } = await openTables(app.database);
-    const holding = async (word: string) => {
-      const rows = await Promise.all(ALL_TABLES.map(({ name }) => untyped(sql).selectFrom(name).selectAll().execute()));
-      return ALL_TABLES.filter((_, at) => JSON.stringify(rows[at]).includes(word)).map(({ name }) => name);
-    };
+    const tables = await openTables(app.database);
+    const holding = async (word: string) =>
+      Object.entries(await rowsIn(tables)).flatMap(([name, rows]) => (JSON.stringify(rows).includes(word) ? name : []));
     await app.store.createProject({ id: "boutique" });
     const inProject = (method: string, path: string, json?: object) => call(method, `${path}?project=boutique`, json);
     const { channel } = await inProject("POST", "alerts/channels", { name: "c", type: "webhook", url: receiver.url });

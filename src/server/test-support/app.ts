@@ -1,5 +1,5 @@
 import { afterAll, onTestFinished } from "vitest";
-import { sqliteLocation } from "../../store/test-support/databases.js";
+import { sqliteLocation, testLocation } from "../../store/test-support/databases.js";
 import { Backend } from "../backend.js";
 import { createApp } from "../http/app.js";
 import type { Site } from "../http/site.js";
@@ -27,7 +27,7 @@ export async function openTestApp(
   location: string | (() => Promise<string>) = sqliteLocation,
   { allowPrivateUrls = false, webFolder = "no-web-app", ...options }: TestAppOptions = {},
 ) {
-  const database = typeof location === "string" ? location : await location();
+  const database = typeof location === "string" ? location : await testLocation(location);
   const site = { host: "127.0.0.1", trustedProxies: 0, ...options.site };
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const logged: Record<string, unknown>[] = [];

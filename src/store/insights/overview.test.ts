@@ -4,6 +4,7 @@ import { DATABASES, openTestStore } from "../test-support/databases.js";
 import {
   brokenRun,
   clock,
+  DAY,
   eventTypes,
   found,
   HOUR,
@@ -15,8 +16,6 @@ import {
   traceOf,
   trial,
 } from "../test-support/traces.js";
-
-const DAY = 24 * HOUR;
 
 describe.each(DATABASES)("the overview on $name", ({ location }) => {
   it("says that a project is empty, with unknown figures as null", async () => {

@@ -50,7 +50,7 @@ const EMPTYING = [
     .filter((name) => name !== "schema_versions" && name !== "projects")
     .map((name) => `delete from ${name}`),
   "delete from projects where id != 'default'",
-  "update projects set settings = '{}'",
+  "update projects set name = 'Default', settings = '{}'",
 ].join(";");
 
 /** A database without data, for the current test. Tests pass a schema on, as making its tables costs more than most. */
@@ -87,6 +87,12 @@ export async function openTestStore(
   const store = await openStore(typeof location === "string" ? location : await testLocation(location), options);
   onTestFinished(() => store.close());
   return store;
+}
+
+/** Two servers' stores on one database. */
+export async function openTwoStores(location: () => Promise<string>): Promise<[Store, Store]> {
+  const place = await testLocation(location);
+  return [await openTestStore(place), await openTestStore(place)];
 }
 
 /** The tables themselves, for what no method of the store shows. Closed when the current test ends. */

@@ -1,10 +1,11 @@
 import type { Span, Trace } from "../../../sdk/src/model/trace.js";
 import { fragmentOf } from "../../formats/fragment.js";
+import { DAY_MS, HOUR_MS } from "../durations.js";
 import type { Store } from "../index.js";
 
 /** On the hour, so that tests can name the rollups that runs fall in. */
 export const T0 = Date.UTC(2026, 2, 1, 12);
-export const HOUR = 3_600_000;
+export { DAY_MS as DAY, HOUR_MS as HOUR };
 
 export function spanOf(id: string, fields: Partial<Span> = {}): Span {
   const times = { startTime: T0, endTime: (fields.startTime ?? T0) + 10 };
@@ -86,7 +87,7 @@ export const found = async (store: Store, q = "", project = "default") =>
   (await store.listTraces(project, { q, limit: 1000 })).traces.map((summary) => summary.id);
 
 /** A clock for a store's `now` that moves only when told to. */
-export function clock(time = T0 + HOUR / 2) {
+export function clock(time = T0 + HOUR_MS / 2) {
   return { now: () => time, advance: (ms: number) => (time += ms) };
 }
 

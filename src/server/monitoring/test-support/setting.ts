@@ -6,20 +6,25 @@ import { expect, onTestFinished, vi } from "vitest";
 import { startProvider } from "../../../../sdk/src/integrations/test-support/provider.js";
 import type { Trace } from "../../../../sdk/src/model/trace.js";
 import { fragmentOf } from "../../../formats/fragment.js";
+import { DAY_MS } from "../../../store/durations.js";
+import { testLocation } from "../../../store/test-support/databases.js";
 import { traceOf } from "../../../store/test-support/traces.js";
 import { openTestApp, type TestApp } from "../../test-support/app.js";
 
+export { DAY_MS as DAY, HOUR_MS as HOUR, MINUTE_MS as MINUTE } from "../../../store/durations.js";
 export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 
 /** Sets the clock to noon, far from the moment when budgets start again. It keeps running, and can be put forward. */
 function useClock() {
   const realNow = Date.now;
-  let offset = DAY / 2 - (realNow() % DAY);
-  const spy = vi.spyOn(Date, "now").mockImplementation(() => realNow() + offset);
-  onTestFinished(() => spy.mockRestore());
+  let offset = DAY_MS / 2 - (realNow() % DAY_MS);
+  const clock = vi.spyOn(Date, "now").mockImplementation(() => realNow() + offset);
+  // Jobs rest for three times as long as they worked, by this clock.
+  const stopwatch = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  onTestFinished(() => {
+    clock.mockRestore();
+    stopwatch.mockRestore();
+  });
   return (ms: number) => {
     offset += ms;
   };
@@ -35,7 +40,7 @@ export const crashed = (message = "The ledger is locked") =>
 /** Servers on one new database, which may call loopback. */
 export async function openServers(location: () => Promise<string>, count = 1) {
   const advance = useClock();
-  const database = await location();
+  const database = await testLocation(location);
   const apps: TestApp[] = [];
   while (apps.length < count) apps.push(await openTestApp(database, { allowPrivateUrls: true }));
   const app = apps[0]!;
