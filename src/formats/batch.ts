@@ -6,7 +6,7 @@ import {
   REFERENCE_KEY,
   WEIGHT_PER_VALUE,
 } from "../../sdk/src/model/batch.js";
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
+import { isJsonObject, type Json, type JsonObject, setMember } from "../../sdk/src/model/json.js";
 import { REDACTION_MODES } from "../../sdk/src/model/trace.js";
 import { type Decoded, FormatError, type Fragment, type Rejection } from "./fragment.js";
 import { MAX_NESTING } from "./parse-json.js";
@@ -26,13 +26,18 @@ const batchSchema = z.object({
   traces: z.array(jsonSchema),
 });
 
-const partSchema = z.object({
-  id: idSchema,
-  // A mode from a newer SDK is taken as none, so that the project's own policy is applied in full.
-  redaction: optional(z.enum(REDACTION_MODES)).catch(undefined),
-  header: optional(jsonSchema),
-  spans: z.array(jsonSchema).default([]),
-});
+// These three read every record that the server takes in, so they are compiled.
+const quickSpanSchema = z.compile(spanSchema);
+const quickHeaderSchema = z.compile(traceHeaderSchema);
+const partSchema = z.compile(
+  z.object({
+    id: idSchema,
+    // A mode from a newer SDK is taken as none, so that the project's own policy is applied in full.
+    redaction: optional(z.enum(REDACTION_MODES)).catch(undefined),
+    header: optional(jsonSchema),
+    spans: z.array(jsonSchema).default([]),
+  }),
+);
 
 /** A payload with its references replaced, and what it would weigh and how deep it would nest if written out. */
 interface Unpacked {
@@ -57,9 +62,9 @@ export function decodeBatch(body: unknown): Decoded {
     const header =
       part.data.header === undefined
         ? undefined
-        : reader.read(traceHeaderSchema, part.data.header, { id, redaction }, `${where}.header`);
+        : reader.read(quickHeaderSchema, part.data.header, { id, redaction }, `${where}.header`);
     const spans = part.data.spans.flatMap(
-      (span, place) => reader.read(spanSchema, span, { traceId: id }, `${where}.spans[${place}]`) ?? [],
+      (span, place) => reader.read(quickSpanSchema, span, { traceId: id }, `${where}.spans[${place}]`) ?? [],
     );
     if (!header && spans.length === 0) continue;
     fragments.push({ traceId: id, ...(header && { header }), spans, ...(redaction && { redaction }) });
@@ -138,16 +143,13 @@ class Unpacker {
   }
 
   #object(packed: JsonObject, depth: number): JsonObject {
-    const members: [string, Json][] = [];
-    let isSame = true;
-    for (const [packedKey, packedMember] of Object.entries(packed)) {
+    const members: JsonObject = {};
+    for (const packedKey in packed) {
       const key = isAllDollars(packedKey) ? packedKey.slice(1) : packedKey;
-      const member = this.unpack(packedMember, depth + 1);
+      setMember(members, key, this.unpack(packed[packedKey] as Json, depth + 1));
       this.weight += key.length;
-      isSame &&= key === packedKey && member === packedMember;
-      members.push([key, member]);
     }
-    return isSame ? packed : Object.fromEntries(members);
+    return members;
   }
 
   #follow(index: Json | undefined, depth: number): Json {

@@ -73,6 +73,7 @@ export function storedIdOf(
 /**
  * The redaction that every way in shares. Payloads that an SDK has masked keep its mode and are checked again for
  * secrets; names and ids, which the SDK sends as they are, follow the policy unless the SDK was in test mode.
+ * What has nothing to mask is shared with the given fragment.
  */
 export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_SALT): (fragment: Fragment) => Fragment {
   const secretsOnly: RedactionPolicy = { ...policy, mode: "secrets" };
@@ -81,7 +82,7 @@ export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_S
 
   return (fragment) => {
     const sdkMode = fragment.redaction;
-    const payloads = beginRedaction(sdkMode ? secrets.text : full.text);
+    const payloads = beginRedaction(sdkMode ? secrets.text : full.text, { sharesUnchanged: true });
     const labels = sdkMode === "test" ? secrets : full;
     const names = beginRedaction(labels.text);
     const name = (text: string) => names.value(text) as string;
@@ -90,9 +91,11 @@ export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_S
       const redacted = payloads.span(span);
       for (const key of ID_ATTRIBUTES) {
         const id = span.attributes[key];
-        if (typeof id === "string") redacted.attributes[key] = labels.id(id, key);
+        if (typeof id === "string") redacted.attributes = { ...redacted.attributes, [key]: labels.id(id, key) };
       }
-      return { ...redacted, name: name(span.name), ...(span.model !== undefined && { model: name(span.model) }) };
+      redacted.name = name(span.name);
+      if (span.model !== undefined) redacted.model = name(span.model);
+      return redacted;
     };
     const redactHeader = (header: TraceHeader): TraceHeader => {
       const { redaction: _, ...redacted } = payloads.header(header);

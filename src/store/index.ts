@@ -67,7 +67,15 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   const { create = true, quietMs = 300_000, maxSpansPerTrace = 100_000, now = () => Date.now() } = options;
   const { purgeWaitMs = Number.POSITIVE_INFINITY } = options;
   const db = await openDatabase(location, create);
-  const context: Context = { db, quietMs, maxSpansPerTrace, purgeWaitMs, now, projects: new Map() };
+  const context: Context = {
+    db,
+    quietMs,
+    maxSpansPerTrace,
+    purgeWaitMs,
+    now,
+    projects: new Map(),
+    commitGroups: new Map(),
+  };
 
   const underWay = new Set<Promise<unknown>>();
   const bind =

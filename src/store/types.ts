@@ -32,7 +32,7 @@ export interface AnalysisStep {
   analysed: number;
   /** Traces whose analysis threw or kept ending the process. They are listed, with `analysisFailed`. */
   failed: { project: string; traceId: string; error: string }[];
-  /** Another call may find more to do at once. */
+  /** Others were waiting. If not, a pause lets the next ones gather: a batch costs far less than its traces one by one. */
   more: boolean;
 }
 

@@ -14,10 +14,12 @@ const JSON_ONLY = ["application/json"];
 const OTLP_TYPES = ["application/x-protobuf", "application/json"];
 const MAX_CAUSES = 100;
 
-// A decoded body takes several times its size, so only a few are in memory at once, and only one large one.
-const fewAtOnce = pLimit(4);
+// A decoded body takes several times its size, so the larger they are, the fewer are in memory at once.
+const SIZE_CLASSES = [
+  { maxBytes: MIB / 8, inTurn: pLimit(64) },
+  { maxBytes: 4 * MIB, inTurn: pLimit(4) },
+];
 const oneAtOnce = pLimit(1);
-const LARGE_BYTES = 4 * MIB;
 
 const spansIn = (causes: { spans: number }[]) => causes.reduce((sum, { spans }) => sum + spans, 0);
 
@@ -27,23 +29,33 @@ function refuseIfStale({ receivedAt }: Upload): void {
   }
 }
 
+/** Inflates the body and works on it, once there is room for one of its size. */
+async function withBody<T extends object>(
+  upload: Upload,
+  limit: number,
+  work: (bytes: Uint8Array) => Promise<T>,
+): Promise<T> {
+  for (const { maxBytes, inTurn } of SIZE_CLASSES) {
+    const result = await inTurn(async () => {
+      refuseIfStale(upload);
+      const bytes = await inflateWithin(upload, Math.min(maxBytes, limit));
+      return bytes && work(bytes);
+    });
+    if (result) return result;
+  }
+  return oneAtOnce(async () => {
+    refuseIfStale(upload);
+    return work(await inflate(upload, limit));
+  });
+}
+
 /** The one way in for spans: inflate, decode, and store, which redacts first. They are on disk when it returns. */
 async function takeIn(request: Omit<RouteRequest, "params">, decode: (bytes: Uint8Array) => Decoded) {
   const { store, project, upload, limits, log } = request;
-  const decodeAndStore = async (bytes: Uint8Array) => {
+  const { fragments, rejected, refused, spans } = await withBody(upload, limits.maxBodyBytes, async (bytes) => {
     const decoded = decode(bytes);
     return { ...decoded, ...(await store.ingest(project, decoded.fragments)) };
-  };
-  const takeSmall = async () => {
-    refuseIfStale(upload);
-    const bytes = await inflateWithin(upload, Math.min(LARGE_BYTES, limits.maxBodyBytes));
-    return bytes && decodeAndStore(bytes);
-  };
-  const takeLarge = async () => {
-    refuseIfStale(upload);
-    return decodeAndStore(await inflate(upload, limits.maxBodyBytes));
-  };
-  const { fragments, rejected, refused, spans } = (await fewAtOnce(takeSmall)) ?? (await oneAtOnce(takeLarge));
+  });
 
   const pastLimit = refused.find(({ cause }) => cause === "limit");
   if (pastLimit && spans === 0) throw new HttpError(413, `${pastLimit.where}: ${pastLimit.reason}`);

@@ -28,15 +28,17 @@ async function dueRows({ db, now }: Context): Promise<TraceRow[]> {
     .orderBy("due_at")
     .limit(BATCH_TRACES);
   const live = await queue.where("due_at", ">", WHEN_IDLE).where("due_at", "<=", now()).execute();
-  return live.length > 0 ? live : queue.where("due_at", "=", WHEN_IDLE).execute();
+  return live.length < BATCH_TRACES ? live.concat(await queue.where("due_at", "=", WHEN_IDLE).execute()) : live;
 }
+
+const isIdleWork = (row: TraceRow) => row.due_at === WHEN_IDLE;
 
 /** A trace whose claim once lapsed may be the reason that it did, so it goes alone. */
 function batchOf(first: TraceRow, due: TraceRow[]): string[] {
   if (first.attempts > 0) return [first.trace_id];
   let bytes = 0;
   return due
-    .filter((row) => row.project === first.project && row.attempts === 0)
+    .filter((row) => row.project === first.project && row.attempts === 0 && isIdleWork(row) === isIdleWork(first))
     .filter((row) => {
       bytes += row.bytes;
       return row === first || bytes <= BATCH_BYTES;
@@ -93,7 +95,7 @@ export async function analysePending(context: Context): Promise<AnalysisStep> {
     const failed = outcomes.flatMap(({ row, verdict }) =>
       verdict.failure === undefined ? [] : { project, traceId: row.trace_id, error: verdict.failure },
     );
-    return { analysed: outcomes.length, failed, more: true };
+    return { analysed: outcomes.length, failed, more: due.length > rows.length || due.length >= BATCH_TRACES };
   } catch (error) {
     if (error instanceof StoreUnavailableError) await unclaim(context, project, ids).catch(() => {});
     throw error;
@@ -106,7 +108,8 @@ export async function analyseAll(context: Context): Promise<number> {
   for (let more = true; more; ) {
     const step = await analysePending(context);
     analysed += step.analysed;
-    more = step.more;
+    // An analysis can make its trace due again.
+    more = step.more || step.analysed > 0;
   }
   return analysed;
 }
