@@ -1,7 +1,7 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { says, user, uses } from "../../src/analysis/test-support/chat.js";
-import { DAY_MS } from "../../src/server/access/lifetimes.js";
 import { agentRun } from "../../src/server/test-support/runs.js";
+import { DAY_MS } from "../../src/store/durations.js";
 import { startServer } from "../support/command.js";
 import { countOf, describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { chatRun, send } from "./test-support/runs.js";
