@@ -39,7 +39,7 @@ const notReady: RequestListener = (_request, response) => {
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { site, database, allowPrivateUrls, limits, log, demo, settings } = options;
   // V8 would let each thread's heap grow to four times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=100");
   let listener = notReady;
   // Longer than a load balancer's usual 60 s, or it would send requests into connections that are being closed.
   const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: 120_000 }, (request, response) =>

@@ -20,8 +20,8 @@ export class Thread {
     this.worker = new Worker(new URL("./worker.js", import.meta.url), {
       workerData: { options, port: port2 },
       transferList: [port2],
-      // V8 would let each thread's nursery grow to 48 MB and keep it.
-      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+      // Room for a decoded request to die young. Node 24 would let it grow several times larger, and keep it.
+      resourceLimits: { maxYoungGenerationSizeMb: 48 },
     });
     this.worker.on("message", ([level, fields, message]: Parameters<LogWriter>) => log[level](fields, message));
     this.worker.on("error", (error) => log.error(errorFields(error), "a worker thread failed"));
