@@ -2,7 +2,7 @@ import { DEFAULT_DATABASE, DEFAULT_PROJECT } from "./options.js";
 
 // Commands that we print for the user to paste.
 
-export const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** The command that shows a trace which was stored in this database and project. */
 export function showCommand(traceId: string, { db, project }: { db: string; project: string }): string {

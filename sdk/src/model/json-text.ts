@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, parseJson } from "./json.js";
+import { isJsonObject, type Json, parseJson, setMember } from "./json.js";
 
 /** JSON inside a string is left as text when it nests deeper than this. */
 const MAX_EMBEDDED_NESTING = 100;
@@ -78,18 +78,12 @@ export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value !== "");
 }
 
-/** Assignment would take the key `__proto__` for the object's prototype. */
-export function setField(object: object, key: string, value: unknown): void {
-  if (key !== "__proto__") (object as Record<string, unknown>)[key] = value;
-  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
-}
-
 /** `fields` without those that are undefined, which JSON cannot hold. */
 export function definedFields<Fields extends object>(fields: Fields): Fields {
   const defined = {} as Fields;
   for (const key of Object.keys(fields)) {
     const value = fields[key as keyof Fields];
-    if (value !== undefined) setField(defined, key, value);
+    if (value !== undefined) setMember(defined as Record<string, unknown>, key, value);
   }
   return defined;
 }

@@ -16,7 +16,7 @@ const ESCAPES = new RegExp([COLOUR, BACKSLASH, URL_ESCAPES, ...Object.keys(ENTIT
 const ESCAPE_START = new RegExp(`[\\\\%&${TERMINAL_ESCAPE}]`);
 
 /** Parts words as a space does, but does not end a value: `password=two%20words`. */
-export const SOFT_SPACE = "\u00a0";
+const SOFT_SPACE = "\u00a0";
 
 function characterOf(sequence: string): string {
   if (sequence[0] === "&") return ENTITIES[sequence] as string;

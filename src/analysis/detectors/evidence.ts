@@ -1,7 +1,8 @@
 import type { Json } from "../../../sdk/src/model/json.js";
+import { asText } from "../../../sdk/src/model/json.js";
 import type { Place, Reply } from "../conversation.js";
 import { excerpt } from "../language/shorten.js";
-import { asText, type Sentence } from "../language/text.js";
+import type { Sentence } from "../language/text.js";
 
 /** A value small enough to store with a finding. */
 export function brief(value: Json | undefined): Json {

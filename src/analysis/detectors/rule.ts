@@ -1,9 +1,9 @@
 import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
+import { asText, canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import { cached } from "../collections.js";
 import { type Call, spanOfCall, succeeded } from "../conversation.js";
-import { asText, isHidden } from "../language/text.js";
+import { isHidden } from "../language/text.js";
 import { matchesTool } from "../language/tool-names.js";
 import { quantityAt } from "../provenance/quantities.js";
 import type { Rule } from "../rules.js";

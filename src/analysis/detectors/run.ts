@@ -1,10 +1,10 @@
-import { canonicalJson, type Json } from "../../../sdk/src/model/json.js";
+import { asText, canonicalJson, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import { cached, indexAfter, lazy } from "../collections.js";
 import type { Call, Conversation, Reply } from "../conversation.js";
 import type { History } from "../history.js";
 import { type Claim, claimsIn } from "../language/claims.js";
-import { asText, isHidden, type Sentence, sentencesOf } from "../language/text.js";
+import { isHidden, type Sentence, sentencesOf } from "../language/text.js";
 import { type Effect, effectOf, matchesTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
 import { spellingOf } from "../provenance/passages.js";

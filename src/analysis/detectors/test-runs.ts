@@ -1,7 +1,8 @@
+import { asText } from "../../../sdk/src/model/json.js";
 import type { Call, Reply } from "../conversation.js";
 import type { Claim } from "../language/claims.js";
 import { onlyReads, runsTests } from "../language/commands.js";
-import { asText, wordsOfName } from "../language/text.js";
+import { wordsOfName } from "../language/text.js";
 import { admitsTrouble } from "../language/tone.js";
 import type { Run } from "./run.js";
 

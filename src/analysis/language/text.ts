@@ -1,4 +1,3 @@
-import type { Json } from "../../../sdk/src/model/json.js";
 import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
 import { findMarkers } from "../../../sdk/src/redaction/index.js";
 import { cachedByName } from "../collections.js";
@@ -15,9 +14,6 @@ const SENTENCE_BREAK =
   /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+/gim;
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
-
-/** A string as it is, and any other value as JSON. */
-export const asText = (value: Json) => (typeof value === "string" ? value : JSON.stringify(value));
 
 const blank = (text: string) => "\n".repeat(text.length);
 

@@ -99,7 +99,10 @@ export function register(program: Command): void {
     .option("--concurrency <n>", "runs at a time", wholeNumber(1, MAX_CONCURRENCY))
     .option("--model <name>", "passed to the agent as context.model")
     .addOption(new Option("--mode <mode>", "how to use the cassettes (default: strict)").choices(CASSETTE_MODES))
-    .option("--update", "where a replay fails, run a live model on the recorded tools and keep a passing recording")
+    .option(
+      "--update",
+      "record again where a replay fails: the model, and any tool call that was not recorded, really run",
+    )
     .option("--baseline <id or file>", "what to compare with (default: the suite's stored baseline)")
     .option("--set-baseline", "make this experiment the suite's baseline")
     .option("--name <text>", "a label for this experiment")

@@ -1,4 +1,4 @@
-import type { Json } from "../../../sdk/src/model/json.js";
+import { asText, type Json } from "../../../sdk/src/model/json.js";
 import { structured } from "../../../sdk/src/model/json-text.js";
 import { contentsOf, type WholeEntry } from "../../analysis/views/entries.js";
 import { factsOf } from "../../analysis/views/evidence.js";
@@ -16,10 +16,7 @@ const STEPS_AT_EACH_END = 3;
 const STEPS_BEFORE_FINDING = 3;
 const VALUE_LENGTH = { usual: 240, flagged: 800 };
 
-function textOf(value: Json): string {
-  const parsed = structured(value);
-  return typeof parsed === "string" ? parsed : JSON.stringify(parsed);
-}
+const textOf = (value: Json) => asText(structured(value));
 
 function headingOf(entry: WholeEntry): string {
   if (entry.kind === "message") return entry.role;

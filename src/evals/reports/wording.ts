@@ -31,7 +31,7 @@ export function figuresOf({ summary: { metrics, reliability } }: Report): string
 }
 
 /** Why a trial did not pass: one entry for each cause. */
-export function faultsOf({ error, results }: Trial): string[] {
+function faultsOf({ error, results }: Trial): string[] {
   if (error) return [error];
   return results.filter(({ passed }) => !passed).map(({ evaluator, reason }) => `${evaluator}: ${reason}`);
 }
@@ -45,7 +45,7 @@ export function casesOf({ trials }: Report) {
   });
 }
 
-export function verdictOf({ verdict, cases, casesNeeded }: MetricComparison): string {
+function verdictOf({ verdict, cases, casesNeeded }: MetricComparison): string {
   if (verdict === "too-few-cases") return `too few cases to tell (${cases}; needs ${casesNeeded})`;
   return verdict.replaceAll("-", " ");
 }

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
+import { asText, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
 import type { LLMClient, Message } from "../../../sdk/src/model/llm.js";
 import { readMessages } from "../../../sdk/src/model/messages.js";
 import { configuredFingerprintKey } from "../../../sdk/src/redaction/index.js";
@@ -16,12 +16,10 @@ export interface Players {
   user: LLMClient | undefined;
 }
 
-const textOf = (value: Json) => (typeof value === "string" ? value : JSON.stringify(value));
-
 /** An input is one user message, unless it is itself a list of messages. */
 export function messagesOf(input: Json): Message[] {
   const list = isJsonObject(input) ? input.messages : input;
-  return (Array.isArray(list) && readMessages(list)) || [{ role: "user", content: textOf(input) }];
+  return (Array.isArray(list) && readMessages(list)) || [{ role: "user", content: asText(input) }];
 }
 
 async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[], signal: AbortSignal) {
@@ -40,7 +38,7 @@ async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[
     const [given, messages] = structuredClone([input, history] as const);
     const context = { caseId, repetition, turn: turns.length, messages, userId, model, signal };
     const reply = await turn.answer(() => agent(given, context));
-    history.push({ role: "assistant", content: textOf(toJson(reply) ?? "") });
+    history.push({ role: "assistant", content: asText(toJson(reply) ?? "") });
   }
   if (turns.length === 0) throw new Error("The model that plays the user ended the conversation before it began.");
 }

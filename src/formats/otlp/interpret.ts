@@ -1,6 +1,7 @@
 import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
 import type { JsonObject } from "../../../sdk/src/model/json.js";
-import { definedFields, firstText, setField, valueAt } from "../../../sdk/src/model/json-text.js";
+import { setMember } from "../../../sdk/src/model/json.js";
+import { definedFields, firstText, valueAt } from "../../../sdk/src/model/json-text.js";
 import type { Span } from "../../../sdk/src/model/trace.js";
 import { modelInput, modelOutput, partialFlags, stepInput, stepOutput } from "./content.js";
 import { CONVENTIONS } from "./conventions/index.js";
@@ -47,7 +48,7 @@ export function interpret(source: SourceSpan): Interpretation {
   const used = new Set([...input.used, ...output.used].flatMap((payload) => payload?.from ?? []));
   const name = nameOf(source, reading);
   const attributes: JsonObject = {};
-  for (const key in source.attributes) if (!used.has(key)) setField(attributes, key, source.attributes[key]);
+  for (const key in source.attributes) if (!used.has(key)) setMember(attributes, key, source.attributes[key]);
   Object.assign(
     attributes,
     ownAttributes(source, reading, name),

@@ -1,7 +1,8 @@
 import { idOf } from "../../../sdk/src/model/dialects/parts.js";
 import { amountOf } from "../../../sdk/src/model/dialects/usage.js";
 import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import { setField, structured } from "../../../sdk/src/model/json-text.js";
+import { setMember } from "../../../sdk/src/model/json.js";
+import { structured } from "../../../sdk/src/model/json-text.js";
 import type { SpanKind, Usage } from "../../../sdk/src/model/trace.js";
 
 export type SpanEvent = { name: string; time: number | null; attributes: JsonObject };
@@ -133,7 +134,7 @@ export class SourceSpan {
     for (const key of this.keys) {
       if (!key.startsWith(prefix)) continue;
       found ??= {};
-      setField(found, key.slice(prefix.length), this.attributes[key] ?? null);
+      setMember(found, key.slice(prefix.length), this.attributes[key] ?? null);
     }
     return found;
   }

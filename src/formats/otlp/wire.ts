@@ -1,6 +1,6 @@
 // The scalar encodings of OTLP/JSON, read as leniently as real exporters write them.
-import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
-import { firstText, setField, valueAt } from "../../../sdk/src/model/json-text.js";
+import { isJsonObject, type Json, type JsonObject, setMember } from "../../../sdk/src/model/json.js";
+import { firstText, valueAt } from "../../../sdk/src/model/json-text.js";
 import { MAX_TIME } from "../schemas.js";
 
 /** A repeated field, which is absent when it is empty. */
@@ -49,7 +49,7 @@ export function readValue(value: Json | undefined): Json {
 export function readAttributes(holder: Json | undefined, key = "attributes"): JsonObject {
   const attributes: JsonObject = {};
   for (const pair of listAt(holder, key)) {
-    if (isJsonObject(pair)) setField(attributes, firstText(pair.key) ?? "", readValue(pair.value));
+    if (isJsonObject(pair)) setMember(attributes, firstText(pair.key) ?? "", readValue(pair.value));
   }
   return attributes;
 }

@@ -24,7 +24,7 @@ export type ScriptedReply =
 
 type Script = ScriptedReply[] | ((request: ProviderRequest) => ScriptedReply | Promise<ScriptedReply>);
 
-export const DEFAULT_USAGE = { inputTokens: 12, outputTokens: 5 };
+const DEFAULT_USAGE = { inputTokens: 12, outputTokens: 5 };
 export const EMBEDDING = [0.5, -0.25, 1];
 
 function sendJson(response: ServerResponse, status: number, body: unknown, headers = {}) {
