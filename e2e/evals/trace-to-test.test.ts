@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { startProvider } from "../../sdk/src/integrations/test-support/provider.js";
 import { node, startServer } from "../support/command.js";
 import { project } from "./project.js";
@@ -98,4 +99,48 @@ test("a case is added from a transcript to a suite that exists, whose comments a
   expect(await app.run(`${add} --id two`)).toMatchObject({ code: 0 });
   expect(app.read("suite.yaml")).toMatch(/^# Ours[\s\S]*id: old[\s\S]*id: empty-reply-two[\s\S]*input: Hi/);
   expect(await app.run(`${add} --id two`)).toMatchObject({ code: 2, stderr: expect.stringContaining("already has") });
+});
+
+test("a later turn of a chat is tested and replayed with the messages before it", async () => {
+  const app = project(
+    {
+      "agent.mjs": `
+        import { MockLLM, run, wrapLLM } from "tellwatch";
+        const llm = wrapLLM(new MockLLM([""]));
+        export default (question, { messages }) => run("chat", { input: question, sink: globalThis.sink }, async () =>
+          (await llm.complete({ messages: [{ role: "system", content: "Help." }, ...messages] })).content);`,
+      "live.mjs": `
+        import { writeFileSync } from "node:fs";
+        import agent from "./agent.mjs";
+        globalThis.sink = (trace) => writeFileSync("trace.json", JSON.stringify(trace));
+        const said = [["user", "Where is A-1042? I am ann@example.com."], ["assistant", "In Leeds."], ["user", "Cancel it"]];
+        await agent("Cancel it", { messages: said.map(([role, content]) => ({ role, content })) });`,
+    },
+    ["tellwatch"],
+  );
+  expect(await node(["live.mjs"], { cwd: app.cwd })).toMatchObject({ code: 0 });
+
+  const made = await app.run("test-from trace.json --agent agent.mjs --name later");
+  expect(made).toMatchObject({ code: 0, stdout: expect.stringContaining("followed 2 messages") });
+  const { history, input } = parse(app.read("evals/suite.yaml")).cases[0];
+  expect([history, input]).toEqual([
+    [
+      { role: "user", content: expect.stringMatching(/^Where is A-1042\? I am \[REDACTED/) },
+      { role: "assistant", content: "In Leeds." },
+    ],
+    "Cancel it",
+  ]);
+  const red = JSON.parse((await app.run("eval evals/suite.yaml --json")).stdout);
+  expect(red.trials).toMatchObject([{ status: "failed" }]);
+
+  await app.run("eval evals/suite.yaml --mode record");
+  expect(await app.run("replay evals/cassettes/later.json --agent agent.mjs")).toMatchObject({ code: 0 });
+
+  app.write(
+    "evals/suite.yaml",
+    app.read("evals/suite.yaml").replace(/history:[\s\S]*?input:/, "history: [1]\n    input:"),
+  );
+  expect((await app.run("eval evals/suite.yaml")).stderr).toMatch(
+    /suite.yaml:\d+.*history.*list of \{ role, content \}/,
+  );
 });

@@ -60,11 +60,12 @@ async function replay(reference: string, options: Options): Promise<void> {
   const executor = executorOf({ agent, imports: [] }, { isOffline: isOffline({ mode, update: false }), redaction });
   const identity = { name: "replay", caseId: "replay", repetition: 1, userId: String(metadata.userId ?? "replay") };
   const model = typeof metadata.model === "string" ? metadata.model : undefined;
+  const history = Array.isArray(metadata.history) ? metadata.history : undefined;
   // What a simulated user said is among the turns already.
   const agentsCalls = calls.filter(({ name }) => name !== SIMULATED_USER);
   const playback = { calls: agentsCalls, mode, recordNew: false, ignore: options.ignore ?? [] };
   const result = await executor
-    .run({ ...identity, turns, model, timeoutMs: options.timeout * 1000, metadata: {}, playback })
+    .run({ ...identity, history, turns, model, timeoutMs: options.timeout * 1000, metadata: {}, playback })
     .finally(() => executor.close());
 
   const { divergence = null } = result;

@@ -34,7 +34,7 @@ export function register(program: Command): void {
     const { trace, findings } = await findTrace(reference, options, config);
     const [worst] = findings.filter(({ severity }) => severity !== "info");
     const id = options.name ?? `${worst?.detector ?? "run"}-${trace.id.replace(/^([\da-f]{8})[\da-f]{24}$/, "$1")}`;
-    const { cassetteFile, calls, hasInput } = addCase({
+    const { cassetteFile, calls, hasInput, history } = addCase({
       suiteFile: options.suite,
       agent: options.agent,
       id,
@@ -45,6 +45,9 @@ export function register(program: Command): void {
       `Added the case ${id} to ${options.suite}.`,
       ...(cassetteFile ? [`Wrote ${cassetteFile}, with ${counted(calls, "call")}.`] : []),
       ...(hasInput ? [] : ["The trace does not say what the agent was asked, so fill in the case's input."]),
+      ...(history
+        ? [`The run followed ${counted(history.length, "message")}, which the agent finds in context.messages.`]
+        : []),
       "",
       `Run it: ${evalCommand(options.suite)}`,
       ...((worst || trace.error) && cassetteFile ? [outlookOf(trace, findings, config)] : []),

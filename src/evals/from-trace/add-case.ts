@@ -49,7 +49,7 @@ function openSuite({ suiteFile, agent, trace }: NewCase): Document {
 }
 
 /** Adds a case to a YAML suite, keeping its comments, and writes the case's cassette beside it. */
-export function addCase(newCase: NewCase): { cassetteFile: string | undefined; calls: number; hasInput: boolean } {
+export function addCase(newCase: NewCase) {
   const { suiteFile, id, trace, findings } = newCase;
   const suite = openSuite(newCase);
   const stated = suite.get("cases");
@@ -71,13 +71,14 @@ export function addCase(newCase: NewCase): { cassetteFile: string | undefined; c
     throw new Error(`${suiteFile} already has a case or a cassette named ${id}. Choose another name with --name.`);
   }
 
-  const { turns } = replay.metadata;
+  const { turns, history } = replay.metadata;
   const [worst] = findings.filter(({ severity }) => severity !== "info");
   cases.flow = false;
   cases.add(
     suite.createNode({
       id,
       description: `From trace ${trace.id}.${worst ? ` ${worst.message}` : ""}`,
+      history,
       ...(turns.length === 1 ? { input: turns[0] } : { turns }),
       user_id: trace.userId,
       cassette,
@@ -88,5 +89,5 @@ export function addCase(newCase: NewCase): { cassetteFile: string | undefined; c
   mkdirSync(dirname(resolve(suiteFile)), { recursive: true });
   if (cassetteFile) writeCassette(cassetteFile, replay);
   writeFileSync(suiteFile, suite.toString({ lineWidth: 120, flowCollectionPadding: true }));
-  return { cassetteFile, calls: replay.calls.length, hasInput: turns[0] !== null };
+  return { cassetteFile, calls: replay.calls.length, hasInput: turns[0] !== null, history };
 }

@@ -8,6 +8,7 @@ import { toolCallsMade } from "../../analysis/evaluators/call-choice.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema, runEvaluator } from "../../analysis/evaluators/index.js";
 import type { Finding } from "../../analysis/summary.js";
+import { messagesOf } from "../runner/conduct.js";
 
 /** What the agent was given: the run's input or, where the run is a whole chat, each thing that the user said. */
 function turnsOf(trace: Trace): Json[] {
@@ -27,10 +28,22 @@ function turnsOf(trace: Trace): Json[] {
   return said.length > 0 ? said : [trace.input];
 }
 
+/** Where the run is a later turn of a chat: what its first model call saw of the earlier ones. */
+function historyOf(trace: Trace, [input = null]: Json[]): Json[] | undefined {
+  if (messagesOf(input).length > 1) return undefined;
+  const seen = conversationOf(trace).modelSteps[0]?.request?.messages ?? [];
+  const asked = seen.findLastIndex(({ role }) => role === "user");
+  const earlier = seen.filter(({ role }, index) => index < asked && role !== "system");
+  return earlier.some(({ role }) => role === "assistant") ? (earlier as Json[]) : undefined;
+}
+
 /** A cassette that also says what to give the agent. */
-export function replayOf(trace: Trace): Cassette & { metadata: { turns: Json[] } } {
+export function replayOf(trace: Trace): Cassette & { metadata: { turns: Json[]; history?: Json[] } } {
   const { metadata, calls } = cassetteFromTrace(trace);
-  return { metadata: { ...metadata, ...(trace.userId && { userId: trace.userId }), turns: turnsOf(trace) }, calls };
+  const turns = turnsOf(trace);
+  const history = historyOf(trace, turns);
+  const given = { ...(trace.userId && { userId: trace.userId }), ...(history && { history }), turns };
+  return { metadata: { ...metadata, ...given }, calls };
 }
 
 /** A bad run must not go wrong that way again. A good one must keep calling the same tools. */

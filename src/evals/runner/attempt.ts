@@ -9,6 +9,8 @@ export interface Attempt {
   name: string;
   caseId: string;
   repetition: number;
+  /** What was said before the first input. */
+  history?: Json[] | undefined;
   /** The scripted inputs. */
   turns: Json[];
   /** Carries on after them. */

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
+import type { Json } from "../../../sdk/src/model/json.js";
+import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
 import { type Cassette, readCassette, writeCassette } from "../../../sdk/src/testing/cassette.js";
 import type { CassetteMode } from "../../../sdk/src/testing/playback.js";
 import type { Trial } from "../experiment.js";
@@ -48,7 +50,7 @@ export class CaseCassette {
   }
 
   /** Writes the run's recording if it should be kept, and says what was done. */
-  keep({ playback, model }: Attempt, { recording, turns, wasInterrupted }: AttemptResult, { status }: Trial) {
+  keep({ playback, model, history }: Attempt, { recording, turns, wasInterrupted }: AttemptResult, { status }: Trial) {
     const mode = playback?.mode;
     const isRecording = mode === "record" || (this.use.update && mode !== "strict");
     const improves = this.#written === undefined || (this.#written !== "passed" && status === "passed");
@@ -62,7 +64,8 @@ export class CaseCassette {
     this.#written = status;
     const userId = turns[0]?.userId;
     const given = { ...(userId && { userId }), ...(model && { model }), turns: turns.map(({ input }) => input) };
-    const metadata = { ...this.#recorded?.metadata, ...given };
+    const { history: _outdated, ...kept } = this.#recorded?.metadata ?? {};
+    const metadata = { ...kept, ...given, ...(history && { history: DEFAULT_REDACTOR(history) as Json }) };
     writeCassette(this.file, { metadata, calls: recording.calls });
     const newTools = mode === "record" ? [] : [...new Set(recording.liveTools)];
     return `Recorded ${name}.${newTools.length > 0 ? ` Not in the old recording, so really run: ${newTools.join(", ")}.` : ""}`;

@@ -24,7 +24,7 @@ export function messagesOf(input: Json): Message[] {
 
 async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[], signal: AbortSignal) {
   const { caseId, repetition, userId, model } = attempt;
-  let history: Message[] = [];
+  let history = readMessages(attempt.history ?? []) ?? [];
   const nextInput = async (done: number) => {
     if (done < attempt.turns.length) return attempt.turns[done];
     const playsOn = user && attempt.user && done < attempt.user.max_turns;

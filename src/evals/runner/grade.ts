@@ -1,4 +1,5 @@
 import type { Json } from "../../../sdk/src/model/json.js";
+import { readMessages } from "../../../sdk/src/model/messages.js";
 import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
 import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
 import { describeDivergence } from "../../../sdk/src/testing/divergence.js";
@@ -18,10 +19,11 @@ export interface Grading extends Pick<EvalContext, "judge" | "settings" | "price
   isWebhook: boolean;
 }
 
-function sourcesOf(turns: Trace[], { context }: Case, { isWebhook }: Grading): ProvenanceOptions {
-  const said = turns
-    .flatMap(({ input }) => messagesOf(input))
-    .flatMap(({ role, content }) => (content && role !== "assistant" ? { text: content, type: "user" as const } : []));
+function sourcesOf(turns: Trace[], { context, history = [] }: Case, { isWebhook }: Grading): ProvenanceOptions {
+  const before = readMessages(DEFAULT_REDACTOR(history) as Json[]) ?? [];
+  const said = [...before, ...turns.flatMap(({ input }) => messagesOf(input))].flatMap(({ role, content }) =>
+    content && role !== "assistant" ? { text: content, type: "user" as const } : [],
+  );
   const supplied = context.map((text) => ({ text: DEFAULT_REDACTOR(text) as string }));
   return { context: [...said, ...supplied], complete: isWebhook || context.length > 0 };
 }

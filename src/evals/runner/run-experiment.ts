@@ -54,11 +54,12 @@ function openCassettes(cases: Case[], use: CassetteUse): Map<Case, CaseCassette>
 }
 
 function attemptOf(suite: Suite, experiment: Experiment, testCase: Case, repetition: number): Attempt {
-  const { id: caseId, input, turns, user, user_id, timeout_s } = testCase;
+  const { id: caseId, history, input, turns, user, user_id, timeout_s } = testCase;
   return {
     name: suite.name,
     caseId,
     repetition,
+    history,
     turns: turns ?? (input === undefined ? [] : [input]),
     user,
     // The same on every run, because an agent may put it in a request that a cassette has to match.

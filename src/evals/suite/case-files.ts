@@ -45,7 +45,8 @@ const READERS = new Map<string, Reader>([
 /** From the input rather than the row's number, so that it pairs with a baseline after rows are added or sorted. */
 function withId({ value, placeOf }: Stated): Stated {
   if (!isJsonObject(value) || value.id !== undefined) return { value, placeOf };
-  const digest = createHash("sha256").update(canonicalJson(value.input ?? value.turns ?? value.user ?? null));
+  const given = value.input ?? value.turns ?? value.user ?? null;
+  const digest = createHash("sha256").update(canonicalJson(value.history ? [value.history, given] : given));
   return { value: { ...value, id: `case-${digest.digest("hex").slice(0, 8)}` }, placeOf };
 }
 

@@ -29,7 +29,7 @@ function cellValue(field: string, cell: string): unknown {
   const text = cell.replace(/\r\n?/g, "\n");
   if (field === "tags") return text.split(/[,;]/).flatMap((tag) => tag.trim() || []);
   if (field === "evaluators") return [parseYaml(text, { prettyErrors: false })].flat();
-  if (["turns", "user", "timeout_s"].includes(field)) return parseYaml(text, { prettyErrors: false });
+  if (["turns", "history", "user", "timeout_s"].includes(field)) return parseYaml(text, { prettyErrors: false });
   return field === "input" || field === "expected" ? structured(text) : text;
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
 import type { LLMClient } from "../../../sdk/src/model/llm.js";
+import { readMessages } from "../../../sdk/src/model/messages.js";
 import { CASSETTE_MODES } from "../../../sdk/src/testing/playback.js";
 import { jsonOption, listOption, textOption } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema } from "../../analysis/evaluators/index.js";
@@ -39,6 +40,11 @@ export const caseSchema = z.strictObject({
   description: z.string().optional(),
   input: jsonOption.optional().describe("What the agent is given."),
   turns: z.array(jsonOption).min(1).optional().describe("Several inputs, given one after each reply."),
+  history: z
+    .array(jsonOption)
+    .refine((list) => list.length === 0 || readMessages(list), "must be a list of { role, content }")
+    .optional()
+    .describe("The conversation before the first input. The agent finds it in context.messages."),
   user: simulatedUserSchema.optional().describe("A model plays the user, after any input or turns."),
   user_id: textOption.optional(),
   expected: jsonOption.optional(),
