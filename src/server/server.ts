@@ -40,6 +40,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { site, database, allowPrivateUrls, limits, log, demo, settings } = options;
   // V8 would let each thread's heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=100");
+  // On Node 24 this thread's nursery would grow to 128 MB. With growth off, the workers' must start at their full size.
+  setFlagsFromString("--semi-space-growth-factor=1 --min-semi-space-size=8");
   let listener = notReady;
   // Longer than a load balancer's usual 60 s, or it would send requests into connections that are being closed.
   const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: 120_000 }, (request, response) =>

@@ -20,8 +20,8 @@ export class Thread {
     this.worker = new Worker(new URL("./worker.js", import.meta.url), {
       workerData: { options, port: port2 },
       transferList: [port2],
-      // Room for a decoded request to die young. Node 24 would let it grow several times larger, and keep it.
-      resourceLimits: { maxYoungGenerationSizeMb: 48 },
+      // Room for a decoded request to die young. Node 20 would let it grow to twice this, and keep it.
+      resourceLimits: { maxYoungGenerationSizeMb: 24 },
     });
     this.worker.on("message", ([level, fields, message]: Parameters<LogWriter>) => log[level](fields, message));
     this.worker.on("error", (error) => log.error(errorFields(error), "a worker thread failed"));
