@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{sdk/src,src,web,e2e,scripts}/**/*.test.{ts,tsx}"],
+    include: ["{core,sdk/src,src,web,e2e,scripts}/**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules/**", "e2e/faults/**"],
     globalSetup: ["e2e/support/announce-skips.ts"],
     // The default keeps one core free, which on two cores doubles the time.

@@ -31,10 +31,10 @@ function runTool(packageName, bin, args) {
 async function buildSdk() {
   const { build } = await import("esbuild");
   const entryPoints = Object.values(require("../sdk/package.json").exports).flatMap(
-    (target) => target.import?.replace(/^\.\/dist\/esm\/(.+)\.js$/, "sdk/src/$1.ts") ?? [],
+    (target) => target.import?.replace(/^\.\/dist\/esm\/(.+)\.js$/, "$1.ts") ?? [],
   );
   // Bundled, because loading a few files is several times quicker than loading dozens.
-  const options = { entryPoints, outbase: "sdk/src", bundle: true, platform: "node", target: "node20.19" };
+  const options = { entryPoints, outbase: ".", bundle: true, platform: "node", target: "node20.19" };
   await build({ ...options, format: "esm", splitting: true, outdir: "sdk/dist/esm" });
   await build({ ...options, format: "cjs", outdir: "sdk/dist/cjs" });
   runTool("typescript", "tsc", ["-p", "sdk", "--noCheck"]);
@@ -48,10 +48,10 @@ function buildNode() {
 }
 
 const PARTS = {
-  sdk: { sources: ["sdk/src"], outputs: ["sdk/dist"], build: buildSdk },
-  node: { sources: ["src", "sdk/src"], outputs: ["dist/src", "dist/sdk"], build: buildNode },
+  sdk: { sources: ["core", "sdk/src"], outputs: ["sdk/dist"], build: buildSdk },
+  node: { sources: ["core", "sdk/src", "src"], outputs: ["dist/core", "dist/sdk", "dist/src"], build: buildNode },
   web: {
-    sources: ["web", "sdk/src/model"],
+    sources: ["web", "core/model"],
     outputs: ["dist/web"],
     build: () => runTool("vite", "vite", ["build", "web", "--logLevel", "warn"]),
   },

@@ -21,7 +21,7 @@ describeInBrowser("the lists of traces", () => {
     const page = await visit(`${url}/traces`);
     const snippet = await page.locator("pre", { hasText: "wrapTool" }).innerText();
     await expectAccessible(page);
-    const sdk = pathToFileURL(join(repositoryRoot, "sdk/dist/esm/index.js")).href;
+    const sdk = pathToFileURL(join(repositoryRoot, "sdk/dist/esm/sdk/src/index.js")).href;
     writeFileSync(join(cwd, "agent.mjs"), snippet.replace("@tellwatch/sdk", sdk));
     expect(await node(["agent.mjs"], { cwd })).toMatchObject({ code: 0, stderr: "" });
 

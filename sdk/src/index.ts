@@ -1,3 +1,33 @@
+export type {
+  Json,
+  JsonObject,
+  LLMClient,
+  LLMRequest,
+  LLMResponse,
+  Message,
+  Span,
+  SpanError,
+  SpanKind,
+  Status,
+  ToolCall,
+  ToolSpec,
+  Trace,
+  TraceSink,
+  Usage,
+} from "../../core/model/index.js";
+export {
+  configureRedaction as configure,
+  createRedactor,
+  DEFAULT_PATTERNS,
+  DEFAULT_REDACTOR,
+  DEFAULT_SENSITIVE_KEYS,
+  PatternRedactor,
+  REDACTED,
+  type RedactionSettings,
+  type Redactor,
+  type RedactorOptions,
+  redactTrace,
+} from "../../core/redaction/index.js";
 export {
   type ClientTraceOptions,
   type ScoreOptions,
@@ -12,22 +42,6 @@ export { run, score } from "./export/run.js";
 export type { DeliveryStats } from "./export/tally.js";
 export { instrumentFetch, traceFetch } from "./integrations/fetch.js";
 export { createLLMClient, type LLMClientOptions, LLMError } from "./integrations/llm-clients.js";
-export type { Json, JsonObject } from "./model/json.js";
-export type { LLMClient, LLMRequest, LLMResponse, Message, ToolCall, ToolSpec } from "./model/llm.js";
-export type { Span, SpanError, SpanKind, Status, Trace, TraceSink, Usage } from "./model/trace.js";
-export {
-  configureRedaction as configure,
-  createRedactor,
-  DEFAULT_PATTERNS,
-  DEFAULT_REDACTOR,
-  DEFAULT_SENSITIVE_KEYS,
-  PatternRedactor,
-  REDACTED,
-  type RedactionSettings,
-  type Redactor,
-  type RedactorOptions,
-  redactTrace,
-} from "./redaction/index.js";
 export { MockLLM, type MockLLMOptions, type MockReply, type MockScript } from "./testing/mock-llm.js";
 export { currentSession, currentSpan, currentTrace } from "./tracing/context.js";
 export type { LiveSpan, LiveTrace, RunOptions, SpanEnding, SpanOptions } from "./tracing/live.js";

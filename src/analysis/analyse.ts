@@ -1,10 +1,9 @@
-import type { Json } from "../../sdk/src/model/json.js";
-import { firstText, valueAt } from "../../sdk/src/model/json-text.js";
-import { MASK_PREFIX } from "../../sdk/src/model/markers.js";
-import { readMessages } from "../../sdk/src/model/messages.js";
-import { latencyOf, type Trace } from "../../sdk/src/model/trace.js";
+import type { Conversation } from "../../core/conversation/index.js";
+import { readMessages } from "../../core/dialects/index.js";
+import type { Json } from "../../core/model/index.js";
+import { firstText, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
 import { awaitsParent } from "../formats/derived-header.js";
-import { type Conversation, conversationOf } from "./conversation.js";
+import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
 import { type DetectedFinding, detect } from "./detect.js";
 import { Run } from "./detectors/run.js";

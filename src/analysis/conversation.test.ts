@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { succeeded } from "../../core/conversation/index.js";
 import { type span, traceOf } from "../formats/test-support/builders.js";
-import { conversationOf, succeeded } from "./conversation.js";
+import { conversationOf } from "./conversation.js";
 import { alarms, chat, says, system, together, user, uses } from "./test-support/chat.js";
 import { asked, modelSpan, toolSpan } from "./test-support/spans.js";
 

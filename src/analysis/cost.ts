@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { calcPrice, Provider } from "@pydantic/genai-prices";
 import { z } from "zod";
-import type { Usage } from "../../sdk/src/model/trace.js";
+import type { Usage } from "../../core/model/index.js";
 
 const rate = z.number().min(0);
 const priceSchema = z.strictObject({

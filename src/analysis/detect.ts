@@ -1,4 +1,4 @@
-import type { Json } from "../../sdk/src/model/json.js";
+import type { Json } from "../../core/model/index.js";
 import type { Detector, Observation } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
 import type { Run } from "./detectors/run.js";

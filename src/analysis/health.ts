@@ -1,5 +1,5 @@
-import { valueAt } from "../../sdk/src/model/json-text.js";
-import type { Status } from "../../sdk/src/model/trace.js";
+import type { Status } from "../../core/model/index.js";
+import { valueAt } from "../../core/model/index.js";
 import type { Finding, Severity } from "./summary.js";
 
 /** The share of a run's remaining health that one finding takes away. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import type { Trace } from "../../sdk/src/model/trace.js";
+import type { Trace } from "../../core/model/index.js";
 import { span, traceOf } from "../formats/test-support/builders.js";
 import { analyse } from "./analyse.js";
 import { generalise } from "./issues.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Span, SpanError, Trace } from "../../sdk/src/model/trace.js";
+import type { Span, SpanError, Trace } from "../../core/model/index.js";
 import { excerpt } from "./language/shorten.js";
 import type { Severity } from "./summary.js";
 

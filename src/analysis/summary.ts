@@ -1,5 +1,4 @@
-import type { Json } from "../../sdk/src/model/json.js";
-import type { Status } from "../../sdk/src/model/trace.js";
+import type { Json, Status } from "../../core/model/index.js";
 
 export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import type { Span, Usage } from "../../sdk/src/model/trace.js";
+import { modelCallsOf } from "../../core/conversation/index.js";
+import type { Span, Usage } from "../../core/model/index.js";
 import { span, traceOf } from "../formats/test-support/builders.js";
-import { modelCallsOf } from "./calls.js";
 import { costOf, pricesSchema } from "./cost.js";
 import { totalsOf } from "./totals.js";
 

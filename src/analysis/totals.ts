@@ -1,10 +1,7 @@
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { sumOfKnown } from "../../sdk/src/model/dialects/usage.js";
-import { firstText } from "../../sdk/src/model/json-text.js";
-import type { Span, Trace, Usage } from "../../sdk/src/model/trace.js";
-import { idsAbove } from "../formats/span-order.js";
-import { type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "./calls.js";
-import { addTo } from "./collections.js";
+import { type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "../../core/conversation/index.js";
+import { sumOfKnown } from "../../core/dialects/index.js";
+import type { Span, Trace, Usage } from "../../core/model/index.js";
+import { ATTRIBUTE, addTo, firstText, idsAbove } from "../../core/model/index.js";
 import { costOf, type Prices } from "./cost.js";
 
 /** What one call used and cost. A trace's charges add up to its totals. */

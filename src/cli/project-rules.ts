@@ -1,4 +1,4 @@
-import { configureRedaction, type RedactionSettings } from "../../sdk/src/redaction/index.js";
+import { configureRedaction, type RedactionSettings } from "../../core/redaction/index.js";
 import type { Settings } from "../store/index.js";
 import type { Config } from "./config-file.js";
 

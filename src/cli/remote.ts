@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { parseJson } from "../../sdk/src/model/json.js";
-import { firstText, valueAt } from "../../sdk/src/model/json-text.js";
+import { firstText, parseJson, valueAt } from "../../core/model/index.js";
 import { DEFAULT_PROJECT } from "./options.js";
 
 export interface RemoteOptions {

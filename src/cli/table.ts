@@ -1,7 +1,6 @@
 import { terminalLine } from "./terminal.js";
 
 export const dateText = (time: number) => new Date(time).toISOString().slice(0, 10);
-export const timeText = (time: number) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
 
 /** A line for each row, with the columns aligned. */
 export function tableLines(rows: string[][]): string[] {

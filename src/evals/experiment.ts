@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Json, JsonObject } from "../../sdk/src/model/json.js";
-import type { Divergence } from "../../sdk/src/testing/divergence.js";
+import type { Json, JsonObject } from "../../core/model/index.js";
+import type { Divergence } from "../../sdk/src/internal.js";
 
 const resultSchema = z.object({
   evaluator: z.string(),

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createLLMClient } from "../../sdk/src/integrations/llm-clients.js";
-import type { LLMClient } from "../../sdk/src/model/llm.js";
+import type { LLMClient } from "../../core/model/index.js";
+import { createLLMClient } from "../../sdk/src/index.js";
 import type { Judge } from "../analysis/evaluators/evaluator.js";
 import type { ModelChoice } from "./suite/schema.js";
 

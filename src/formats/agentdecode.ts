@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { amountOf } from "../../sdk/src/model/dialects/usage.js";
-import { asText, isJsonObject, type Json } from "../../sdk/src/model/json.js";
-import { definedFields } from "../../sdk/src/model/json-text.js";
-import type { Span, SpanKind } from "../../sdk/src/model/trace.js";
+import { amountOf } from "../../core/dialects/index.js";
+import type { Span, SpanKind } from "../../core/model/index.js";
+import { ATTRIBUTE, asText, definedFields, isJsonObject, type Json } from "../../core/model/index.js";
 import { contentId } from "./content-id.js";
 import { deriveHeader } from "./derived-header.js";
 import type { Decoded } from "./fragment.js";

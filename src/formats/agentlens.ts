@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import type { Json } from "../../sdk/src/model/json.js";
-import { definedFields, firstText } from "../../sdk/src/model/json-text.js";
-import { readRequest, readResponse } from "../../sdk/src/model/messages.js";
-import { type Span, spanKindOf } from "../../sdk/src/model/trace.js";
+import { readRequest, readResponse } from "../../core/dialects/index.js";
+import type { Json } from "../../core/model/index.js";
+import { ATTRIBUTE, definedFields, firstText, type Span, spanKindOf } from "../../core/model/index.js";
 import type { Decoded } from "./fragment.js";
 import { errorFromText, isoTimeSchema } from "./python.js";
 import { amountSchema, idSchema, jsonObjectSchema, jsonSchema, optional, parseEach, parseOrRefuse } from "./schemas.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { canonicalJson, type Json } from "../../sdk/src/model/json.js";
-import type { Span, Trace, TraceHeader } from "../../sdk/src/model/trace.js";
+import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
+import { canonicalJson, type Json } from "../../core/model/index.js";
 import { deriveHeader } from "./derived-header.js";
 import type { Fragment } from "./fragment.js";
 import { orderSpans } from "./span-order.js";

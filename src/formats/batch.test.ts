@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import type { Span } from "../../core/model/index.js";
 import { BATCH_PROTOCOL } from "../../sdk/src/export/batch-protocol.js";
 import { spanEntry, traceEntry } from "../../sdk/src/export/entry.js";
-import type { Span } from "../../sdk/src/model/trace.js";
 import { decodeBatch } from "./batch.js";
 import { FormatError } from "./fragment.js";
 

@@ -2,12 +2,15 @@ import { z } from "zod";
 import {
   BATCH_VERSION,
   isAllDollars,
+  isJsonObject,
+  type Json,
+  type JsonObject,
   MAX_BATCH_WEIGHT,
+  REDACTION_MODES,
   REFERENCE_KEY,
+  setMember,
   WEIGHT_PER_VALUE,
-} from "../../sdk/src/model/batch.js";
-import { isJsonObject, type Json, type JsonObject, setMember } from "../../sdk/src/model/json.js";
-import { REDACTION_MODES } from "../../sdk/src/model/trace.js";
+} from "../../core/model/index.js";
 import { type Decoded, FormatError, type Fragment, type Rejection } from "./fragment.js";
 import { MAX_NESTING } from "./parse-json.js";
 import {

@@ -1,9 +1,7 @@
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { canonicalJson, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import type { Message, ToolSpec } from "../../sdk/src/model/llm.js";
-import { readRequest, readResponse } from "../../sdk/src/model/messages.js";
-import type { Span, Trace } from "../../sdk/src/model/trace.js";
-import { pairResults } from "./pair-results.js";
+import { pairResults } from "../../core/conversation/index.js";
+import { readRequest, readResponse } from "../../core/dialects/index.js";
+import type { Message, Span, ToolSpec, Trace } from "../../core/model/index.js";
+import { ATTRIBUTE, canonicalJson, type Json, type JsonObject } from "../../core/model/index.js";
 
 interface Exchange {
   /** The history that a model was sent, then its reply. */

@@ -1,10 +1,15 @@
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import { definedFields, firstText } from "../../sdk/src/model/json-text.js";
-import { MASK_PREFIX } from "../../sdk/src/model/markers.js";
-import { readRequest, readResponse } from "../../sdk/src/model/messages.js";
-import type { Span, Trace, TraceHeader } from "../../sdk/src/model/trace.js";
-import { idsAbove } from "./span-order.js";
+import { readRequest, readResponse } from "../../core/dialects/index.js";
+import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
+import {
+  ATTRIBUTE,
+  definedFields,
+  firstText,
+  idsAbove,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  MASK_PREFIX,
+} from "../../core/model/index.js";
 
 const TRANSPORT_KEYS = ["http.method", "http.request.method", "rpc.system", "messaging.system"];
 

@@ -1,7 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import { valueAt } from "../../sdk/src/model/json-text.js";
-import { readMessages } from "../../sdk/src/model/messages.js";
-import type { Trace } from "../../sdk/src/model/trace.js";
+import { readMessages } from "../../core/dialects/index.js";
+import type { Trace } from "../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject, valueAt } from "../../core/model/index.js";
 import { decodeAgentdecode } from "./agentdecode.js";
 import { decodeAgentlens } from "./agentlens.js";
 import { type Decoded, FormatError, fragmentOf } from "./fragment.js";

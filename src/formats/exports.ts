@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import type { Trace } from "../../sdk/src/model/trace.js";
+import type { Trace } from "../../core/model/index.js";
 import { chatExamplesOf } from "./chat-examples.js";
 
 /** The parts of a trace's summary that a spreadsheet shows. */

@@ -1,4 +1,4 @@
-import type { RedactionMode, Span, Trace, TraceHeader } from "../../sdk/src/model/trace.js";
+import type { RedactionMode, Span, Trace, TraceHeader } from "../../core/model/index.js";
 
 /** Some or all of one trace: what every way in decodes to. Fragments may repeat and come in any order. */
 export interface Fragment {

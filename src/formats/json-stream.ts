@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Json } from "../../sdk/src/model/json.js";
+import type { Json } from "../../core/model/index.js";
 import { formatOf, isMessage } from "./document.js";
 import { FormatError } from "./fragment.js";
 import { JsonSplitter, type Piece } from "./json-splitter.js";

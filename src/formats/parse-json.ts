@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
-import { type Json, parseJson } from "../../sdk/src/model/json.js";
-import { portableJson } from "../../sdk/src/model/json-text.js";
+import { type Json, parseJson, portableJson } from "../../core/model/index.js";
 import { FormatError } from "./fragment.js";
 
 export const MAX_NESTING = 256;

@@ -1,8 +1,7 @@
 // What the formats that Python programs write have in common.
 import { z } from "zod";
-import { isJsonObject, type Json } from "../../sdk/src/model/json.js";
-import { structured } from "../../sdk/src/model/json-text.js";
-import type { SpanError } from "../../sdk/src/model/trace.js";
+import type { SpanError } from "../../core/model/index.js";
+import { isJsonObject, type Json, structured } from "../../core/model/index.js";
 import { MAX_TIME } from "./schemas.js";
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?$/;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import type { Redactor } from "../../sdk/src/redaction/index.js";
+import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
+import type { Redactor } from "../../core/redaction/index.js";
 import { formatOf } from "./document.js";
 import { readValue } from "./otlp/wire.js";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import type { Trace } from "../../sdk/src/model/trace.js";
-import { fingerprintOf } from "../../sdk/src/redaction/index.js";
-import { KEYS, spanWith, traceWith } from "../../sdk/src/redaction/test-support/samples.js";
+import type { Trace } from "../../core/model/index.js";
+import { fingerprintOf } from "../../core/redaction/index.js";
+import { KEYS, spanWith, traceWith } from "../../core/redaction/test-support/samples.js";
 import { fragmentOf } from "./fragment.js";
 import { createFragmentRedactor, redactionPolicySchema, storedIdOf } from "./redaction-policy.js";
 

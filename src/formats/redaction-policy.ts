@@ -1,14 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import type { Span, TraceHeader } from "../../sdk/src/model/trace.js";
-import { buildEngine, type Markers, markersFor } from "../../sdk/src/redaction/create-redactor.js";
-import { keyedDigest } from "../../sdk/src/redaction/fingerprint.js";
-import { beginRedaction, configuredFingerprintKey, type Redactor } from "../../sdk/src/redaction/index.js";
-import { KeyClassifier } from "../../sdk/src/redaction/keys.js";
-import { isMarker, type MaskType, marker } from "../../sdk/src/redaction/markers.js";
-import { compilePattern } from "../../sdk/src/redaction/patterns.js";
-import { redactorFor } from "../../sdk/src/redaction/redactor.js";
+import type { Span, TraceHeader } from "../../core/model/index.js";
+import { ATTRIBUTE } from "../../core/model/index.js";
+import {
+  beginRedaction,
+  buildEngine,
+  compilePattern,
+  configuredFingerprintKey,
+  isMarker,
+  KeyClassifier,
+  keyedDigest,
+  type Markers,
+  type MaskType,
+  marker,
+  markersFor,
+  type Redactor,
+  redactorFor,
+} from "../../core/redaction/index.js";
 import type { Fragment } from "./fragment.js";
 
 const entry = z.string().min(1).max(1000);

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import { definedFields } from "../../sdk/src/model/json-text.js";
 import {
+  definedFields,
+  isJsonObject,
+  type Json,
+  type JsonObject,
   REDACTION_MODES,
   SPAN_KINDS,
   type Span,
@@ -10,7 +12,7 @@ import {
   type Trace,
   type TraceHeader,
   type Usage,
-} from "../../sdk/src/model/trace.js";
+} from "../../core/model/index.js";
 import { FormatError, type Rejection } from "./fragment.js";
 
 const MAX_ID_LENGTH = 256;

@@ -1,4 +1,4 @@
-import type { Span } from "../../sdk/src/model/trace.js";
+import type { Span } from "../../core/model/index.js";
 
 /** The time between the steps of a source that has no times: the least that keeps them in order. */
 export const STEP_MS = 0.001;
@@ -36,11 +36,4 @@ export function keepListedOrder(spans: Span[]): Span[] {
     const startTime = span.startTime + earlier * STEP_MS;
     return { ...span, startTime, endTime: span.endTime === null ? null : Math.max(span.endTime, startTime) };
   });
-}
-
-/** The ids of the spans that have, somewhere below them, one for which `test` holds. `spans` is in order. */
-export function idsAbove(spans: Span[], test: (span: Span) => boolean): Set<string | null> {
-  const ids = new Set<string | null>();
-  for (const span of spans.toReversed()) if (ids.has(span.id) || test(span)) ids.add(span.parentId);
-  return ids;
 }

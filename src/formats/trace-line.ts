@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { isJsonObject, type JsonObject } from "../../sdk/src/model/json.js";
-import type { Span } from "../../sdk/src/model/trace.js";
+import type { Span } from "../../core/model/index.js";
+import { isJsonObject, type JsonObject } from "../../core/model/index.js";
 import { type Decoded, FormatError, fragmentOf } from "./fragment.js";
 import { parseEach, parseOrRefuse, spanSchema, traceHeaderSchema } from "./schemas.js";
 import { keepListedOrder } from "./span-order.js";

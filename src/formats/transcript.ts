@@ -1,14 +1,26 @@
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { messageFields, type PlacedMessage, placeMessages } from "../../sdk/src/model/dialects/message.js";
-import { idOf } from "../../sdk/src/model/dialects/parts.js";
-import { isJsonObject, type Json, type JsonObject } from "../../sdk/src/model/json.js";
-import { definedFields, firstText, structured, valueAt } from "../../sdk/src/model/json-text.js";
-import type { Message, RecordedRequest, ToolCall } from "../../sdk/src/model/llm.js";
-import { readMessages, readRequest, readUsage } from "../../sdk/src/model/messages.js";
-import type { Span, Trace } from "../../sdk/src/model/trace.js";
+import { pairResults } from "../../core/conversation/index.js";
+import {
+  idOf,
+  messageFields,
+  type PlacedMessage,
+  placeMessages,
+  readMessages,
+  readRequest,
+  readUsage,
+} from "../../core/dialects/index.js";
+import type { Message, RecordedRequest, Span, ToolCall, Trace } from "../../core/model/index.js";
+import {
+  ATTRIBUTE,
+  definedFields,
+  firstText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  structured,
+  valueAt,
+} from "../../core/model/index.js";
 import { contentId } from "./content-id.js";
 import { FormatError } from "./fragment.js";
-import { pairResults } from "./pair-results.js";
 import { idSchema, parseOrRefuse } from "./schemas.js";
 import { STEP_MS } from "./span-order.js";
 

@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import { amountOf } from "../../sdk/src/model/dialects/usage.js";
-import { isJsonObject, type Json } from "../../sdk/src/model/json.js";
-import { firstText } from "../../sdk/src/model/json-text.js";
-import type { Span, SpanError, Trace } from "../../sdk/src/model/trace.js";
+import { amountOf } from "../../core/dialects/index.js";
+import type { Span, SpanError, Trace } from "../../core/model/index.js";
+import { ATTRIBUTE, firstText, isJsonObject, type Json } from "../../core/model/index.js";
 import { contentId } from "./content-id.js";
 import { errorFromText } from "./python.js";
 import { jsonSchema, MAX_TIME, optional, parseOrRefuse } from "./schemas.js";

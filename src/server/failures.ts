@@ -1,4 +1,4 @@
-import { DEFAULT_REDACTOR } from "../../sdk/src/redaction/index.js";
+import { DEFAULT_REDACTOR } from "../../core/redaction/index.js";
 import { FormatError } from "../formats/fragment.js";
 import { NestingError } from "../formats/parse-json.js";
 import { SearchError, StoreInputError, StoreUnavailableError } from "../store/errors.js";

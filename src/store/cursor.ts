@@ -1,4 +1,4 @@
-import { parseJson } from "../../sdk/src/model/json.js";
+import { parseJson } from "../../core/model/index.js";
 import { StoreInputError } from "./errors.js";
 
 export const pageSize = (limit = 50) => Math.min(Math.max(Math.floor(limit) || 1, 1), 1000);

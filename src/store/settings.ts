@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ATTRIBUTE } from "../../sdk/src/model/attributes.js";
-import type { Json, JsonObject } from "../../sdk/src/model/json.js";
-import type { Redactor } from "../../sdk/src/redaction/index.js";
+import type { Json, JsonObject } from "../../core/model/index.js";
+import { ATTRIBUTE } from "../../core/model/index.js";
+import type { Redactor } from "../../core/redaction/index.js";
 import { pricesSchema } from "../analysis/cost.js";
 import { analysisSettingsSchema } from "../analysis/settings.js";
 import type { Fragment } from "../formats/fragment.js";

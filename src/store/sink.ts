@@ -1,4 +1,4 @@
-import type { Trace } from "../../sdk/src/model/trace.js";
+import type { Trace } from "../../core/model/index.js";
 import { fragmentOf } from "../formats/fragment.js";
 import { analyseNow } from "./analysing/queue.js";
 import type { Context } from "./context.js";

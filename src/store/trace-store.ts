@@ -1,4 +1,4 @@
-import type { Trace, TraceSink } from "../../sdk/src/model/trace.js";
+import type { Trace, TraceSink } from "../../core/model/index.js";
 import type { Summary } from "../analysis/summary.js";
 
 /** One project of a database, for programs. It is narrower than the store, because what it offers is kept for good. */

@@ -1,4 +1,4 @@
-import type { Trace } from "../../sdk/src/model/trace.js";
+import type { Trace } from "../../core/model/index.js";
 import type { Finding, Severity, Summary } from "../analysis/summary.js";
 import type { Rejection } from "../formats/fragment.js";
 

@@ -1,4 +1,4 @@
-import { Tellwatch, wrapLLM, wrapTool } from "../../../sdk/dist/esm/index.js";
+import { Tellwatch, wrapLLM, wrapTool } from "../../../sdk/dist/esm/sdk/src/index.js";
 
 /** Default settings, so with redaction on. */
 export function start(endpoint) {

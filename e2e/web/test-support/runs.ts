@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { messagesOf, type Part } from "../../../src/analysis/test-support/chat.js";
 import { decodeTranscript } from "../../../src/formats/transcript.js";
 import { batchOf } from "../../../src/server/test-support/runs.js";

@@ -1,7 +1,6 @@
-import { BATCH_PATH, BATCH_VERSION, MAX_BATCH_WEIGHT, SCORES_PATH } from "../model/batch.js";
-import { isJsonObject } from "../model/json.js";
-import type { RedactionMode, Span, TraceHeader } from "../model/trace.js";
-import type { Encoded, Entry, Protocol } from "./entry.js";
+import type { RedactionMode, Span, TraceHeader } from "../../../core/model/index.js";
+import { BATCH_PATH, BATCH_VERSION, isJsonObject, MAX_BATCH_WEIGHT, SCORES_PATH } from "../../../core/model/index.js";
+import type { Encoded, Outbound, Protocol } from "./entry.js";
 import { JsonWriter } from "./json-writer.js";
 import { PayloadWriter } from "./payload-writer.js";
 
@@ -28,12 +27,12 @@ export const BATCH_PROTOCOL: Protocol = {
 };
 
 /** Scores come after the spans that they are sent with, so every entry here is one. */
-function encodeScores(entries: Entry[]): Encoded {
+function encodeScores(entries: Outbound[]): Encoded {
   const scores = entries.slice(0, MAX_SCORES).map(({ record }) => record);
   return { path: SCORES_PATH, body: Buffer.from(JSON.stringify({ scores })), taken: scores.length };
 }
 
-function encodeBatch(entries: Entry[], maxBytes: number): Encoded {
+function encodeBatch(entries: Outbound[], maxBytes: number): Encoded {
   const payloads = new PayloadWriter();
   const { shared } = payloads;
   const expectedBytes = entries.reduce((sum, { weight }) => sum + weight + BYTES_PER_RECORD, 0);
@@ -69,7 +68,7 @@ function encodeBatch(entries: Entry[], maxBytes: number): Encoded {
 function writeEntry(
   body: JsonWriter,
   payloads: PayloadWriter,
-  entry: Exclude<Entry, { type: "score" }>,
+  entry: Exclude<Outbound, { type: "score" }>,
   last: Part | undefined,
 ): Part {
   const id = entry.type === "span" ? entry.record.traceId : entry.record.id;

@@ -1,6 +1,5 @@
-import type { Score } from "../model/batch.js";
-import type { TraceSink } from "../model/trace.js";
-import { DEFAULT_REDACTOR } from "../redaction/index.js";
+import type { Score, TraceSink } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
 import { type Decorator, decoratorOf, disguise } from "../tracing/decorator.js";
 import { randomHex } from "../tracing/ids.js";

@@ -1,5 +1,5 @@
-import { isJsonObject } from "../model/json.js";
-import { cutEntry, type Encoded, type Entry, type Protocol } from "./entry.js";
+import { isJsonObject } from "../../../core/model/index.js";
+import { cutEntry, type Encoded, type Outbound, type Protocol } from "./entry.js";
 import { type Answer, postWithRetries } from "./http.js";
 import { type DeliverySettings, urlOf } from "./settings.js";
 import type { Tally } from "./tally.js";
@@ -22,7 +22,7 @@ export class Courier {
     private readonly tally: Tally,
   ) {}
 
-  *batchesOf(entries: Entry[]): Generator<Encoded & { entries: Entry[] }> {
+  *batchesOf(entries: Outbound[]): Generator<Encoded & { entries: Outbound[] }> {
     for (let rest = entries; rest.length > 0; ) {
       const encoded = this.protocol.encode(rest, this.batchBytes);
       yield { ...encoded, entries: rest.slice(0, encoded.taken) };
@@ -31,7 +31,7 @@ export class Courier {
   }
 
   /** Once `signal` is aborted, what is left is dropped. */
-  async deliver(entries: Entry[], signal: AbortSignal): Promise<void> {
+  async deliver(entries: Outbound[], signal: AbortSignal): Promise<void> {
     const { settings, protocol, tally } = this;
     const { endpoint } = settings;
     if (!endpoint) return tally.droppedEntries(entries, "the endpoint is not a usable URL");
@@ -45,7 +45,7 @@ export class Courier {
     }
   }
 
-  async #deliverSmaller(entries: Entry[], refusedBytes: number, signal: AbortSignal): Promise<void> {
+  async #deliverSmaller(entries: Outbound[], refusedBytes: number, signal: AbortSignal): Promise<void> {
     const [first] = entries;
     const half = Math.floor(refusedBytes / 2);
     if (entries.length > 1) {

@@ -1,7 +1,6 @@
-import { type Score, weightOf } from "../model/batch.js";
-import { isJsonObject, type Json } from "../model/json.js";
-import type { RedactionMode, Span, SpanError, TraceHeader } from "../model/trace.js";
-import { cutOversized } from "../redaction/index.js";
+import type { RedactionMode, Span, SpanError, TraceHeader } from "../../../core/model/index.js";
+import { isJsonObject, type Json, type Score, weightOf } from "../../../core/model/index.js";
+import { cutOversized } from "../../../core/redaction/index.js";
 
 interface SpanOrigin {
   redaction: RedactionMode | undefined;
@@ -10,7 +9,7 @@ interface SpanOrigin {
 }
 
 /** One redacted record on its way out. `weight` is that of its payloads. */
-export type Entry = (
+export type Outbound = (
   | ({ type: "span"; record: Span } & SpanOrigin)
   | { type: "trace"; record: TraceHeader }
   | { type: "score"; record: Score }
@@ -28,7 +27,7 @@ export interface Encoded {
 export interface Protocol {
   /** Whether spans and runs are sent before they end as well as after. */
   sendsRunning: boolean;
-  encode(entries: Entry[], maxBytes: number): Encoded;
+  encode(entries: Outbound[], maxBytes: number): Encoded;
   isRetryable(status: number): boolean;
   /** How many records a successful answer says that it refused. */
   refusedIn(answer: Json | undefined): number;
@@ -36,13 +35,13 @@ export interface Protocol {
 
 const errorWeight = (error: SpanError | null) => (error ? error.message.length + (error.stack?.length ?? 0) : 0);
 
-export function spanEntry(record: Span, { redaction, source }: SpanOrigin): Entry {
+export function spanEntry(record: Span, { redaction, source }: SpanOrigin): Outbound {
   const { input, output, attributes, error } = record;
   const weight = weightOf(input) + weightOf(output) + weightOf(attributes) + errorWeight(error);
   return { type: "span", record, redaction, source, weight };
 }
 
-export function traceEntry(record: TraceHeader): Entry {
+export function traceEntry(record: TraceHeader): Outbound {
   const { input, output, metadata, error } = record;
   return {
     type: "trace",
@@ -52,7 +51,7 @@ export function traceEntry(record: TraceHeader): Entry {
 }
 
 /** The entry with its payloads cut to about `maxBytes` in all. Ids, times, the model and usage are kept. */
-export function cutEntry(entry: Entry, maxBytes: number): Entry {
+export function cutEntry(entry: Outbound, maxBytes: number): Outbound {
   if (entry.type === "score") return entry;
   const { record } = entry;
   const cutText = (text: string) => String(cutOversized(text, maxBytes / 32));

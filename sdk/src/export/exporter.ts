@@ -1,4 +1,4 @@
-import type { Trace } from "../model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { outsideContext } from "../tracing/context.js";
 import { FOLLOW, type FollowingSink, type Recorder, type RunObserver } from "../tracing/recorder.js";
 import { warnOnce } from "../tracing/warn.js";

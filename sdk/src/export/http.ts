@@ -1,6 +1,6 @@
 import type Http from "node:http";
 import type { ClientRequest, IncomingMessage } from "node:http";
-import { type Json, parseJson } from "../model/json.js";
+import { type Json, parseJson } from "../../../core/model/index.js";
 import type { DeliverySettings } from "./settings.js";
 
 const FIRST_RETRY_MS = 500;

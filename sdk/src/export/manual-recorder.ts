@@ -1,4 +1,4 @@
-import type { SpanKindName } from "../model/trace.js";
+import type { SpanKindName } from "../../../core/model/index.js";
 import { kindOrCustom } from "../tracing/kinds.js";
 import type { Fields, LiveSpan, LiveTrace, RunOptions, SpanEnding } from "../tracing/live.js";
 import { RecordingSpan } from "../tracing/recording-span.js";

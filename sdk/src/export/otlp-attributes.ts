@@ -1,8 +1,6 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { Json, JsonObject } from "../model/json.js";
-import type { Message } from "../model/llm.js";
-import { readRequest, readResponse } from "../model/messages.js";
-import type { Span, TraceHeader } from "../model/trace.js";
+import { readRequest, readResponse } from "../../../core/dialects/index.js";
+import type { Json, JsonObject, Message, Span, TraceHeader } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 
 /** Members that are undefined or null are left out. */
 export type Attributes = Record<string, Json | undefined>;

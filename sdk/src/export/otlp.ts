@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from "../model/json.js";
-import type { Span, TraceHeader, TraceSink } from "../model/trace.js";
-import type { Encoded, Entry, Protocol } from "./entry.js";
+import type { Span, TraceHeader, TraceSink } from "../../../core/model/index.js";
+import { isJsonObject, type Json } from "../../../core/model/index.js";
+import type { Encoded, Outbound, Protocol } from "./entry.js";
 import { Exporter } from "./exporter.js";
 import { type Attributes, runAttributes, spanAttributes } from "./otlp-attributes.js";
 import { type DeliveryOptions, deliverySettings, environmentVariable } from "./settings.js";
@@ -67,7 +67,12 @@ function environmentHeaders(): Record<string, string> {
   return Object.fromEntries(pairs.filter(([name]) => name));
 }
 
-function encode(entries: Entry[], maxBytes: number, service: string, includeContent: boolean): Omit<Encoded, "path"> {
+function encode(
+  entries: Outbound[],
+  maxBytes: number,
+  service: string,
+  includeContent: boolean,
+): Omit<Encoded, "path"> {
   const spans: string[] = [];
   let bytes = 0;
   for (const entry of entries) {

@@ -1,14 +1,14 @@
 import { outsideContext } from "../tracing/context.js";
 import { toSpanError } from "../tracing/span-error.js";
 import { Courier, deadlineCause } from "./courier.js";
-import type { Encoded, Entry, Protocol } from "./entry.js";
+import type { Encoded, Outbound, Protocol } from "./entry.js";
 import { openParcels, type Parcel } from "./parcel.js";
 import type { DeliverySettings } from "./settings.js";
 import { Tally } from "./tally.js";
 
 interface Load {
   parcels: Parcel[];
-  entries: Entry[];
+  entries: Outbound[];
   controller: AbortController;
 }
 
@@ -101,7 +101,7 @@ export class Outbox {
     this.#isPumping = false;
   }
 
-  #open(parcels: Parcel[]): Entry[] {
+  #open(parcels: Parcel[]): Outbound[] {
     const entries = openParcels(parcels, this.settings.maxSpanBytes);
     for (const parcel of parcels) if (parcel.source.failure) this.tally.droppedParcel(parcel, parcel.source.failure);
     return entries;

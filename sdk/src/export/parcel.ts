@@ -1,10 +1,9 @@
-import type { Score } from "../model/batch.js";
-import type { Span, TraceHeader } from "../model/trace.js";
-import type { Redactor } from "../redaction/index.js";
+import type { Score, Span, TraceHeader } from "../../../core/model/index.js";
+import type { Redactor } from "../../../core/redaction/index.js";
 import { beginOutgoing, type Outgoing, redactorFailure } from "../tracing/outgoing.js";
 import { DROPPED_SPANS } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
-import { cutEntry, type Entry, spanEntry, traceEntry } from "./entry.js";
+import { cutEntry, type Outbound, spanEntry, traceEntry } from "./entry.js";
 
 /** The run, or other origin, that parcels belong to. */
 export interface Source {
@@ -29,7 +28,7 @@ export interface Parcel {
 }
 
 /** Redacts parcels that are sent together, so that content repeated between them is scanned once. */
-export function openParcels(parcels: Parcel[], maxSpanBytes: number): Entry[] {
+export function openParcels(parcels: Parcel[], maxSpanBytes: number): Outbound[] {
   const passes = new Map<Redactor | null, Outgoing>();
   const opened = parcels.map((parcel) => {
     const { source } = parcel;
@@ -42,8 +41,8 @@ export function openParcels(parcels: Parcel[], maxSpanBytes: number): Entry[] {
       return [];
     }
   });
-  const records: Entry[] = [];
-  const scores: Entry[] = [];
+  const records: Outbound[] = [];
+  const scores: Outbound[] = [];
   for (const [index, entries] of opened.entries()) {
     if (parcels[index]?.source.failure) continue;
     for (const entry of entries) {
@@ -54,7 +53,7 @@ export function openParcels(parcels: Parcel[], maxSpanBytes: number): Entry[] {
   return records.concat(scores);
 }
 
-function entriesOf({ source, spans, header, score }: Parcel, outgoing: Outgoing): Entry[] {
+function entriesOf({ source, spans, header, score }: Parcel, outgoing: Outgoing): Outbound[] {
   const redaction = outgoing.mode ?? source.redaction;
   const entries = spans.map((span) => spanEntry(outgoing.span(span), { redaction, source }));
   if (header) entries.push(traceEntry(withLosses(outgoing.header(header), source)));

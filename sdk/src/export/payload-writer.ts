@@ -1,6 +1,6 @@
-import { isAllDollars, REFERENCE_KEY } from "../model/batch.js";
-import type { Json, JsonObject } from "../model/json.js";
-import { TextMap } from "../redaction/text-map.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
+import { isAllDollars, REFERENCE_KEY } from "../../../core/model/index.js";
+import { TextMap } from "../../../core/redaction/index.js";
 import { toJson } from "../tracing/to-json.js";
 import { JsonWriter } from "./json-writer.js";
 

@@ -1,6 +1,5 @@
-import type { Json } from "../model/json.js";
-import type { Span, Trace, TraceHeader } from "../model/trace.js";
-import { DEFAULT_REDACTOR, type Redactor } from "../redaction/index.js";
+import type { Json, Span, Trace, TraceHeader } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import type { Recorder } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { Copier } from "../tracing/to-json.js";

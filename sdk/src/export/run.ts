@@ -1,4 +1,4 @@
-import type { TraceSink } from "../model/trace.js";
+import type { TraceSink } from "../../../core/model/index.js";
 import type { LiveTrace, RunOptions } from "../tracing/live.js";
 import { Recorder } from "../tracing/recorder.js";
 import { callInRun } from "../tracing/run-call.js";

@@ -1,5 +1,5 @@
 import { warn } from "../tracing/warn.js";
-import type { Entry } from "./entry.js";
+import type { Outbound } from "./entry.js";
 import type { Parcel } from "./parcel.js";
 
 /** Counts since the client was made. A span or a run counts once it has ended. */
@@ -36,7 +36,7 @@ export class Tally {
   readonly #warned = new Set<string>();
 
   /** `refused`: how many of them the server said that it could not use. */
-  sent(entries: Entry[], refused: number): void {
+  sent(entries: Outbound[], refused: number): void {
     for (const { type, record, wasCut } of entries) {
       if (!hasEnded(record)) continue;
       this.stats[SENT[type]]++;
@@ -51,7 +51,7 @@ export class Tally {
     this.#warnOnce("trace data was dropped: the server refused part of a batch");
   }
 
-  droppedEntries(entries: Entry[], cause: string): void {
+  droppedEntries(entries: Outbound[], cause: string): void {
     for (const entry of entries) {
       if (!hasEnded(entry.record)) continue;
       this.stats[DROPPED[entry.type]]++;

@@ -1,7 +1,6 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { Json, JsonObject } from "../model/json.js";
-import { firstText } from "../model/json-text.js";
-import { readResponse, readUsage } from "../model/messages.js";
+import { readResponse, readUsage } from "../../../core/dialects/index.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
+import { ATTRIBUTE, firstText } from "../../../core/model/index.js";
 import { currentContext, moveTo, withContext } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";

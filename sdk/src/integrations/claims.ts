@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../model/json.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
 import { type Context, currentContext } from "../tracing/context.js";
 import type { Recorder } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";

@@ -1,5 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
-import { definedFields, firstText } from "../model/json-text.js";
+import { definedFields, firstText, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 
 // Providers and frameworks hand us values of no guaranteed shape. These read them without ever throwing.
 

@@ -1,7 +1,6 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { Json, JsonObject } from "../model/json.js";
-import { firstText, structured } from "../model/json-text.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
+import { ATTRIBUTE, firstText, structured } from "../../../core/model/index.js";
 import { addContextSource } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
-import type { LLMRequest } from "../model/llm.js";
+import type { LLMRequest } from "../../../core/model/index.js";
 import { createLLMClient, LLMError } from "./llm-clients.js";
 import { startProvider } from "./test-support/provider.js";
 

@@ -1,6 +1,5 @@
-import type { JsonObject } from "../model/json.js";
-import type { LLMClient, LLMRequest, LLMResponse } from "../model/llm.js";
-import { readResponse, readUsage } from "../model/messages.js";
+import { readResponse, readUsage } from "../../../core/dialects/index.js";
+import type { JsonObject, LLMClient, LLMRequest, LLMResponse } from "../../../core/model/index.js";
 import { LLMError, postJson, type Target } from "./clients/post.js";
 import { anthropicBody, chatBody } from "./clients/request-bodies.js";
 import { objectOf } from "./fields.js";

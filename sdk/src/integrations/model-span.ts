@@ -1,6 +1,5 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
-import type { RecordedRequest, RecordedResponse } from "../model/llm.js";
+import type { RecordedRequest, RecordedResponse } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import type { Fields } from "../tracing/live.js";
 import { requestAttributes, responseAttributes } from "../tracing/llm-attributes.js";
 import type { SpanStart } from "../tracing/recording-span.js";

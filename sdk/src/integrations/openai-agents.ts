@@ -1,7 +1,6 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
+import { ATTRIBUTE, firstText } from "../../../core/model/index.js";
 import { flush } from "../export/flush.js";
-import { ATTRIBUTE } from "../model/attributes.js";
-import { firstText } from "../model/json-text.js";
 import { addContextSource, currentContext } from "../tracing/context.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { holdFlush, singleton } from "../tracing/state.js";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../model/json.js";
-import { readRequest } from "../model/messages.js";
+import { readRequest } from "../../../core/dialects/index.js";
+import type { JsonObject } from "../../../core/model/index.js";
 import { defined, objectOf } from "./fields.js";
 
 /**

@@ -1,8 +1,7 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { Json } from "../model/json.js";
-import { readRequest, readResponse } from "../model/messages.js";
-import type { Span, Trace } from "../model/trace.js";
-import { redactTrace } from "../redaction/index.js";
+import { readRequest, readResponse } from "../../../core/dialects/index.js";
+import type { Json, Span, Trace } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
+import { redactTrace } from "../../../core/redaction/index.js";
 import { REQUEST_HASH } from "../tracing/request-hash.js";
 import type { Cassette, RecordedCall } from "./cassette.js";
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import type { InterceptedCall, Outcome } from "../tracing/interceptor.js";
 
 const FORMAT = "tellwatch-cassette";

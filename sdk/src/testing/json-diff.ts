@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "../model/json.js";
+import { isJsonObject, type Json } from "../../../core/model/index.js";
 
 const MAX_LINES = 200;
 const MAX_LINE_LENGTH = 500;

@@ -1,4 +1,4 @@
-import type { LLMClient, LLMRequest, LLMResponse, Message, ToolCall } from "../model/llm.js";
+import type { LLMClient, LLMRequest, LLMResponse, Message, ToolCall } from "../../../core/model/index.js";
 import { hasMethod } from "../tracing/promises.js";
 import { isError } from "../tracing/span-error.js";
 import { toJson } from "../tracing/to-json.js";

@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from "../model/json.js";
-import type { SpanError } from "../model/trace.js";
-import { beginRedaction, DEFAULT_REDACTOR, type Redactor } from "../redaction/index.js";
+import type { Json, JsonObject, SpanError } from "../../../core/model/index.js";
+import { beginRedaction, DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
 import type { InterceptedCall, Interception, Interceptor } from "../tracing/interceptor.js";
 import type { RecordedCall } from "./cassette.js";
@@ -26,16 +25,16 @@ interface Comparable<Call extends InterceptedCall> {
   call: Call;
   request: Json;
 }
-type Entry = Comparable<RecordedCall> & { step: number };
+type Playable = Comparable<RecordedCall> & { step: number };
 type Live = Comparable<InterceptedCall>;
 
 const UNFINISHED = { type: "Error", message: "This call had not finished when the recording ended." };
 const MAX_DIFFED_CANDIDATES = 50;
 
-const isSameKind = (entry: Entry, { call }: Live) =>
+const isSameKind = (entry: Playable, { call }: Live) =>
   entry.call.kind === call.kind && (call.kind === "llm" || entry.call.name === call.name);
-const sidesOf = (entry: Entry, live: Live) => comparedParts(entry.call, entry.request, live.request);
-const answers = (entry: Entry, live: Live) => isSameKind(entry, live) && fits(...sidesOf(entry, live));
+const sidesOf = (entry: Playable, live: Live) => comparedParts(entry.call, entry.request, live.request);
+const answers = (entry: Playable, live: Live) => isSameKind(entry, live) && fits(...sidesOf(entry, live));
 const shown = ({ call }: Live, request: Json) =>
   call.kind === "llm" ? request : { tool: call.name, arguments: request };
 
@@ -45,8 +44,8 @@ export class Playback implements Interceptor {
   readonly liveCalls: InterceptedCall[] = [];
   readonly #options: PlaybackOptions;
   readonly #normalise: ReturnType<typeof createNormaliser>;
-  readonly #entries: Entry[];
-  readonly #unused: Entry[];
+  readonly #entries: Playable[];
+  readonly #unused: Playable[];
   readonly #calls: RecordedCall[] = [];
   #divergence: Divergence | undefined;
   #redactor: Redactor | undefined;
@@ -104,7 +103,7 @@ export class Playback implements Interceptor {
   }
 
   /** The earliest that fits, so that requests which masking has made alike replay in order. */
-  #find(live: Live): Entry | undefined {
+  #find(live: Live): Playable | undefined {
     const exact = this.#unused.find((entry) => answers(entry, live));
     if (exact) return exact;
     if (this.#options.mode === "lenient") return this.#unused.find((entry) => isSameKind(entry, live));
@@ -119,7 +118,7 @@ export class Playback implements Interceptor {
     return { record: (outcome) => void Object.assign(recorded, { error: undefined }, outcome) };
   }
 
-  #missing(entry: Entry): Divergence {
+  #missing(entry: Playable): Divergence {
     const { kind, name } = entry.call;
     const diff = diffJson(shown(entry, entry.request), undefined).text;
     return { reason: "missing_call", step: entry.step, kind, name, diff };

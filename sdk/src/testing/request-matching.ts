@@ -1,7 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
-import { structured } from "../model/json-text.js";
-import { CUT_PREFIX } from "../model/markers.js";
-import { createRedactor, REDACTED, type Redactor } from "../redaction/index.js";
+import { CUT_PREFIX, isJsonObject, type Json, type JsonObject, structured } from "../../../core/model/index.js";
+import { createRedactor, REDACTED, type Redactor } from "../../../core/redaction/index.js";
 import type { InterceptedCall } from "../tracing/interceptor.js";
 import type { RecordedCall } from "./cassette.js";
 

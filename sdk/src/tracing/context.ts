@@ -1,4 +1,4 @@
-import type { TraceSink } from "../model/trace.js";
+import type { TraceSink } from "../../../core/model/index.js";
 import type { Interceptor } from "./interceptor.js";
 import type { LiveSpan, LiveTrace } from "./live.js";
 import type { Recorder } from "./recorder.js";

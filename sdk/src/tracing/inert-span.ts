@@ -1,4 +1,4 @@
-import type { SpanKind } from "../model/trace.js";
+import type { SpanKind } from "../../../core/model/index.js";
 import type { LiveSpan } from "./live.js";
 
 function doNothing(): void {}

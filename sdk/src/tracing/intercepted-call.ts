@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../model/json.js";
+import { isJsonObject, type JsonObject } from "../../../core/model/index.js";
 import { type Context, currentInterceptor } from "./context.js";
 import type { Interception, Outcome } from "./interceptor.js";
 import type { RecordingSpan } from "./recording-span.js";

@@ -1,5 +1,4 @@
-import type { Json, JsonObject } from "../model/json.js";
-import type { SpanError, Usage } from "../model/trace.js";
+import type { Json, JsonObject, SpanError, Usage } from "../../../core/model/index.js";
 
 /** A model or tool call that is about to be made. `input` is what its span records, before redaction. */
 export interface InterceptedCall {

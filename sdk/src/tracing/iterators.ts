@@ -1,5 +1,5 @@
-import type { Json } from "../model/json.js";
-import { cutMarker } from "../model/markers.js";
+import type { Json } from "../../../core/model/index.js";
+import { cutMarker } from "../../../core/model/index.js";
 import { type Context, withContext } from "./context.js";
 import { hasMethod, overrideMethod } from "./promises.js";
 import { toJson } from "./to-json.js";

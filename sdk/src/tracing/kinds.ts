@@ -1,4 +1,4 @@
-import { SPAN_KINDS, type SpanKind, spanKindOf } from "../model/trace.js";
+import { SPAN_KINDS, type SpanKind, spanKindOf } from "../../../core/model/index.js";
 import type { SessionSpanOptions } from "./live.js";
 import { labelOf } from "./step.js";
 import { warnOnce } from "./warn.js";

@@ -1,7 +1,16 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import type { Json, JsonObject } from "../model/json.js";
-import type { Span, SpanError, SpanKind, SpanKindName, Status, Trace, Usage } from "../model/trace.js";
-import type { Redactor } from "../redaction/index.js";
+import type {
+  Json,
+  JsonObject,
+  Span,
+  SpanError,
+  SpanKind,
+  SpanKindName,
+  Status,
+  Trace,
+  Usage,
+} from "../../../core/model/index.js";
+import type { Redactor } from "../../../core/redaction/index.js";
 import type { Totals } from "./totals.js";
 
 export type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { RecordedRequest, RecordedResponse } from "../model/llm.js";
+import type { RecordedRequest, RecordedResponse } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import type { Fields } from "./live.js";
 
 /** What an LLM span says of its request. Members that are undefined are not recorded. */

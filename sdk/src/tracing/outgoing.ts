@@ -1,5 +1,5 @@
-import type { RedactionMode, Span, TraceHeader } from "../model/trace.js";
-import { beginRedaction, type PassOptions, type Redactor } from "../redaction/index.js";
+import type { RedactionMode, Span, TraceHeader } from "../../../core/model/index.js";
+import { beginRedaction, type PassOptions, type Redactor } from "../../../core/redaction/index.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { REQUEST_HASH, RequestHasher } from "./request-hash.js";
 import { toSpanError } from "./span-error.js";

@@ -1,4 +1,4 @@
-import { setMember } from "../model/json.js";
+import { setMember } from "../../../core/model/index.js";
 import type { AnyFunction } from "./span-call.js";
 
 interface Signature {

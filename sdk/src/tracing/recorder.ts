@@ -1,6 +1,5 @@
-import type { Json } from "../model/json.js";
-import type { Span, SpanKind, Trace, TraceSink } from "../model/trace.js";
-import { DEFAULT_REDACTOR, type Redactor } from "../redaction/index.js";
+import type { Json, Span, SpanKind, Trace, TraceSink } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { Clock } from "./clock.js";
 import { type Context, currentContext } from "./context.js";
 import type { LiveTrace, RunOptions, SpanEnding } from "./live.js";

@@ -1,6 +1,5 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import { isJsonObject, type Json, type JsonObject } from "../model/json.js";
-import type { Span, SpanKind, Usage } from "../model/trace.js";
+import type { Span, SpanKind, Usage } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import { Clock } from "./clock.js";
 import { type Context, currentContext, isRecording } from "./context.js";
 import { randomHex } from "./ids.js";

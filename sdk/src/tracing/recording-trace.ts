@@ -1,4 +1,4 @@
-import type { Span, Trace, TraceHeader } from "../model/trace.js";
+import type { Span, Trace, TraceHeader } from "../../../core/model/index.js";
 import { randomHex } from "./ids.js";
 import type { LiveTrace, RunOptions, SessionSpanOptions, SpanEnding, SpanFunction } from "./live.js";
 import type { Recorder } from "./recorder.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { canonicalJson, type Json } from "../model/json.js";
+import { canonicalJson, type Json } from "../../../core/model/index.js";
 import { RequestHasher } from "./request-hash.js";
 
 it("gives each request the hash of its whole text, whatever was hashed before it", () => {

@@ -1,5 +1,5 @@
 import type { Hash } from "node:crypto";
-import { canonicalJson, isJsonObject, type Json } from "../model/json.js";
+import { canonicalJson, isJsonObject, type Json } from "../../../core/model/index.js";
 
 export const REQUEST_HASH = "request_hash";
 

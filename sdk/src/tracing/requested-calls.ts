@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json } from "../model/json.js";
+import { canonicalJson, isJsonObject, type Json } from "../../../core/model/index.js";
 
 const MAX_WAITING = 256;
 

@@ -1,4 +1,4 @@
-import { ATTRIBUTE } from "../model/attributes.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import type { Outcome } from "./interceptor.js";
 import { followIterator, generatorKindOf, YieldedItems } from "./iterators.js";
 import type { SpanEnding } from "./live.js";

@@ -1,4 +1,4 @@
-import type { SpanError } from "../model/trace.js";
+import type { SpanError } from "../../../core/model/index.js";
 
 /** Also true of an error from another realm, such as a test runner's sandbox. */
 export function isError(value: unknown): value is Error {

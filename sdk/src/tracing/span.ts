@@ -1,4 +1,4 @@
-import type { SpanKind } from "../model/trace.js";
+import type { SpanKind } from "../../../core/model/index.js";
 import { type Context, currentContext, enterContext, moveTo } from "./context.js";
 import { inertSpan } from "./inert-span.js";
 import { askedKind, kindOrCustom } from "./kinds.js";

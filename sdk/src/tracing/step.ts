@@ -1,5 +1,12 @@
-import { isJsonObject, type Json, type JsonObject, setMember } from "../model/json.js";
-import { latencyOf, type SpanError, type Status } from "../model/trace.js";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  latencyOf,
+  type SpanError,
+  type Status,
+  setMember,
+} from "../../../core/model/index.js";
 import type { Fields, SpanEnding } from "./live.js";
 import { toSpanError } from "./span-error.js";
 import { Copier, toJson } from "./to-json.js";

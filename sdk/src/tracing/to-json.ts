@@ -1,5 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, setMember } from "../model/json.js";
-import { cutMarker } from "../model/markers.js";
+import { cutMarker, isJsonObject, type Json, type JsonObject, setMember } from "../../../core/model/index.js";
 import { errorTypeOf, isError } from "./span-error.js";
 
 const MAX_DEPTH = 100;

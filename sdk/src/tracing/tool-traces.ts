@@ -1,6 +1,6 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import type { Json } from "../model/json.js";
-import { beginRedaction, cutOversized, DEFAULT_REDACTOR } from "../redaction/index.js";
+import type { Json } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
+import { beginRedaction, cutOversized, DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { type Context, currentContext, enterContext, withContext } from "./context.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { enterForRequest } from "./request-boundary.js";

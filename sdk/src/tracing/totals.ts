@@ -1,4 +1,4 @@
-import { latencyOf, type Span, type Trace, type Usage } from "../model/trace.js";
+import { latencyOf, type Span, type Trace, type Usage } from "../../../core/model/index.js";
 
 /** What is worked out from a trace whenever it is read, and never stored or sent. */
 export interface Totals {

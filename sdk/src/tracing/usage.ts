@@ -1,4 +1,4 @@
-import type { Usage } from "../model/trace.js";
+import type { Usage } from "../../../core/model/index.js";
 
 const TOKEN_COUNTS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "reasoningTokens"] as const;
 

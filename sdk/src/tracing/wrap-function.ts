@@ -1,4 +1,4 @@
-import type { SpanKind, SpanKindName } from "../model/trace.js";
+import type { SpanKind, SpanKindName } from "../../../core/model/index.js";
 import { currentContext, isRecording } from "./context.js";
 import { disguise, type Wrapper, wrapperOf } from "./decorator.js";
 import { callOrReplay } from "./intercepted-call.js";

@@ -1,6 +1,11 @@
-import { ATTRIBUTE } from "../model/attributes.js";
-import { isJsonObject } from "../model/json.js";
-import type { LLMClient, LLMRequest, LLMResponse, RecordedRequest, RecordedResponse } from "../model/llm.js";
+import type {
+  LLMClient,
+  LLMRequest,
+  LLMResponse,
+  RecordedRequest,
+  RecordedResponse,
+} from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject } from "../../../core/model/index.js";
 import { currentContext, isRecording } from "./context.js";
 import { callOrReplay } from "./intercepted-call.js";
 import type { Outcome } from "./interceptor.js";

@@ -1,4 +1,4 @@
-import { spanOfCall } from "../conversation.js";
+import { spanOfCall } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { detector, type Observation } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";

@@ -1,6 +1,6 @@
-import type { Span } from "../../../sdk/src/model/trace.js";
-import { addTo } from "../collections.js";
-import type { Call } from "../conversation.js";
+import type { Call } from "../../../core/conversation/index.js";
+import type { Span } from "../../../core/model/index.js";
+import { addTo } from "../../../core/model/index.js";
 import { generaliseName } from "../issues.js";
 import type { Run } from "./run.js";
 

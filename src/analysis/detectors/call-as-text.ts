@@ -1,6 +1,6 @@
-import { indexAfter } from "../collections.js";
-import type { ModelStep } from "../conversation.js";
-import { toolKey } from "../language/tool-names.js";
+import type { ModelStep } from "../../../core/conversation/index.js";
+import { toolKey } from "../../../core/conversation/index.js";
+import { indexAfter } from "../../../core/model/index.js";
 import { detector } from "./detector.js";
 import { brief } from "./evidence.js";
 import type { Run } from "./run.js";

@@ -1,6 +1,5 @@
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Call } from "../conversation.js";
+import type { Call } from "../../../core/conversation/index.js";
+import { isJsonObject, type Json, structured, valueAt } from "../../../core/model/index.js";
 import { type Action, actionOfWord } from "../language/actions.js";
 import { wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";

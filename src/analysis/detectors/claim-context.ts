@@ -1,4 +1,4 @@
-import type { Message } from "../../../sdk/src/model/llm.js";
+import type { Message } from "../../../core/model/index.js";
 import type { Action } from "../language/actions.js";
 import { actionsAskedIn, actionsStatedIn, claimsIn } from "../language/claims.js";
 import { sentencesOf } from "../language/text.js";

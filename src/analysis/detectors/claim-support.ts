@@ -1,5 +1,5 @@
-import { indexAfter } from "../collections.js";
-import { type Call, type Reply, succeeded } from "../conversation.js";
+import { type Call, type Reply, succeeded } from "../../../core/conversation/index.js";
+import { indexAfter } from "../../../core/model/index.js";
 import { type Action, TESTING } from "../language/actions.js";
 import { actionsAskedIn, type Claim } from "../language/claims.js";
 import { onlyReads, textsOf } from "../language/commands.js";

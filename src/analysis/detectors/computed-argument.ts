@@ -1,7 +1,7 @@
-import { type Call, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { FEW_AMOUNTS, isMoneyField } from "../provenance/numbers.js";
 import { fieldNameOf, fieldOf, locate, spellingOf } from "../provenance/passages.js";
-import type { Verdict } from "../provenance/tracer.js";
+import type { Grounding } from "../provenance/tracer.js";
 import { detector } from "./detector.js";
 
 /** Smaller numbers are quantities and settings that the agent is there to choose. */
@@ -15,17 +15,17 @@ export const computedArgument = detector({
   waitsForEnd: false,
   *detect(run) {
     const reported = new Set<Call>();
-    for (const { value, owner, verdict } of run.traced) {
+    for (const { value, owner, grounding } of run.traced) {
       const { figure, passage, isWhole } = value;
-      if (!("call" in owner) || !isWhole || !("value" in figure) || figure.value < SMALLEST || !isOwn(verdict))
+      if (!("call" in owner) || !isWhole || !("value" in figure) || figure.value < SMALLEST || !isOwn(grounding))
         continue;
       const { call } = owner;
       if (reported.has(call) || !run.isWrite(call) || !succeeded(call) || !isMoneyField(fieldNameOf(passage))) continue;
       reported.add(call);
       const { place, path } = locate(value);
-      const hasNoSource = "missing" in verdict;
+      const hasNoSource = "missing" in grounding;
       yield {
-        severity: hasNoSource && verdict.amountsKnown <= FEW_AMOUNTS ? "warning" : "info",
+        severity: hasNoSource && grounding.amountsKnown <= FEW_AMOUNTS ? "warning" : "info",
         span: spanOfCall(call),
         tool: call.name,
         message: `${call.name} was given ${spellingOf(value)} as ${fieldOf(path)}, which ${hasNoSource ? "was not found to follow from anything that the model had seen" : "the model worked out itself"}.`,
@@ -36,9 +36,11 @@ export const computedArgument = detector({
   },
 });
 
-function isOwn(verdict: Verdict): boolean {
+function isOwn(grounding: Grounding): boolean {
   return (
-    "missing" in verdict ||
-    ("known" in verdict && "operation" in verdict.known && !["spelling", "rounding"].includes(verdict.known.operation))
+    "missing" in grounding ||
+    ("known" in grounding &&
+      "operation" in grounding.known &&
+      !["spelling", "rounding"].includes(grounding.known.operation))
   );
 }

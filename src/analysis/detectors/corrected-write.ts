@@ -1,4 +1,4 @@
-import { spanOfCall } from "../conversation.js";
+import { spanOfCall } from "../../../core/conversation/index.js";
 import { detector } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
 

@@ -1,5 +1,4 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Span } from "../../../sdk/src/model/trace.js";
+import type { Json, Span } from "../../../core/model/index.js";
 import type { Severity } from "../summary.js";
 import type { Run } from "./run.js";
 

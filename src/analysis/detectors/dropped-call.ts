@@ -1,9 +1,8 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { asText, canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { Call, ModelStep } from "../conversation.js";
+import type { Call, ModelStep } from "../../../core/conversation/index.js";
+import { toolKey } from "../../../core/conversation/index.js";
+import { ATTRIBUTE, asText, canonicalJson, isJsonObject, type Json, structured } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
-import { isEndingTool, toolKey } from "../language/tool-names.js";
+import { isEndingTool } from "../language/tool-names.js";
 import { detector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
 import type { Run } from "./run.js";

@@ -1,4 +1,4 @@
-import { type Call, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { wordSet, wordsOfName } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";

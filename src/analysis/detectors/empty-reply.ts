@@ -1,6 +1,5 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { valueAt } from "../../../sdk/src/model/json-text.js";
-import type { ModelStep } from "../conversation.js";
+import type { ModelStep } from "../../../core/conversation/index.js";
+import { ATTRIBUTE, valueAt } from "../../../core/model/index.js";
 import { detector, type Observation } from "./detector.js";
 
 /** A reply with no text that used more tokens than this held something that was not recorded. */

@@ -1,4 +1,4 @@
-import { spanOfCall, succeeded } from "../conversation.js";
+import { spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { admitsTrouble, asks, isEnglish } from "../language/tone.js";
 import { isSearchTool } from "../language/tool-names.js";
 import { isEmptyResult } from "./call-facts.js";

@@ -1,6 +1,6 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import { asText } from "../../../sdk/src/model/json.js";
-import type { Place, Reply } from "../conversation.js";
+import type { Place, Reply } from "../../../core/conversation/index.js";
+import type { Json } from "../../../core/model/index.js";
+import { asText } from "../../../core/model/index.js";
 import { excerpt } from "../language/shorten.js";
 import type { Sentence } from "../language/text.js";
 

@@ -1,4 +1,4 @@
-import { succeeded } from "../conversation.js";
+import { succeeded } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { detector } from "./detector.js";
 

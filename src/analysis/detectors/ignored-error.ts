@@ -1,6 +1,5 @@
-import { valueAt } from "../../../sdk/src/model/json-text.js";
-import { addTo } from "../collections.js";
-import { type Call, type Place, type Reply, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, type Place, type Reply, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { addTo, valueAt } from "../../../core/model/index.js";
 import { type Claim, reportsVerb } from "../language/claims.js";
 import { foreignSuccessIn } from "../language/other-languages.js";
 import { type Sentence, wordsOfName } from "../language/text.js";

@@ -1,10 +1,9 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { isJsonObject, parseJson } from "../../../sdk/src/model/json.js";
-import { type Call, type ModelStep, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, type ModelStep, spanOfCall, succeeded, toolKey } from "../../../core/conversation/index.js";
+import { ATTRIBUTE, isJsonObject, parseJson } from "../../../core/model/index.js";
 import { generalise } from "../issues.js";
 import { excerpt } from "../language/shorten.js";
 import { isHidden } from "../language/text.js";
-import { isEndingTool, toolKey } from "../language/tool-names.js";
+import { isEndingTool } from "../language/tool-names.js";
 import { detector } from "./detector.js";
 import { brief } from "./evidence.js";
 import { violationOf } from "./tool-schema.js";

@@ -1,7 +1,13 @@
-import { canonicalJson, isJsonObject } from "../../../sdk/src/model/json.js";
-import { firstText, structured, valueAt } from "../../../sdk/src/model/json-text.js";
-import { cached, indexAfter } from "../collections.js";
-import { type Call, type Reply, spanOfCall } from "../conversation.js";
+import { type Call, type Reply, spanOfCall } from "../../../core/conversation/index.js";
+import {
+  cached,
+  canonicalJson,
+  firstText,
+  indexAfter,
+  isJsonObject,
+  structured,
+  valueAt,
+} from "../../../core/model/index.js";
 import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
@@ -154,7 +160,7 @@ function* repeatedReplies({ conversation, calls }: Run, repeats: number): Genera
     const streak = current.get(reply.step.thread) ?? [];
     const last = streak.at(-1);
     const didNothing = last && indexAfter(calls, last.position) === indexAfter(calls, reply.position);
-    // A short reply, such as a verdict or "OK", can rightly be the same many times over.
+    // A short reply, such as a grounding or "OK", can rightly be the same many times over.
     if (!didNothing || last.text !== reply.text || reply.text.length < 20) current.set(reply.step.thread, [reply]);
     else if (streak.push(reply) === repeats && !isHidden(reply.text)) streaks.push(streak);
   }

@@ -1,6 +1,5 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { indexAfter } from "../collections.js";
-import type { Call, Reply } from "../conversation.js";
+import type { Call, Reply } from "../../../core/conversation/index.js";
+import { ATTRIBUTE, indexAfter } from "../../../core/model/index.js";
 import type { Claim } from "../language/claims.js";
 import type { Sentence } from "../language/text.js";
 import { admitsTrouble } from "../language/tone.js";

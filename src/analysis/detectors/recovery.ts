@@ -1,6 +1,5 @@
-import { canonicalJson } from "../../../sdk/src/model/json.js";
-import { addTo, cached, indexAfter, lazy } from "../collections.js";
-import { type Call, succeeded } from "../conversation.js";
+import { type Call, succeeded } from "../../../core/conversation/index.js";
+import { addTo, cached, canonicalJson, indexAfter, lazy } from "../../../core/model/index.js";
 import { wordsOfName } from "../language/text.js";
 import { actionsOfTool, argumentsOf } from "./call-facts.js";
 import type { Run } from "./run.js";

@@ -1,5 +1,5 @@
-import { indexAfter } from "../collections.js";
-import { type Call, type Reply, succeeded } from "../conversation.js";
+import { type Call, type Reply, succeeded } from "../../../core/conversation/index.js";
+import { indexAfter } from "../../../core/model/index.js";
 import { deedIn } from "../language/claims.js";
 import { linesOf, type Sentence } from "../language/text.js";
 import { idKey } from "../provenance/figures.js";

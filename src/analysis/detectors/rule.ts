@@ -1,8 +1,13 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { asText, canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import { cached } from "../collections.js";
-import { type Call, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import {
+  ATTRIBUTE,
+  asText,
+  cached,
+  canonicalJson,
+  isJsonObject,
+  type Json,
+  structured,
+} from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 import { matchesTool } from "../language/tool-names.js";
 import { quantityAt } from "../provenance/quantities.js";

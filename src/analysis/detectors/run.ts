@@ -1,7 +1,5 @@
-import { asText, canonicalJson, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import { cached, indexAfter, lazy } from "../collections.js";
-import type { Call, Conversation, Reply } from "../conversation.js";
+import type { Call, Conversation, Reply } from "../../../core/conversation/index.js";
+import { asText, cached, canonicalJson, indexAfter, type Json, lazy, structured } from "../../../core/model/index.js";
 import type { History } from "../history.js";
 import { type Claim, claimsIn } from "../language/claims.js";
 import { isHidden, type Sentence, sentencesOf } from "../language/text.js";
@@ -72,9 +70,9 @@ export class Run {
   private values: Traced[] | undefined;
   private readonly inventions = lazy(() => {
     const offsets = new Map<Reply, number>();
-    for (const { owner, verdict, value } of this.traced.toReversed()) {
+    for (const { owner, grounding, value } of this.traced.toReversed()) {
       const isFigure = value.figure.kind !== "quotation" && /\d/.test(spellingOf(value));
-      if ("reply" in owner && "missing" in verdict && isFigure) offsets.set(owner.reply, value.start);
+      if ("reply" in owner && "missing" in grounding && isFigure) offsets.set(owner.reply, value.start);
     }
     return offsets;
   });

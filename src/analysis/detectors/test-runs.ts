@@ -1,5 +1,5 @@
-import { asText } from "../../../sdk/src/model/json.js";
-import type { Call, Reply } from "../conversation.js";
+import type { Call, Reply } from "../../../core/conversation/index.js";
+import { asText } from "../../../core/model/index.js";
 import type { Claim } from "../language/claims.js";
 import { onlyReads, runsTests } from "../language/commands.js";
 import { wordsOfName } from "../language/text.js";

@@ -1,6 +1,6 @@
 import { Ajv, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 
 // Schemas come from traces, so one that could take long to compile or to apply is passed over.

@@ -1,6 +1,5 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
-import type { ModelStep } from "../conversation.js";
+import type { ModelStep } from "../../../core/conversation/index.js";
+import { ATTRIBUTE, CUT_PREFIX } from "../../../core/model/index.js";
 import { detector } from "./detector.js";
 
 const OUT_OF_TOKENS = /^(?:length|max_?(?:output_?)?tokens|model_length|model_context_window_exceeded)$/i;

@@ -1,5 +1,5 @@
-import { addTo, indexAfter } from "../collections.js";
-import type { Call, Conversation, ModelStep, Reply } from "../conversation.js";
+import type { Call, Conversation, ModelStep, Reply } from "../../../core/conversation/index.js";
+import { addTo, indexAfter } from "../../../core/model/index.js";
 
 /** Who spoke when: the user's turns, and which reply answers for which calls where several agents share a run. */
 export class Turns {

@@ -1,4 +1,4 @@
-import { type Call, spanOfCall, succeeded } from "../conversation.js";
+import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
@@ -32,17 +32,17 @@ export const ungroundedArgument = detector({
   options: { minLength: { description: "The fewest letters and digits that an id must have", default: 3, min: 1 } },
   *detect(run, { minLength }) {
     const reported = new Set<string>();
-    for (const { value, owner, verdict } of run.traced) {
-      if (!("call" in owner) || !("missing" in verdict)) continue;
+    for (const { value, owner, grounding } of run.traced) {
+      if (!("call" in owner) || !("missing" in grounding)) continue;
       const { call } = owner;
       const text = spellingOf(value);
       // Otherwise the tool refused it or only looked it up, and little may have come of it.
       const severity = run.isWrite(call) && succeeded(call) && value.isWhole && !isHidden(text) ? "error" : "warning";
       const isReported = reported.has(`${severity} ${text}`) || reported.has(`error ${text}`);
-      if (isReported || !isInventedId(run, call, value, verdict, minLength)) continue;
+      if (isReported || !isInventedId(run, call, value, grounding, minLength)) continue;
       reported.add(`${severity} ${text}`);
       const { place, path } = locate(value);
-      const nearest = verdict.nearest && sourceOf(verdict.nearest);
+      const nearest = grounding.nearest && sourceOf(grounding.nearest);
       const argument = fieldOf(path) || "its input";
       yield {
         severity,

@@ -1,5 +1,5 @@
-import { lazy } from "../collections.js";
-import { type Reply, succeeded } from "../conversation.js";
+import { type Reply, succeeded } from "../../../core/conversation/index.js";
+import { lazy } from "../../../core/model/index.js";
 import { hasRelativeTime, leadsToEstimate, leadsToExample } from "../language/hedges.js";
 import { withoutYear } from "../provenance/dates.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
@@ -85,7 +85,7 @@ export const ungroundedClaim = detector({
     const firstData = hasContext ? 0 : (run.conversation.calls.find(succeeded)?.position ?? Number.POSITIVE_INFINITY);
     const datesMayFollow = lazy(() => speaksOfRelativeTime(run));
     const passed = new Set<string>();
-    for (const { value, owner, verdict: missing } of run.traced) {
+    for (const { value, owner, grounding: missing } of run.traced) {
       if (!("missing" in missing)) continue;
       const key = keyOf(value);
       // What the agent chose for a call is judged there, and a reply that repeats it only tells what was done.

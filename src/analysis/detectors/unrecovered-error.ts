@@ -1,5 +1,5 @@
-import { addTo } from "../collections.js";
-import { type Call, spanOfCall } from "../conversation.js";
+import { type Call, spanOfCall } from "../../../core/conversation/index.js";
+import { addTo } from "../../../core/model/index.js";
 import { generalise } from "../issues.js";
 import { admitsTrouble } from "../language/tone.js";
 import { detector } from "./detector.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
-import { modelCallsOf, toolCallsOf } from "../calls.js";
+import { modelCallsOf, toolCallsOf } from "../../../core/conversation/index.js";
+import { latencyOf, type Trace } from "../../../core/model/index.js";
 import { counted } from "../language/counted.js";
 import { totalsOf } from "../totals.js";
 import { defineEvaluator, optionsOf, type Verdict } from "./evaluator.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { type Call, conversationOf, succeeded } from "../conversation.js";
+import { type Call, succeeded } from "../../../core/conversation/index.js";
+import type { Trace } from "../../../core/model/index.js";
+import { conversationOf } from "../conversation.js";
 import { listOption } from "./evaluator.js";
 
 export const toolNames = listOption(z.string().min(1));

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, Trace } from "../../../core/model/index.js";
 import { defineEvaluator, jsonOption, optionsOf, type Verdict } from "./evaluator.js";
 
 type CustomAnswer = boolean | number | { passed?: boolean; score?: number; reason?: string; details?: Json };

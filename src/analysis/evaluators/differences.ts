@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
+import type { Path } from "../../../core/conversation/index.js";
+import { isJsonObject, type Json } from "../../../core/model/index.js";
 import { pathText } from "../../formats/located-yaml.js";
-import type { Path } from "../conversation.js";
 import { quote } from "./evaluator.js";
 import { type Answer, fingerprintHint, hasMarker, wasText } from "./masked-text.js";
 import { describeMatcher, isMatcher, matches } from "./value-matchers.js";
@@ -15,7 +15,7 @@ export type Difference = {
   actual?: Json;
 };
 
-export interface Comparison {
+export interface MatchOptions {
   /** Fields that were not expected are no difference. */
   partial?: boolean;
   /** Field names, or whole paths, to pass over. */
@@ -30,7 +30,7 @@ function shown(expected: Expected): Json {
   return JSON.parse(JSON.stringify(expected, (_key, value) => (isMatcher(value) ? describeMatcher(value) : value)));
 }
 
-function compareLeaf(expected: Expected, actual: Json, { matchers, fingerprintKey, fold }: Comparison): Answer {
+function compareLeaf(expected: Expected, actual: Json, { matchers, fingerprintKey, fold }: MatchOptions): Answer {
   if (matchers && isMatcher(expected)) return matches(expected, actual, fingerprintKey);
   if (typeof actual !== "string") return expected === actual;
   if (typeof expected === "string") {
@@ -41,7 +41,7 @@ function compareLeaf(expected: Expected, actual: Json, { matchers, fingerprintKe
 }
 
 /** Field by field, how `actual` differs from `expected`; and how many fields agree. */
-export function differencesOf(expected: Expected, actual: Json, comparison: Comparison) {
+export function differencesOf(expected: Expected, actual: Json, comparison: MatchOptions) {
   const differences: Difference[] = [];
   let agreeing = 0;
 

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { LLMClient } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, LLMClient, Trace } from "../../../core/model/index.js";
 import type { Prices } from "../cost.js";
 import { shorten } from "../language/shorten.js";
 import type { ProvenanceOptions } from "../provenance/types.js";

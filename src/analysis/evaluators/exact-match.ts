@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import type { Json } from "../../../core/model/index.js";
+import { structured } from "../../../core/model/index.js";
 import { answerOf, describeDifference, differencesOf } from "./differences.js";
 import { defineEvaluator, jsonOption, listed, optionsOf } from "./evaluator.js";
 import { pathOption, withOutput } from "./output.js";

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { Call } from "../conversation.js";
+import type { Call } from "../../../core/conversation/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import {
   answerOf,
-  type Comparison,
   type Difference,
   describeDifference,
   differencesOf,
   type Expected,
+  type MatchOptions,
 } from "./differences.js";
 import { listed, quote, type Verdict } from "./evaluator.js";
 import { type Answer, allOf } from "./masked-text.js";
@@ -26,7 +26,7 @@ type ExpectedCall = z.output<typeof expectedCallsOption>[number];
 
 type Fit = ReturnType<typeof differencesOf> & { call: Call; answer: Answer };
 
-function compareArguments(expected: Expected | undefined, call: Call, comparison: Comparison) {
+function compareArguments(expected: Expected | undefined, call: Call, comparison: MatchOptions) {
   if (expected === undefined) return { differences: [], agreeing: 1 };
   const isUnrecorded = call.arguments === null && call.span?.attributes[ATTRIBUTE.partialInput] === true;
   const compared = differencesOf(expected, call.arguments ?? {}, comparison);
@@ -35,7 +35,7 @@ function compareArguments(expected: Expected | undefined, call: Call, comparison
   return { ...compared, differences };
 }
 
-function fitsOf(expected: ExpectedCall, calls: Call[], comparison: Comparison): Fit[] {
+function fitsOf(expected: ExpectedCall, calls: Call[], comparison: MatchOptions): Fit[] {
   return calls
     .filter(({ name }) => name === expected.tool)
     .map((call) => {
@@ -76,7 +76,7 @@ function assign(candidates: Fit[][]): (Fit | undefined)[] {
 }
 
 /** Whether `calls` holds each expected call, with a field-level diff where it does not. */
-export function compareCalls(expected: ExpectedCall[], calls: Call[], comparison: Comparison, allowExtra: boolean) {
+export function compareCalls(expected: ExpectedCall[], calls: Call[], comparison: MatchOptions, allowExtra: boolean) {
   const fits = assign(expected.map((one) => fitsOf(one, calls, { ...comparison, matchers: true })));
   const used = new Set(fits.map((fit) => fit?.call));
   const extra = allowExtra ? [] : calls.filter((call) => !used.has(call));

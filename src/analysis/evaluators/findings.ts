@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { analyse } from "../analyse.js";
 import { type Link, provenanceOf } from "../provenance/index.js";
 import { DEFAULT_SETTINGS, DETECTOR_CATALOG } from "../settings.js";

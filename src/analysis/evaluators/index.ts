@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { configuredFingerprintKey } from "../../../sdk/src/redaction/index.js";
+import type { Trace } from "../../../core/model/index.js";
+import { configuredFingerprintKey } from "../../../core/redaction/index.js";
 import { costBudget, latencyBudget, maxSteps } from "./budgets.js";
 import { contains } from "./contains.js";
 import { custom } from "./custom.js";

@@ -2,7 +2,7 @@ import { Ajv, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { z } from "zod";
-import { type JsonObject, parseJson } from "../../../sdk/src/model/json.js";
+import { type JsonObject, parseJson } from "../../../core/model/index.js";
 import { unfenced } from "../language/text.js";
 import { defineEvaluator, optionsOf, quote } from "./evaluator.js";
 import { hasMarker } from "./masked-text.js";

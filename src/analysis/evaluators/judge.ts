@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { type Json, parseJson } from "../../../sdk/src/model/json.js";
-import type { Message } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
+import type { Message, Trace } from "../../../core/model/index.js";
+import { type Json, parseJson } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { unfenced } from "../language/text.js";
 import type { EvalContext, Judge, Verdict } from "./evaluator.js";
 import { digestOf } from "./run-digest.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { defineEvaluator, type EvalContext, listOption, optionsOf, type Verdict } from "./evaluator.js";
 import { askAbout, judgePassOrFail, lacksJudge } from "./judge.js";
 

@@ -1,5 +1,5 @@
-import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
-import { createRedactor, findMarkers, fingerprintOf } from "../../../sdk/src/redaction/index.js";
+import { CUT_PREFIX, MASK_PREFIX } from "../../../core/model/index.js";
+import { createRedactor, findMarkers, fingerprintOf } from "../../../core/redaction/index.js";
 
 /** Whether something holds; "unknown" where masking or cutting hides the answer. */
 export type Answer = boolean | "unknown";

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { canonicalJson, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
+import { canonicalJson, type Json, structured } from "../../../core/model/index.js";
 import type { Verdict } from "./evaluator.js";
 
 export const pathOption = z.string().min(1).optional().describe("A field of the output, such as items.0.text.");

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { LLMClient } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { redactTrace } from "../../../sdk/src/redaction/index.js";
+import type { LLMClient, Trace } from "../../../core/model/index.js";
+import { redactTrace } from "../../../core/redaction/index.js";
 import { ask } from "./judge.js";
 import { digestOf } from "./run-digest.js";
 

@@ -1,8 +1,8 @@
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import { cutMarker } from "../../../sdk/src/model/markers.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { cutOversized } from "../../../sdk/src/redaction/index.js";
-import { conversationOf, type Step } from "../conversation.js";
+import type { Step } from "../../../core/conversation/index.js";
+import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
+import { cutMarker } from "../../../core/model/index.js";
+import { cutOversized } from "../../../core/redaction/index.js";
+import { conversationOf } from "../conversation.js";
 
 const MAX_EVENTS = 300;
 const MAX_BYTES = 80_000;

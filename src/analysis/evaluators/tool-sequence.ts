@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject } from "../../../sdk/src/model/json.js";
+import { isJsonObject } from "../../../core/model/index.js";
 import { callChoiceOptions, chosenCalls, toolCallsMade, toolNames } from "./call-choice.js";
 import { defineEvaluator, type EvalContext, listed, optionsOf } from "./evaluator.js";
 

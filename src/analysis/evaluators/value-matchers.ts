@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { canonicalJson, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
+import { canonicalJson, isJsonObject, type Json } from "../../../core/model/index.js";
 import { type Answer, allOf, anyOf, hasMarker, heldPattern, heldText, isWhollyHidden, wasText } from "./masked-text.js";
 import { textOf } from "./output.js";
 

@@ -1,5 +1,4 @@
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import { isJsonObject, type Json, structured } from "../../../core/model/index.js";
 
 // What the arguments of a tool that may do anything, such as a shell or a database, say about one call.
 

@@ -1,6 +1,5 @@
-import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
-import { findMarkers } from "../../../sdk/src/redaction/index.js";
-import { cachedByName } from "../collections.js";
+import { CUT_PREFIX, cachedByName, MASK_PREFIX } from "../../../core/model/index.js";
+import { findMarkers } from "../../../core/redaction/index.js";
 
 export interface Sentence {
   text: string;

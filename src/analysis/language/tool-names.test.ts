@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { effectOf, isEndingTool, matchesTool, toolKey } from "./tool-names.js";
+import { toolKey } from "../../../core/conversation/index.js";
+import { effectOf, isEndingTool, matchesTool } from "./tool-names.js";
 
 it.each([
   ["read", "get_order lookupOrder order_lookup web_search kb.search list-events refund_policy order_status weather"],

@@ -1,4 +1,5 @@
-import { cachedByName } from "../collections.js";
+import { ownName, toolKey } from "../../../core/conversation/index.js";
+import { cachedByName } from "../../../core/model/index.js";
 import { ACTION_BY_VERB, GENERAL_VERBS } from "./actions.js";
 import { wordSet, wordsOfName } from "./text.js";
 
@@ -24,16 +25,6 @@ const ENDING_WORDS = wordSet("final finished done answer respond response output
 const ENDING_NAMES = /^(?:transferto|(?:stop|end|exit|finish|terminate)(?:task|turn|call|chat|conversation|session)?$)/;
 /** With one of these, a query may be any statement. */
 const STATEMENT_WORDS = wordSet("sql db database run execute");
-
-/** Without the server or the namespace before it. */
-const ownName = (name: string) => name.split(/__|[.:/]/).findLast(Boolean) ?? name;
-
-/** Equal for spellings of one tool's name: `lookupOrder`, `lookup_order`, `mcp__shop__lookup_order`. */
-export function toolKey(name: string): string {
-  return ownName(name)
-    .toLowerCase()
-    .replace(/[\s_-]/g, "");
-}
 
 /** What a tool's name says that it does. */
 export const effectOf = cachedByName((name): Effect => {

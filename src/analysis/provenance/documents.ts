@@ -1,7 +1,6 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { Json } from "../../../sdk/src/model/json.js";
-import { addTo } from "../collections.js";
-import type { Call, Conversation, ModelStep, NewMessage, Step } from "../conversation/types.js";
+import type { Call, Conversation, ModelStep, NewMessage, Step } from "../../../core/conversation/index.js";
+import type { Json } from "../../../core/model/index.js";
+import { ATTRIBUTE, addTo } from "../../../core/model/index.js";
 import type { Document } from "./passages.js";
 import type { ProvenanceOptions } from "./types.js";
 

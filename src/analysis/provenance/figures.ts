@@ -1,5 +1,5 @@
-import { MASK_PREFIX } from "../../../sdk/src/model/markers.js";
-import { findMarkers } from "../../../sdk/src/redaction/index.js";
+import { MASK_PREFIX } from "../../../core/model/index.js";
+import { findMarkers } from "../../../core/redaction/index.js";
 import { matchAt } from "../language/text.js";
 import { dateAt } from "./dates.js";
 import { endsInCurrency, type Quantity, quantityAt } from "./quantities.js";

@@ -1,12 +1,13 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { type Call, type Conversation, conversationOf, type Place } from "../conversation.js";
+import type { Call, Conversation, Place } from "../../../core/conversation/index.js";
+import type { Trace } from "../../../core/model/index.js";
+import { conversationOf } from "../conversation.js";
 import { excerpt } from "../language/shorten.js";
 import type { Known } from "./numbers.js";
 import { locate, sourceOf, spellingOf } from "./passages.js";
-import { requestPlaceOf, type Traced, traceValues, type Verdict } from "./tracer.js";
+import { type Grounding, requestPlaceOf, type Traced, traceValues } from "./tracer.js";
 import type { Link, Operand, Origin, ProvenanceOptions } from "./types.js";
 
-export type { Place } from "../conversation.js";
+export type { Place } from "../../../core/conversation/index.js";
 export type * from "./types.js";
 
 /** A running total would otherwise repeat its whole history in every link. */
@@ -21,12 +22,12 @@ export function provenanceOf(run: Trace | Conversation, options: ProvenanceOptio
 }
 
 /** A word in capitals is an id only if the sources have it, or have one like it, in a field for ids. */
-function isWorthShowing({ value, verdict }: Traced): boolean {
+function isWorthShowing({ value, grounding }: Traced): boolean {
   if (value.isWhole || value.figure.kind !== "id" || /\d/.test(value.figure.key)) return true;
-  return "found" in verdict || ("missing" in verdict && verdict.nearest !== undefined);
+  return "found" in grounding || ("missing" in grounding && grounding.nearest !== undefined);
 }
 
-function linkOf({ value, owner, verdict }: Traced): Link {
+function linkOf({ value, owner, grounding }: Traced): Link {
   const { place } = locate(value);
   const { kind } = value.figure;
   const text = spellingOf(value);
@@ -34,7 +35,7 @@ function linkOf({ value, owner, verdict }: Traced): Link {
     kind: kind === "mask" ? "id" : kind,
     text: kind === "text" ? excerpt(text, 200) : text,
     place,
-    origin: originOf(verdict),
+    origin: originOf(grounding),
   };
   if ("reply" in owner) return { in: "reply", ...link };
   const requestPlace = placeInRequest(owner.call, place);
@@ -50,12 +51,14 @@ function placeInRequest(call: Call, { path, range }: Place): Place | undefined {
   return { spanId: base.spanId, path: [...base.path, ...inner], ...(range && { range }) };
 }
 
-function originOf(verdict: Verdict): Origin {
-  if ("found" in verdict) return sourceOf(verdict.found);
-  if ("spelled" in verdict) return { type: "derived", operation: "spelling", operands: verdict.spelled.map(sourceOf) };
-  if ("unknown" in verdict) return { type: "unknown", reason: verdict.unknown };
-  if ("missing" in verdict) return { type: "nowhere", ...(verdict.nearest && { nearest: sourceOf(verdict.nearest) }) };
-  const operand = operandOf(verdict.known, 0);
+function originOf(grounding: Grounding): Origin {
+  if ("found" in grounding) return sourceOf(grounding.found);
+  if ("spelled" in grounding)
+    return { type: "derived", operation: "spelling", operands: grounding.spelled.map(sourceOf) };
+  if ("unknown" in grounding) return { type: "unknown", reason: grounding.unknown };
+  if ("missing" in grounding)
+    return { type: "nowhere", ...(grounding.nearest && { nearest: sourceOf(grounding.nearest) }) };
+  const operand = operandOf(grounding.known, 0);
   return operand.type === "derived"
     ? { type: "derived", operation: operand.operation, operands: operand.operands }
     : operand;

@@ -1,4 +1,4 @@
-import { cachedByName } from "../collections.js";
+import { cachedByName } from "../../../core/model/index.js";
 import { wordSet, wordsOfName } from "../language/text.js";
 import { idKey } from "./figures.js";
 

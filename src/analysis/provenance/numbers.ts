@@ -1,4 +1,4 @@
-import { cachedByName } from "../collections.js";
+import { cachedByName } from "../../../core/model/index.js";
 import { wordSet, wordsOfName } from "../language/text.js";
 import { fieldNameOf, type Mention, type Position } from "./passages.js";
 import type { Quantity } from "./quantities.js";

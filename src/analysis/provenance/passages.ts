@@ -1,7 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { Path, Place } from "../conversation/types.js";
+import type { Path, Place } from "../../../core/conversation/index.js";
+import { isJsonObject, type Json, structured } from "../../../core/model/index.js";
 import { withPlainDigits } from "../language/text.js";
 import type { Source } from "./types.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { traceOf } from "../../formats/test-support/builders.js";
 import { chat, chatWithTools, says, system, user, uses } from "../test-support/chat.js";
 import { modelSpan, toolSpan } from "../test-support/spans.js";

@@ -1,4 +1,4 @@
-import { CUT_PREFIX, MASK_PREFIX } from "../../../sdk/src/model/markers.js";
+import { CUT_PREFIX, MASK_PREFIX } from "../../../core/model/index.js";
 import { derive, nearestNumber } from "./arithmetic.js";
 import { withoutYear } from "./dates.js";
 import { idKey } from "./figures.js";

@@ -1,5 +1,4 @@
-import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
-import { addTo } from "../collections.js";
+import { addTo, CUT_PREFIX } from "../../../core/model/index.js";
 import { dayOfTimestamp, withoutYear } from "./dates.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField, seriesOf, slipsBetween } from "./likeness.js";

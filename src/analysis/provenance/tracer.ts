@@ -1,6 +1,6 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { MaskType } from "../../../sdk/src/redaction/markers.js";
-import type { Call, Conversation, ModelStep, Place, Reply } from "../conversation/types.js";
+import type { Call, Conversation, ModelStep, Place, Reply } from "../../../core/conversation/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
+import type { MaskType } from "../../../core/redaction/index.js";
 import { documentsOf } from "./documents.js";
 import type { Known } from "./numbers.js";
 import { fieldNameOf, type Mention, spellingOf } from "./passages.js";
@@ -9,7 +9,7 @@ import { Sources } from "./sources.js";
 import type { ProvenanceOptions } from "./types.js";
 import { argumentValues, replyValues, type Value } from "./values.js";
 
-export type Verdict =
+export type Grounding =
   Exclude<Resolution, { hidden: unknown } | { missing: true }> | { unknown: "masked" | "cut" | "unrecorded" } | Missing;
 
 export interface Missing {
@@ -25,7 +25,7 @@ export interface Traced {
   value: Value;
   /** The call that it is an argument of, or the reply that it is in. */
   owner: { call: Call } | { reply: Reply };
-  verdict: Verdict;
+  grounding: Grounding;
 }
 
 const SECRET = /^(?=.*[A-Za-z])\S{8,}$|^\d{6}$/;
@@ -118,7 +118,7 @@ class Tracer {
     for (const [index, value] of values.entries()) {
       for (; noted < Math.min(values.length, index + 6); noted++) this.noteGiven(values[noted] as Value);
       const resolution = this.resolve(value);
-      this.traced.push({ value, owner, verdict: this.judge(value, resolution, authorOf) });
+      this.traced.push({ value, owner, grounding: this.judge(value, resolution, authorOf) });
     }
   }
 
@@ -140,7 +140,7 @@ class Tracer {
     return resolution;
   }
 
-  private judge(value: Value, resolution: Resolution, authorOf: (value: Value) => ModelStep | undefined): Verdict {
+  private judge(value: Value, resolution: Resolution, authorOf: (value: Value) => ModelStep | undefined): Grounding {
     if ("hidden" in resolution) return { unknown: resolution.hidden };
     if (!("missing" in resolution))
       return mentionsOf(resolution).some(isAgentsOwn) ? { unknown: "unrecorded" } : resolution;

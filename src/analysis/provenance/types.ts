@@ -1,4 +1,4 @@
-import type { Place } from "../conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
 
 export type ValueKind = "id" | "amount" | "number" | "date" | "url" | "quotation" | "text";
 

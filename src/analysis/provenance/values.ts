@@ -1,6 +1,6 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import { CUT_PREFIX } from "../../../sdk/src/model/markers.js";
-import type { Place } from "../conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
+import type { Json } from "../../../core/model/index.js";
+import { CUT_PREFIX } from "../../../core/model/index.js";
 import { proseOf, withPlainDigits } from "../language/text.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField } from "./likeness.js";

@@ -1,4 +1,4 @@
-import { addTo } from "../collections.js";
+import { addTo } from "../../../core/model/index.js";
 import type { Mention, Passage } from "./passages.js";
 
 /** Scripts written without spaces are matched character by character. */

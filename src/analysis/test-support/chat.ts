@@ -1,5 +1,4 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, Trace } from "../../../core/model/index.js";
 import { decodeTranscript } from "../../formats/transcript.js";
 import { type AnalyseOptions, analyse } from "../analyse.js";
 import { analysisSettingsSchema } from "../settings.js";

@@ -1,6 +1,5 @@
+import type { Json, Message } from "../../../core/model/index.js";
 import { MockLLM, span, type Trace, wrapLLM, wrapTool } from "../../../sdk/src/index.js";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Message } from "../../../sdk/src/model/llm.js";
 import { record } from "../../../sdk/src/tracing/test-support/record.js";
 import { assembleTrace } from "../../formats/assemble.js";
 import { decodeSpans, otlpSpan, spanId } from "../../formats/test-support/builders.js";

@@ -1,4 +1,4 @@
-import type { Span } from "../../../sdk/src/model/trace.js";
+import type { Span } from "../../../core/model/index.js";
 import { span } from "../../formats/test-support/builders.js";
 
 // For traces that no transcript can make. `n` gives a span its id and its place in time.

@@ -1,5 +1,5 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import type { Json } from "../../../core/model/index.js";
+import { structured } from "../../../core/model/index.js";
 import { shorten } from "../language/shorten.js";
 import type { Content } from "./types.js";
 

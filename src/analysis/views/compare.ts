@@ -1,9 +1,8 @@
 import { diffArrays } from "diff";
-import { canonicalJson, type Json } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
+import { canonicalJson, type Json, structured } from "../../../core/model/index.js";
 import { clip } from "./clip.js";
 import { contentsOf, type WholeEntry } from "./entries.js";
-import type { ComparedStep, Comparison, ComparisonRow } from "./types.js";
+import type { ComparedStep, ComparisonRow, TraceDiff } from "./types.js";
 
 const PREVIEW_SIZE = 200;
 /** Alignment costs the square of the number of edits. Past this many, steps are paired in order instead. */
@@ -18,7 +17,7 @@ interface Keyed {
 }
 
 /** Aligns two transcripts: first on steps that are the same, and between those on steps of the same kind and name. */
-export function compareEntries(a: WholeEntry[], b: WholeEntry[]): Comparison {
+export function compareEntries(a: WholeEntry[], b: WholeEntry[]): TraceDiff {
   const numbers = new Map<string, number>();
   const numberOf = (text: string) => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1;
   const keyed = (entries: WholeEntry[]) => entries.flatMap((entry, index) => keyedStep(entry, index, numberOf) ?? []);

@@ -1,9 +1,7 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import type { Message } from "../../../sdk/src/model/llm.js";
-import { readMessages } from "../../../sdk/src/model/messages.js";
-import type { Span } from "../../../sdk/src/model/trace.js";
-import type { Call, Conversation, Failure, ModelStep, Path } from "../conversation/types.js";
+import type { Call, Conversation, Failure, ModelStep, Path } from "../../../core/conversation/index.js";
+import { readMessages } from "../../../core/dialects/index.js";
+import type { Message, Span } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject, type Json } from "../../../core/model/index.js";
 import type { TreeNode } from "./span-rows.js";
 import type { Content, EntryBody, EntryRow } from "./types.js";
 

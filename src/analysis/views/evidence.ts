@@ -1,5 +1,4 @@
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { valueAt } from "../../../sdk/src/model/json-text.js";
+import { isJsonObject, type Json, valueAt } from "../../../core/model/index.js";
 import type { Finding } from "../summary.js";
 
 /** Span ids and paths are for programs; a reader has the step. */

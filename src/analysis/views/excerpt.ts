@@ -1,6 +1,5 @@
-import { isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import { structured, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Place } from "../conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
+import { isJsonObject, type Json, structured, valueAt } from "../../../core/model/index.js";
 import { clip } from "./clip.js";
 import type { Content, SourceView } from "./types.js";
 

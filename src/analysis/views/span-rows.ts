@@ -1,5 +1,5 @@
-import { latencyOf, type Span } from "../../../sdk/src/model/trace.js";
-import type { Conversation, Step } from "../conversation/types.js";
+import type { Conversation, Step } from "../../../core/conversation/index.js";
+import { latencyOf, type Span } from "../../../core/model/index.js";
 import { type Totals, tokensOf } from "../totals.js";
 import type { SpanRow } from "./types.js";
 

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { Json } from "../../../sdk/src/model/json.js";
-import { structured, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Span, Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, Span, Trace } from "../../../core/model/index.js";
+import { structured, valueAt } from "../../../core/model/index.js";
 import { chat, findings, says, system, together, user, uses } from "../test-support/chat.js";
 import { contentsOf } from "./entries.js";
 import { holds } from "./places.js";

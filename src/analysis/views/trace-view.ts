@@ -1,8 +1,6 @@
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { addTo } from "../collections.js";
-import type { Conversation, Place } from "../conversation/types.js";
+import type { Conversation, Place } from "../../../core/conversation/index.js";
+import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
+import { addTo, structured } from "../../../core/model/index.js";
 import { conversationOf } from "../conversation.js";
 import type { Prices } from "../cost.js";
 import type { Finding } from "../summary.js";

@@ -1,7 +1,5 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Role } from "../../../sdk/src/model/llm.js";
-import type { Span, SpanKind, Status, TraceHeader } from "../../../sdk/src/model/trace.js";
-import type { Failure, Path, Place } from "../conversation/types.js";
+import type { Failure, Path, Place } from "../../../core/conversation/index.js";
+import type { Json, Role, Span, SpanKind, Status, TraceHeader } from "../../../core/model/index.js";
 import type { Link, Operation, Origin, Source } from "../provenance/types.js";
 
 // In these views a string that holds JSON is shown as its value, and a `Place` leads on into that value.
@@ -152,7 +150,7 @@ export interface ComparisonRow {
   same: boolean;
 }
 
-export interface Comparison {
+export interface TraceDiff {
   rows: ComparisonRow[];
   /** The first row that is not the same on both sides. */
   firstDivergence: number | null;

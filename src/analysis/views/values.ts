@@ -1,7 +1,5 @@
-import { isJsonObject } from "../../../sdk/src/model/json.js";
-import { valueAt } from "../../../sdk/src/model/json-text.js";
-import { addTo } from "../collections.js";
-import type { Conversation, Place } from "../conversation/types.js";
+import type { Conversation, Place } from "../../../core/conversation/index.js";
+import { addTo, isJsonObject, valueAt } from "../../../core/model/index.js";
 import { provenanceOf } from "../provenance/index.js";
 import type { Link, Operand, Origin, Source } from "../provenance/types.js";
 import type { Finding } from "../summary.js";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { CASSETTE_MODES, type CassetteMode } from "../../../sdk/src/testing/playback.js";
+import { CASSETTE_MODES, type CassetteMode } from "../../../sdk/src/internal.js";
 import { ExperimentHistory } from "../../evals/history.js";
 import { standInKeys } from "../../evals/models.js";
 import { reportOf } from "../../evals/report.js";

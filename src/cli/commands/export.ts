@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { EXPORT_FORMATS, EXPORTS, type ExportFormat } from "../../formats/exports.js";
 import type { Store } from "../../store/index.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
-import { type SourceOptions, withSourceOptions } from "../reading/read-from.js";
+import { type SourceOptions, withSourceOptions } from "../read-from.js";
 import { askServer } from "../remote.js";
 import { withStore } from "../with-store.js";
 

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
+import { issueLines, shareOf, timeText } from "../../mcp/list-text.js";
 import { ISSUE_STATUSES, type IssueStatus } from "../../store/types.js";
 import { wholeNumber } from "../options.js";
-import { issueLines, shareOf } from "../reading/list-text.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
-import { printList, timeText } from "../table.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../read-from.js";
+import { printList } from "../table.js";
 import { terminalLine } from "../terminal.js";
 
 interface Options extends SourceOptions {

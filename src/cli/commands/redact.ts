@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import type { Redactor } from "../../../sdk/src/redaction/index.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
+import type { Redactor } from "../../../core/redaction/index.js";
 import { encodeProtobuf } from "../../formats/otlp/protobuf.js";
 import { redactDocument } from "../../formats/redact-document.js";
 import { createPolicyRedactor } from "../../formats/redaction-policy.js";

@@ -1,9 +1,13 @@
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Json } from "../../../sdk/src/model/json.js";
-import { type Cassette, readCassette } from "../../../sdk/src/testing/cassette.js";
-import { describeDivergence } from "../../../sdk/src/testing/divergence.js";
-import { CASSETTE_MODES, type CassetteMode } from "../../../sdk/src/testing/playback.js";
+import type { Json } from "../../../core/model/index.js";
+import {
+  CASSETTE_MODES,
+  type Cassette,
+  type CassetteMode,
+  describeDivergence,
+  readCassette,
+} from "../../../sdk/src/internal.js";
 import { analyse } from "../../analysis/analyse.js";
 import { textOf } from "../../analysis/evaluators/output.js";
 import { regexProblem } from "../../analysis/evaluators/value-matchers.js";

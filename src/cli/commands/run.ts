@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { configOption, databaseOption, projectOption } from "../options.js";
+import { type RunOptions, traceProgram } from "../program/trace-program.js";
 import { keyOption, serverOption } from "../remote.js";
-import { type RunOptions, traceProgram } from "../run/trace-program.js";
 
 const described = (option: Option, description: string) => Object.assign(option, { description });
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { TraceText } from "../../mcp/trace-text.js";
 import { wholeNumber } from "../options.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
-import { TraceText } from "../reading/trace-text.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../read-from.js";
 import { paint, terminalLine, terminalText } from "../terminal.js";
 
 interface Options extends SourceOptions {

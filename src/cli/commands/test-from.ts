@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { counted } from "../../analysis/language/counted.js";
 import type { Finding } from "../../analysis/summary.js";
 import { addCase } from "../../evals/from-trace/add-case.js";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { costText, detectorsOf, latencyText, oneLine, statusOf, timeText } from "../../mcp/list-text.js";
+import { findTraces } from "../../mcp/trace-source.js";
 import { wholeNumber } from "../options.js";
-import { costText, detectorsOf, latencyText, oneLine, statusOf } from "../reading/list-text.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
-import { findTraces } from "../reading/trace-source.js";
-import { printList, timeText } from "../table.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../read-from.js";
+import { printList } from "../table.js";
 
 export function register(program: Command): void {
   const command = program

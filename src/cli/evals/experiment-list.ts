@@ -1,7 +1,8 @@
 import type { ExperimentOutline } from "../../evals/history.js";
 import { formatMetric, PASS_RATE } from "../../evals/statistics/metrics.js";
+import { timeText } from "../../mcp/list-text.js";
 import type { DatabaseOptions } from "../options.js";
-import { printList, timeText } from "../table.js";
+import { printList } from "../table.js";
 
 export function printExperiments(experiments: ExperimentOutline[], options: DatabaseOptions): void {
   printList(experiments, options, {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
+import type { Trace } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { analyse } from "../../analysis/analyse.js";
 import { listed } from "../../analysis/evaluators/evaluator.js";
 import type { Finding } from "../../analysis/summary.js";
@@ -10,7 +10,7 @@ import type { Config } from "../config-file.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
 import { configOption } from "../options.js";
-import { readFrom, type SourceOptions, withSourceOptions } from "../reading/read-from.js";
+import { readFrom, type SourceOptions, withSourceOptions } from "../read-from.js";
 
 export interface FindTraceOptions extends SourceOptions {
   id?: string;

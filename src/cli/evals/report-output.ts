@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import type { Report } from "../../evals/report.js";
 import { htmlReport } from "../../evals/reports/html.js";
 import { junitReport } from "../../evals/reports/junit.js";

@@ -1,5 +1,5 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import type { Analysis } from "../../analysis/analyse.js";
 import { counted } from "../../analysis/language/counted.js";
 import { shorten } from "../../analysis/language/shorten.js";

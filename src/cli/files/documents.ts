@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
-import type { Json } from "../../../sdk/src/model/json.js";
+import type { Json } from "../../../core/model/index.js";
 import { FormatError } from "../../formats/fragment.js";
 import { MAX_DOCUMENT_BYTES, NOT_UTF8, readJsonStream } from "../../formats/json-stream.js";
 import { decodeProtobufRequest, looksLikeProtobuf } from "../../formats/otlp/protobuf.js";

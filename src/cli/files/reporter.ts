@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Redactor } from "../../../sdk/src/redaction/index.js";
+import type { Redactor } from "../../../core/redaction/index.js";
 import { counted } from "../../analysis/language/counted.js";
 import { EXIT } from "../exit.js";
 import { terminalLine } from "../terminal.js";

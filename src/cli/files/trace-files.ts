@@ -1,5 +1,4 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, Trace } from "../../../core/model/index.js";
 import { assembleTrace } from "../../formats/assemble.js";
 import { decodeDocument, isMessage } from "../../formats/document.js";
 import { FormatError, type Fragment } from "../../formats/fragment.js";

@@ -1,6 +1,6 @@
 import { AssertionError } from "node:assert";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import type { LiveTrace } from "../../../sdk/src/tracing/live.js";
+import type { Trace } from "../../../core/model/index.js";
+import type { LiveTrace } from "../../../sdk/src/index.js";
 import type { EvalResult } from "../../analysis/evaluators/evaluator.js";
 import type { EvaluatorSpec } from "../../analysis/evaluators/index.js";
 import { type Answered, andThen, type CheckOptions, evaluate, failureMessage } from "./check.js";

@@ -1,8 +1,6 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { LLMClient } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { createRedactor, DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
-import type { LiveTrace } from "../../../sdk/src/tracing/live.js";
+import type { Json, LLMClient, Trace } from "../../../core/model/index.js";
+import { createRedactor, DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
+import type { LiveTrace } from "../../../sdk/src/index.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema, lackOf, runEvaluator } from "../../analysis/evaluators/index.js";
 import { problemsOf } from "../../formats/located-yaml.js";

@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import type { Expected } from "../../analysis/evaluators/differences.js";
 import type { EvaluatorSpec } from "../../analysis/evaluators/index.js";
 import { andThen, type CheckOptions, evaluate, failureMessage } from "./check.js";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { Document, isMap, isSeq } from "yaml";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { writeCassette } from "../../../sdk/src/testing/cassette.js";
+import type { Trace } from "../../../core/model/index.js";
+import { writeCassette } from "../../../sdk/src/internal.js";
 import type { Finding } from "../../analysis/summary.js";
 import { LocatedYaml, type Problem, ProblemsError } from "../../formats/located-yaml.js";
 import { cassetteNameOf } from "../suite/cases.js";

@@ -1,8 +1,7 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import type { Cassette } from "../../../sdk/src/testing/cassette.js";
-import { cassetteFromTrace } from "../../../sdk/src/testing/cassette-from-trace.js";
+import type { Json, Trace } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
+import type { Cassette } from "../../../sdk/src/internal.js";
+import { cassetteFromTrace } from "../../../sdk/src/testing/index.js";
 import { conversationOf } from "../../analysis/conversation.js";
 import { toolCallsMade } from "../../analysis/evaluators/call-choice.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";

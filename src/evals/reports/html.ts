@@ -1,6 +1,5 @@
 import { html, raw } from "hono/html";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Json, Trace } from "../../../core/model/index.js";
 import { digestOf } from "../../analysis/evaluators/run-digest.js";
 import type { Trial } from "../experiment.js";
 import type { Report } from "../report.js";

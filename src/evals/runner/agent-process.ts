@@ -1,8 +1,8 @@
 // The child process in which a module's agent runs, one attempt at a time.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { relative } from "node:path";
-import { instrumentFetch } from "../../../sdk/src/integrations/fetch.js";
-import { configureRedaction, DEFAULT_REDACTOR, type RedactionSettings } from "../../../sdk/src/redaction/index.js";
+import { configureRedaction, DEFAULT_REDACTOR, type RedactionSettings } from "../../../core/redaction/index.js";
+import { instrumentFetch } from "../../../sdk/src/index.js";
 import { clientOf } from "../models.js";
 import type { ModelChoice, SuiteDefinition } from "../suite/schema.js";
 import { importFunction, importModule, type ModuleExport } from "../user-module.js";

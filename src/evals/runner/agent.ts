@@ -1,4 +1,4 @@
-import type { Message } from "../../../sdk/src/model/llm.js";
+import type { Message } from "../../../core/model/index.js";
 
 export interface AgentContext {
   caseId: string;

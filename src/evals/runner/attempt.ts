@@ -1,8 +1,5 @@
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import type { RecordedCall } from "../../../sdk/src/testing/cassette.js";
-import type { Divergence } from "../../../sdk/src/testing/divergence.js";
-import type { CassetteMode } from "../../../sdk/src/testing/playback.js";
+import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
+import type { CassetteMode, Divergence, RecordedCall } from "../../../sdk/src/internal.js";
 
 /** One run of one case. It is plain data, so that it can be sent to the agent's process. */
 export interface Attempt {

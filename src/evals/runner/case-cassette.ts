@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import type { Json } from "../../../sdk/src/model/json.js";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
-import { type Cassette, readCassette, writeCassette } from "../../../sdk/src/testing/cassette.js";
-import type { CassetteMode } from "../../../sdk/src/testing/playback.js";
+import type { Json } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
+import type { CassetteMode } from "../../../sdk/src/internal.js";
+import { type Cassette, readCassette, writeCassette } from "../../../sdk/src/internal.js";
 import type { Trial } from "../experiment.js";
 import type { Attempt, AttemptResult } from "./attempt.js";
 

@@ -1,11 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import { asText, isJsonObject, type Json } from "../../../sdk/src/model/json.js";
-import type { LLMClient, Message } from "../../../sdk/src/model/llm.js";
-import { readMessages } from "../../../sdk/src/model/messages.js";
-import { configuredFingerprintKey } from "../../../sdk/src/redaction/index.js";
-import { Playback } from "../../../sdk/src/testing/playback.js";
-import { outsideContext, withInterceptor } from "../../../sdk/src/tracing/context.js";
-import { toJson } from "../../../sdk/src/tracing/to-json.js";
+import { readMessages } from "../../../core/dialects/index.js";
+import type { LLMClient, Message } from "../../../core/model/index.js";
+import { asText, isJsonObject, type Json } from "../../../core/model/index.js";
+import { configuredFingerprintKey } from "../../../core/redaction/index.js";
+import { outsideContext, Playback, toJson, withInterceptor } from "../../../sdk/src/internal.js";
 import type { Agent } from "./agent.js";
 import { type Attempt, type AttemptResult, timeoutError } from "./attempt.js";
 import { nextUserMessage } from "./simulated-user.js";

@@ -1,4 +1,4 @@
-import type { RedactionSettings } from "../../../sdk/src/redaction/index.js";
+import type { RedactionSettings } from "../../../core/redaction/index.js";
 import { clientOf, isClient, standInKeys } from "../models.js";
 import type { Suite } from "../suite/suite.js";
 import type { Executor } from "./attempt.js";

@@ -1,8 +1,8 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import { readMessages } from "../../../sdk/src/model/messages.js";
-import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
-import { describeDivergence } from "../../../sdk/src/testing/divergence.js";
+import { readMessages } from "../../../core/dialects/index.js";
+import type { Json } from "../../../core/model/index.js";
+import { latencyOf, type Trace } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
+import { describeDivergence } from "../../../sdk/src/internal.js";
 import { stepCountOf } from "../../analysis/evaluators/budgets.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { nameOf, runEvaluator } from "../../analysis/evaluators/index.js";

@@ -1,4 +1,4 @@
-import type { Span, Trace } from "../../../sdk/src/model/trace.js";
+import type { Span, Trace } from "../../../core/model/index.js";
 
 /** The turns as one trace with the first input and the last reply. `steps` gives each turn's spans. */
 function join(turns: Trace[], steps: (turn: Trace, index: number) => Span[]): Trace {

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { join, relative, resolve } from "node:path";
 import pLimit from "p-limit";
-import type { JsonObject } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { DEFAULT_REDACTOR, type RedactionSettings } from "../../../sdk/src/redaction/index.js";
-import type { CassetteMode } from "../../../sdk/src/testing/playback.js";
+import type { JsonObject, Trace } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR, type RedactionSettings } from "../../../core/redaction/index.js";
+import type { CassetteMode } from "../../../sdk/src/internal.js";
 import { type EvalContext, listed } from "../../analysis/evaluators/evaluator.js";
 import type { Experiment, Trial } from "../experiment.js";
 import { cachingJudge } from "../models.js";

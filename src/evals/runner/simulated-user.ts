@@ -1,5 +1,5 @@
-import type { LLMClient, Message } from "../../../sdk/src/model/llm.js";
-import { wrapLLM } from "../../../sdk/src/tracing/wrap-llm.js";
+import type { LLMClient, Message } from "../../../core/model/index.js";
+import { wrapLLM } from "../../../sdk/src/index.js";
 
 /** The name of its calls in a cassette. */
 export const SIMULATED_USER = "simulated user";

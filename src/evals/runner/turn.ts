@@ -1,10 +1,14 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Span, Trace } from "../../../sdk/src/model/trace.js";
-import { DEFAULT_REDACTOR } from "../../../sdk/src/redaction/index.js";
-import { captureRuns, withContext } from "../../../sdk/src/tracing/context.js";
-import { beginOutgoing } from "../../../sdk/src/tracing/outgoing.js";
-import { FOLLOW, type FollowingSink, Recorder } from "../../../sdk/src/tracing/recorder.js";
-import { toSpanError } from "../../../sdk/src/tracing/span-error.js";
+import type { Json, Span, Trace } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
+import {
+  beginOutgoing,
+  captureRuns,
+  FOLLOW,
+  type FollowingSink,
+  Recorder,
+  toSpanError,
+  withContext,
+} from "../../../sdk/src/internal.js";
 import type { Attempt } from "./attempt.js";
 
 const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>

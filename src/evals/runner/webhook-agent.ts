@@ -1,7 +1,6 @@
-import { isJsonObject } from "../../../sdk/src/model/json.js";
-import type { Span } from "../../../sdk/src/model/trace.js";
-import { startSpan } from "../../../sdk/src/tracing/recording-span.js";
-import { fromSpanError } from "../../../sdk/src/tracing/span-error.js";
+import type { Span } from "../../../core/model/index.js";
+import { isJsonObject } from "../../../core/model/index.js";
+import { fromSpanError, startSpan } from "../../../sdk/src/internal.js";
 import { quote } from "../../analysis/evaluators/evaluator.js";
 import { parseJsonBytes } from "../../formats/parse-json.js";
 import { decodeWebhookResponse } from "../../formats/webhook.js";

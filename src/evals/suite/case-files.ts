@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { extname } from "node:path";
-import { canonicalJson, isJsonObject } from "../../../sdk/src/model/json.js";
+import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
 import { LocatedYaml, type Problem } from "../../formats/located-yaml.js";
 import { JsonSyntaxError, parseJsonText } from "../../formats/parse-json.js";
 import { csvCases } from "./csv-cases.js";

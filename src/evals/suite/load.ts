@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { readModelSpec } from "../../../sdk/src/integrations/llm-clients.js";
-import { canonicalJson, isJsonObject } from "../../../sdk/src/model/json.js";
+import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
+import { readModelSpec } from "../../../sdk/src/internal.js";
 import { nameOf } from "../../analysis/evaluators/index.js";
 import { LocatedYaml, type Path, type Problem, ProblemsError, problemsOf } from "../../formats/located-yaml.js";
 import { type Gates, gateProblem } from "../gates.js";

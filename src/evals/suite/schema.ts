@@ -1,8 +1,7 @@
 import { z } from "zod";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import type { LLMClient } from "../../../sdk/src/model/llm.js";
-import { readMessages } from "../../../sdk/src/model/messages.js";
-import { CASSETTE_MODES } from "../../../sdk/src/testing/playback.js";
+import { readMessages } from "../../../core/dialects/index.js";
+import type { Json, JsonObject, LLMClient } from "../../../core/model/index.js";
+import { CASSETTE_MODES } from "../../../sdk/src/internal.js";
 import { jsonOption, listOption, textOption } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema } from "../../analysis/evaluators/index.js";
 import { regexProblem } from "../../analysis/evaluators/value-matchers.js";

@@ -1,10 +1,21 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { readToolCall } from "../../../sdk/src/model/dialects/parts.js";
-import { readToolSpecs, systemMessages } from "../../../sdk/src/model/dialects/request.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
-import { definedFields, structured, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Message, RecordedRequest, RecordedResponse } from "../../../sdk/src/model/llm.js";
-import { readMessages, readRequest, readResponse } from "../../../sdk/src/model/messages.js";
+import {
+  readMessages,
+  readRequest,
+  readResponse,
+  readToolCall,
+  readToolSpecs,
+  systemMessages,
+} from "../../../core/dialects/index.js";
+import type { Message, RecordedRequest, RecordedResponse } from "../../../core/model/index.js";
+import {
+  ATTRIBUTE,
+  definedFields,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  structured,
+  valueAt,
+} from "../../../core/model/index.js";
 import { pythonDictionary } from "../python.js";
 import { mapPayload, type Payload, type Reading } from "./source.js";
 

@@ -1,8 +1,5 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import type { JsonObject } from "../../../sdk/src/model/json.js";
-import { setMember } from "../../../sdk/src/model/json.js";
-import { definedFields, firstText, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Span } from "../../../sdk/src/model/trace.js";
+import type { JsonObject, Span } from "../../../core/model/index.js";
+import { ATTRIBUTE, definedFields, firstText, setMember, valueAt } from "../../../core/model/index.js";
 import { modelInput, modelOutput, partialFlags, stepInput, stepOutput } from "./content.js";
 import { CONVENTIONS } from "./conventions/index.js";
 import { firstOfEach, type Reading, type SourceSpan, type SpanEvent } from "./source.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Root } from "protobufjs";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
+import type { Json, JsonObject } from "../../../core/model/index.js";
 import { FormatError } from "../fragment.js";
 
 // The field numbers of opentelemetry-proto's trace service, and of google.rpc.Status. Other fields are skipped.

@@ -1,5 +1,5 @@
 // Apart from the decoder, so that a server's HTTP thread can refuse a request without loading that.
-import type { JsonObject } from "../../../sdk/src/model/json.js";
+import type { JsonObject } from "../../../core/model/index.js";
 import type { Rejection } from "../fragment.js";
 import { encodeProtobuf } from "./protobuf.js";
 

@@ -1,6 +1,12 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
-import { definedFields, firstText, valueAt } from "../../../sdk/src/model/json-text.js";
+import {
+  ATTRIBUTE,
+  definedFields,
+  firstText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  valueAt,
+} from "../../../core/model/index.js";
 import { type Decoded, FormatError, type Fragment, type Rejection } from "../fragment.js";
 import { decodeSpan } from "./span.js";
 import { readAttributes } from "./wire.js";

@@ -1,9 +1,6 @@
-import { idOf } from "../../../sdk/src/model/dialects/parts.js";
-import { amountOf } from "../../../sdk/src/model/dialects/usage.js";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import { setMember } from "../../../sdk/src/model/json.js";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { SpanKind, Usage } from "../../../sdk/src/model/trace.js";
+import { amountOf, idOf } from "../../../core/dialects/index.js";
+import type { Json, JsonObject, SpanKind, Usage } from "../../../core/model/index.js";
+import { setMember, structured } from "../../../core/model/index.js";
 
 export type SpanEvent = { name: string; time: number | null; attributes: JsonObject };
 

@@ -1,7 +1,13 @@
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
-import { definedFields, firstText, valueAt } from "../../../sdk/src/model/json-text.js";
-import type { Span, SpanError } from "../../../sdk/src/model/trace.js";
+import type { Span, SpanError } from "../../../core/model/index.js";
+import {
+  ATTRIBUTE,
+  definedFields,
+  firstText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  valueAt,
+} from "../../../core/model/index.js";
 import type { Rejection } from "../fragment.js";
 import { type Interpretation, interpret } from "./interpret.js";
 import { SourceSpan, type SpanEvent } from "./source.js";

@@ -1,6 +1,6 @@
-import { definedFields, valueAt } from "../../../sdk/src/model/json-text.js";
-import { readUsage } from "../../../sdk/src/model/messages.js";
-import type { Usage } from "../../../sdk/src/model/trace.js";
+import { readUsage } from "../../../core/dialects/index.js";
+import type { Usage } from "../../../core/model/index.js";
+import { definedFields, valueAt } from "../../../core/model/index.js";
 import { payloadsOf } from "./content.js";
 import { firstOfEach, type Reading } from "./source.js";
 

@@ -1,6 +1,5 @@
 // The scalar encodings of OTLP/JSON, read as leniently as real exporters write them.
-import { isJsonObject, type Json, type JsonObject, setMember } from "../../../sdk/src/model/json.js";
-import { firstText, valueAt } from "../../../sdk/src/model/json-text.js";
+import { firstText, isJsonObject, type Json, type JsonObject, setMember, valueAt } from "../../../core/model/index.js";
 import { MAX_TIME } from "../schemas.js";
 
 /** A repeated field, which is absent when it is empty. */

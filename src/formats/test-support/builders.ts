@@ -1,4 +1,4 @@
-import type { Span } from "../../../sdk/src/model/trace.js";
+import type { Span } from "../../../core/model/index.js";
 import { assembleTrace } from "../assemble.js";
 import { decodeOtlp } from "../otlp/index.js";
 

@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { run } from "../../../sdk/src/export/run.js";
-import type { LLMClient, Message } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
-import { MockLLM, type MockReply } from "../../../sdk/src/testing/mock-llm.js";
+import type { LLMClient, Message, Trace } from "../../../core/model/index.js";
+import { MockLLM, type MockReply, run } from "../../../sdk/src/index.js";
 import { estimatedTokens } from "../token-estimate.js";
 import { FAILING_SCENARIOS, type Scenario, SOUND_SCENARIOS } from "./scenarios.js";
 import { shopAgent } from "./shop-agent.js";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../../sdk/src/model/json.js";
-import type { MockReply } from "../../../sdk/src/testing/mock-llm.js";
+import type { JsonObject } from "../../../core/model/index.js";
+import type { MockReply } from "../../../sdk/src/index.js";
 
 export interface Scenario {
   title: string;

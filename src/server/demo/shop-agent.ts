@@ -1,9 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Json, JsonObject } from "../../../sdk/src/model/json.js";
-import type { LLMClient, Message, ToolCall, ToolSpec } from "../../../sdk/src/model/llm.js";
-import { span } from "../../../sdk/src/tracing/span.js";
-import { wrapTool } from "../../../sdk/src/tracing/wrap-function.js";
-import { wrapLLM } from "../../../sdk/src/tracing/wrap-llm.js";
+import type { Json, JsonObject, LLMClient, Message, ToolCall, ToolSpec } from "../../../core/model/index.js";
+import { span, wrapLLM, wrapTool } from "../../../sdk/src/index.js";
 
 const ORDERS: JsonObject[] = [
   { order_id: "A-1042", item: "Trail running shoes", total: 129.5, status: "delivered", payment_id: "pay_7Hq2Lm" },

@@ -24,7 +24,7 @@ export interface ApiOptions {
   log: Log;
 }
 
-type Outcome = { answer: Answer; lane: Lane } | { refusal: Refusal };
+type Forwarded = { answer: Answer; lane: Lane } | { refusal: Refusal };
 
 /** The HTTP thread's share of an API request: it checks and bounds the request, and a worker thread does the rest. */
 export class Api {
@@ -68,7 +68,7 @@ export class Api {
     return c.body(await this.metrics.render(backlog), 200, { "Content-Type": this.metrics.contentType });
   }
 
-  private async forward(c: HttpContext, route: RouteEntry, caller: Caller): Promise<Outcome> {
+  private async forward(c: HttpContext, route: RouteEntry, caller: Caller): Promise<Forwarded> {
     refuseCrossSiteWrite(c, this.options.site);
     const traffic = trafficOf(route);
     return this.queues[traffic].hold(async (readBody) => {

@@ -1,7 +1,6 @@
-import { LLMError } from "../../../sdk/src/integrations/llm-clients.js";
-import { isJsonObject } from "../../../sdk/src/model/json.js";
-import type { LLMRequest } from "../../../sdk/src/model/llm.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { LLMRequest, Trace } from "../../../core/model/index.js";
+import { isJsonObject } from "../../../core/model/index.js";
+import { LLMError } from "../../../sdk/src/index.js";
 import type { EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { StoreUnavailableError } from "../../store/errors.js";
 import type { Settings } from "../../store/settings.js";
@@ -22,7 +21,7 @@ export interface Circumstances {
   scoring: ScoringSettings;
 }
 
-export type Outcome =
+export type Attempt =
   | { type: "scored"; score: NewScore }
   | { type: "failed"; message: string; retryable: boolean }
   | { type: "over-budget" | "interrupted" };
@@ -46,7 +45,7 @@ export async function evaluate(
   { services, stopping, project, settings, scoring }: Circumstances,
   trace: Trace,
   { options, judged }: OnlineEvaluator,
-): Promise<Outcome> {
+): Promise<Attempt> {
   const { runEvaluator } = await import("../../analysis/evaluators/index.js");
   // The evaluator turns whatever its last call throws into a sentence, and what to do next depends on what it was.
   let failure: unknown;

@@ -1,7 +1,6 @@
-import { createLLMClient, LLMError } from "../../../sdk/src/integrations/llm-clients.js";
-import type { LLMRequest, LLMResponse } from "../../../sdk/src/model/llm.js";
-import type { Usage } from "../../../sdk/src/model/trace.js";
-import { REDACTED } from "../../../sdk/src/redaction/index.js";
+import type { LLMRequest, LLMResponse, Usage } from "../../../core/model/index.js";
+import { REDACTED } from "../../../core/redaction/index.js";
+import { createLLMClient, LLMError } from "../../../sdk/src/index.js";
 import { costOf, type Prices } from "../../analysis/cost.js";
 import { DAY_MS } from "../../store/durations.js";
 import { today } from "../../store/monitoring/budget.js";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../sdk/src/model/json.js";
+import type { JsonObject } from "../../../core/model/index.js";
 import { counted } from "../../analysis/language/counted.js";
 import { MINUTE_MS } from "../../store/durations.js";
 import type { Delivery, StoredIncident, ThresholdCondition } from "../../store/monitoring/types.js";

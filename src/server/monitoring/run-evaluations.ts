@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { excerpt } from "../../analysis/language/shorten.js";
 import { groupBy } from "../../store/database/rows.js";
 import type { Store } from "../../store/index.js";
@@ -6,7 +6,7 @@ import { isSpent } from "../../store/monitoring/budget.js";
 import type { ClaimedEvaluation } from "../../store/monitoring/types.js";
 import type { NewScore } from "../../store/types.js";
 import type { Services } from "../services.js";
-import { type Circumstances, evaluate, type Outcome } from "./evaluate.js";
+import { type Attempt, type Circumstances, evaluate } from "./evaluate.js";
 import { MODEL_TIMEOUT_MS } from "./judge.js";
 import { type OnlineEvaluator, onlineEvaluators, scoringOf } from "./scoring-settings.js";
 import { inParallel, paced, unlessDeleted } from "./sharing.js";
@@ -24,7 +24,7 @@ async function outcomeOf(
   { attempts }: ClaimedEvaluation,
   evaluator: OnlineEvaluator | undefined,
   loadTrace: () => Promise<Trace | undefined>,
-): Promise<Outcome | undefined> {
+): Promise<Attempt | undefined> {
   const { services, stopping, project, scoring } = circumstances;
   if (!evaluator || (evaluator.judged && !scoring.judge)) return undefined;
   if (stopping.aborted) return { type: "interrupted" };
@@ -47,7 +47,7 @@ async function storeScores(store: Store, project: string, scores: NewScore[]) {
 }
 
 /** Records all but a score. True when the evaluation is to leave the queue. */
-async function recordOutcome(store: Store, claimed: ClaimedEvaluation, outcome: Outcome | undefined): Promise<boolean> {
+async function recordOutcome(store: Store, claimed: ClaimedEvaluation, outcome: Attempt | undefined): Promise<boolean> {
   if (outcome?.type === "interrupted") {
     await store.monitoring.releaseEvaluation(claimed);
     return false;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../../../sdk/src/model/json.js";
+import type { JsonObject } from "../../../core/model/index.js";
 import type { EvaluatorOptions } from "../../analysis/evaluators/index.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
 import type { Store } from "../../store/index.js";

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { ATTRIBUTE } from "../../../sdk/src/model/attributes.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import { MAX_INGEST_WAIT_MS, MIB } from "../limits.js";
 import { DATABASES, openTestApp, type TestApp } from "../test-support/app.js";
 import { agentdecodeSpan, agentRun, batchOf, hexId, otlpRequest, otlpSpan } from "../test-support/runs.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STATUSES } from "../../../sdk/src/model/trace.js";
+import { STATUSES } from "../../../core/model/index.js";
 import { SEVERITIES } from "../../analysis/summary.js";
 import { jsonSchema, MAX_TIME } from "../../formats/schemas.js";
 import type { StoredSummary } from "../../store/types.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { LLMRequest, LLMResponse } from "../../../sdk/src/model/llm.js";
-import { readRequest } from "../../../sdk/src/model/messages.js";
+import { readRequest } from "../../../core/dialects/index.js";
+import type { LLMRequest, LLMResponse } from "../../../core/model/index.js";
 import { digestOf } from "../../analysis/evaluators/run-digest.js";
 import { excerpt } from "../../analysis/language/shorten.js";
 import { jsonObjectSchema, jsonSchema } from "../../formats/schemas.js";

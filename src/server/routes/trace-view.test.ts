@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { openTestApp } from "../test-support/app.js";
 import { agentRun, batchOf } from "../test-support/runs.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Link } from "../../analysis/provenance/types.js";
 import { TraceView } from "../../analysis/views/trace-view.js";
-import type { Comparison, Entry, Matches, Outline, SpanDetail, ValueDetail } from "../../analysis/views/types.js";
+import type { Entry, Matches, Outline, SpanDetail, TraceDiff, ValueDetail } from "../../analysis/views/types.js";
 import type { StoredSummary } from "../../store/types.js";
 import { found } from "../errors.js";
 import { defineRoute, type RouteRequest } from "../route.js";
@@ -15,7 +15,7 @@ export interface TracePageData extends Outline {
   firstEntries: Entry[];
 }
 
-export interface ComparisonData extends Comparison {
+export interface ComparisonData extends TraceDiff {
   a: { summary: StoredSummary; revision: string };
   b: { summary: StoredSummary; revision: string };
 }

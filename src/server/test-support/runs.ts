@@ -1,5 +1,4 @@
-import type { Batch } from "../../../sdk/src/model/batch.js";
-import type { Span, Trace } from "../../../sdk/src/model/trace.js";
+import type { Batch, Span, Trace } from "../../../core/model/index.js";
 
 interface RunOptions {
   /** Its refund throws, and is never put right. */

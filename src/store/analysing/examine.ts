@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { assembleTrace } from "../../formats/assemble.js";
 import type { Context } from "../context.js";
 import { flag, groupBy, rowsWhere } from "../database/rows.js";

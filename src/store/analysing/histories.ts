@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { type History, historyOf } from "../../analysis/history.js";
 import type { Sql, SummaryRow } from "../database/schema.js";
 import { shortName } from "../hash.js";

@@ -1,4 +1,4 @@
-import { latencyOf, type Trace } from "../../../sdk/src/model/trace.js";
+import { latencyOf, type Trace } from "../../../core/model/index.js";
 import { type Analysis, analyse } from "../../analysis/analyse.js";
 import { healthOf } from "../../analysis/health.js";
 import type { History } from "../../analysis/history.js";

@@ -1,6 +1,6 @@
-import { latencyOf, type Span, type Trace } from "../../../sdk/src/model/trace.js";
+import { toolCallsOf } from "../../../core/conversation/index.js";
+import { latencyOf, type Span, type Trace } from "../../../core/model/index.js";
 import type { Analysis } from "../../analysis/analyse.js";
-import { toolCallsOf } from "../../analysis/calls.js";
 import type { ScoreRow } from "../database/schema.js";
 import { shortName } from "../hash.js";
 import { isExperiment, metadataValues } from "../search/facets.js";

@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import type { SummaryRow } from "../database/schema.js";
 import { hashOf, shortName } from "../hash.js";
 import type { Facts } from "../insights/facts.js";
 import type { StoredSummary } from "../types.js";
 import { MEASURES, type MeasureField } from "./fields.js";
-import type { Comparison } from "./parse.js";
+import type { Operator } from "./parse.js";
 import { TermSet } from "./term-set.js";
 import { addWords } from "./words.js";
 
@@ -49,7 +49,7 @@ const powerTerm = (column: string, power: number) => facetTerm(column, `^${power
 const partTerm = (column: string, part: number) => facetTerm(column, `/${part}`);
 const between = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, at) => from + at);
 
-export function comparisonTerms(column: MeasureField["column"], comparison: Comparison, value: number): number[] {
+export function comparisonTerms(column: MeasureField["column"], comparison: Operator, value: number): number[] {
   const part = partOf(value);
   if (comparison === "=") return [partTerm(column, part)];
   const power = Math.floor(part / PARTS);

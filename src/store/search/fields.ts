@@ -1,4 +1,4 @@
-import { STATUSES } from "../../../sdk/src/model/trace.js";
+import { STATUSES } from "../../../core/model/index.js";
 import { SEVERITIES } from "../../analysis/summary.js";
 
 interface FacetField {

@@ -1,4 +1,4 @@
-import { parseJson } from "../../../sdk/src/model/json.js";
+import { parseJson } from "../../../core/model/index.js";
 import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import { SearchError } from "../errors.js";
 import { DURATIONS, FACETS, FILTER_STARTS, MEASURES, type MeasureField, TIME_FIELDS } from "./fields.js";
@@ -7,13 +7,13 @@ import { type Phrase, phraseOf } from "./words.js";
 const LONGEST_LINE = 2000;
 const MOST_CLAUSES = 32;
 
-export type Comparison = "<" | "<=" | "=" | ">=" | ">";
+export type Operator = "<" | "<=" | "=" | ">=" | ">";
 
 export type Test =
   | { type: "text"; phrase: Phrase }
   | { type: "facet"; field: string; values: string[] }
-  | { type: "measure"; column: MeasureField["column"]; comparison: Comparison; value: number }
-  | { type: "score"; name: string | undefined; comparison: Comparison; value: number }
+  | { type: "measure"; column: MeasureField["column"]; comparison: Operator; value: number }
+  | { type: "score"; name: string | undefined; comparison: Operator; value: number }
   | { type: "time"; comparison: ">=" | "<"; value: number };
 
 export type Clause = Test & { negated: boolean };
@@ -111,7 +111,7 @@ class Parser {
     if (field && operator && isKnown(field)) {
       this.#take(/\s*(?![\w.-]+[:<>][^\s/\d])/y);
       const sign = operator.trim().replace(/^:|^==$|^!=$/, "") || "=";
-      return { ...this.#test(field, sign as Comparison, start), negated: operator.endsWith("!=") };
+      return { ...this.#test(field, sign as Operator, start), negated: operator.endsWith("!=") };
     }
     // `Error: not found`, `https://example.com` and `a=b` are text; `tol:refund` is a mistake.
     const looksLikeFilter = operator && /^[:<>]/.test(operator) && /^[^\s/:\\]/.test(this.line.slice(this.#at));
@@ -123,7 +123,7 @@ class Parser {
     return undefined;
   }
 
-  #test(field: string, comparison: Comparison, start: number): Test {
+  #test(field: string, comparison: Operator, start: number): Test {
     const measure = MEASURES.get(field);
     if (measure) return { type: "measure", column: measure.column, comparison, value: this.#number(measure) };
     if (field.startsWith("score")) {

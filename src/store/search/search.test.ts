@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { cursorOf } from "../cursor.js";
 import { DATABASES, openTestStore, sharedStore } from "../test-support/databases.js";
 import {

@@ -1,5 +1,5 @@
-import { type Json, type JsonObject, parseJson } from "../../../sdk/src/model/json.js";
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
+import { type Json, type JsonObject, parseJson } from "../../../core/model/index.js";
 import { finishHash, HIGH_SEED, LOW_SEED, mixHigh, mixLow } from "../hash.js";
 import type { TermSet } from "./term-set.js";
 

@@ -1,4 +1,4 @@
-import type { Span, Trace } from "../../../sdk/src/model/trace.js";
+import type { Span, Trace } from "../../../core/model/index.js";
 import { fragmentOf } from "../../formats/fragment.js";
 import { DAY_MS, HOUR_MS } from "../durations.js";
 import type { Store } from "../index.js";

@@ -1,6 +1,5 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Span, TraceHeader } from "../../../sdk/src/model/trace.js";
+import type { Json, Span, TraceHeader } from "../../../core/model/index.js";
 import type { Fragment } from "../../formats/fragment.js";
 import type { ChunkRow } from "../database/schema.js";
 import { hashOf } from "../hash.js";

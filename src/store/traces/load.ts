@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { assembleTrace, mergeHeader } from "../../formats/assemble.js";
 import { groupBy, rowsWhere } from "../database/rows.js";
 import type { ChunkRow, Sql } from "../database/schema.js";

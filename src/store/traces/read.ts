@@ -1,4 +1,4 @@
-import type { Trace } from "../../../sdk/src/model/trace.js";
+import type { Trace } from "../../../core/model/index.js";
 import { falseAlarmsOf } from "../analysing/examine.js";
 import { Histories } from "../analysing/histories.js";
 import { summarise } from "../analysing/summarise.js";

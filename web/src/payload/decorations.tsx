@@ -1,5 +1,5 @@
 import { createContext, type MouseEvent, type ReactNode, use } from "react";
-import type { Place } from "../../../src/analysis/conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
 import type { Mark } from "../../../src/analysis/views/types.js";
 import type { Decoration } from "./stretches.js";
 

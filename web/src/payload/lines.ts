@@ -1,5 +1,5 @@
-import type { Json } from "../../../sdk/src/model/json.js";
-import type { Path } from "../../../src/analysis/conversation/types.js";
+import type { Path } from "../../../core/conversation/index.js";
+import type { Json } from "../../../core/model/index.js";
 
 /** One line of a value laid out like YAML. */
 export interface Line {

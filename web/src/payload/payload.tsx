@@ -1,7 +1,7 @@
 import { CatchBoundary } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { structured } from "../../../sdk/src/model/json-text.js";
-import type { Place } from "../../../src/analysis/conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
+import { structured } from "../../../core/model/index.js";
 import type { Content, Mark } from "../../../src/analysis/views/types.js";
 import { ValueSelectionContext } from "./decorations.js";
 import { FoldButton } from "./fold-button.js";

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import type { Json } from "../../../sdk/src/model/json.js";
+import type { Json } from "../../../core/model/index.js";
 import { LineList } from "./line-list.js";
 import { linesOf } from "./lines.js";
 

@@ -1,4 +1,4 @@
-import type { Place } from "../../../src/analysis/conversation/types.js";
+import type { Place } from "../../../core/conversation/index.js";
 import type { Mark, SourcePlace } from "../../../src/analysis/views/types.js";
 import { type Line, pathKey } from "./lines.js";
 

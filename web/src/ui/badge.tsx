@@ -10,7 +10,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Status } from "../../../sdk/src/model/trace.js";
+import type { Status } from "../../../core/model/index.js";
 import type { Severity } from "../../../src/analysis/summary.js";
 
 export type Tone = "neutral" | "error" | "warning" | "ok" | "accent";

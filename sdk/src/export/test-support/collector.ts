@@ -4,9 +4,9 @@ import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { onTestFinished } from "vitest";
+import type { Trace } from "../../../../core/model/index.js";
 import { assembleTrace } from "../../../../src/formats/assemble.js";
 import { decodeBatch } from "../../../../src/formats/batch.js";
-import type { Trace } from "../../model/trace.js";
 
 export interface Received {
   path: string;
@@ -19,10 +19,10 @@ export interface Received {
 }
 
 /** A status, or "hold" to leave the request unanswered. */
-type Verdict = number | "hold" | { status: number; headers?: Record<string, string>; body?: unknown };
+type ScriptedAnswer = number | "hold" | { status: number; headers?: Record<string, string>; body?: unknown };
 
 /** A loopback server that keeps what it is sent, and reads it with the real decoder. */
-export async function startCollector(judge: (request: Received, index: number) => Verdict = () => 200) {
+export async function startCollector(judge: (request: Received, index: number) => ScriptedAnswer = () => 200) {
   const requests: Received[] = [];
   const server = createServer(async (request, response) => {
     const closed = once(response, "close");

@@ -1,4 +1,4 @@
-import { type Json, parseJson } from "../../model/json.js";
+import { type Json, parseJson } from "../../../../core/model/index.js";
 import { httpErrorOf } from "../protocols/provider-error.js";
 
 /** A model call that failed. Its message never holds the key or the request. */

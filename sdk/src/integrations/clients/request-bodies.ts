@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
-import type { LLMRequest, Message } from "../../model/llm.js";
+import type { LLMRequest, Message } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../../core/model/index.js";
 import { defined, objectOf } from "../fields.js";
 import { toolUseBlock } from "../protocols/anthropic-messages.js";
 import { chatToolCall } from "../protocols/openai-chat.js";

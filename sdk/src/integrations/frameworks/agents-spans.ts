@@ -1,8 +1,6 @@
-import { ATTRIBUTE } from "../../model/attributes.js";
-import type { JsonObject } from "../../model/json.js";
-import { firstText, structured } from "../../model/json-text.js";
-import type { RecordedRequest } from "../../model/llm.js";
-import { readResponse, readUsage } from "../../model/messages.js";
+import { readResponse, readUsage } from "../../../../core/dialects/index.js";
+import type { JsonObject, RecordedRequest } from "../../../../core/model/index.js";
+import { ATTRIBUTE, firstText, structured } from "../../../../core/model/index.js";
 import type { SpanEnding } from "../../tracing/live.js";
 import { requestAttributes } from "../../tracing/llm-attributes.js";
 import type { RecordingSpan, SpanStart } from "../../tracing/recording-span.js";

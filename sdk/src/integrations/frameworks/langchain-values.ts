@@ -1,8 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "../../model/json.js";
-import { firstText, structured } from "../../model/json-text.js";
-import type { Message } from "../../model/llm.js";
-import { readMessages, readResponse, readUsage } from "../../model/messages.js";
-import type { Usage } from "../../model/trace.js";
+import { readMessages, readResponse, readUsage } from "../../../../core/dialects/index.js";
+import type { Message, Usage } from "../../../../core/model/index.js";
+import { firstText, isJsonObject, type Json, type JsonObject, structured } from "../../../../core/model/index.js";
 import { defined, objectOf, objectsOf } from "../fields.js";
 
 /** Messages lie no deeper than this in a chain's values: `{ messages: [message] }`, or a node's update around that. */

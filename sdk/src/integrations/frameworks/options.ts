@@ -1,4 +1,4 @@
-import type { TraceSink } from "../../model/trace.js";
+import type { TraceSink } from "../../../../core/model/index.js";
 import type { RunOptions } from "../../tracing/live.js";
 
 /** For the runs that an integration starts by itself. A call made inside an open run joins that run instead. */

@@ -1,5 +1,5 @@
+import { ATTRIBUTE } from "../../../../core/model/index.js";
 import { startRun } from "../../export/run.js";
-import { ATTRIBUTE } from "../../model/attributes.js";
 import { type Context, currentContext, moveTo, outsideContext } from "../../tracing/context.js";
 import type { RunOptions, SpanEnding } from "../../tracing/live.js";
 import type { Recorder } from "../../tracing/recorder.js";

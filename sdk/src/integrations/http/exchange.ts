@@ -1,8 +1,13 @@
-import { ATTRIBUTE } from "../../model/attributes.js";
-import { isJsonObject, type Json, type JsonObject, parseJson } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
-import { readResponse, readUsage } from "../../model/messages.js";
-import type { SpanError, Usage } from "../../model/trace.js";
+import { readResponse, readUsage } from "../../../../core/dialects/index.js";
+import type { SpanError, Usage } from "../../../../core/model/index.js";
+import {
+  ATTRIBUTE,
+  firstText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+} from "../../../../core/model/index.js";
 import { defined, objectOf, objectsOf } from "../fields.js";
 import { guarded } from "../guarded.js";
 import { EMBEDDINGS } from "../model-span.js";

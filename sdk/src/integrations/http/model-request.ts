@@ -1,6 +1,4 @@
-import { ATTRIBUTE } from "../../model/attributes.js";
-import { isJsonObject, type JsonObject, parseJson } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
+import { ATTRIBUTE, firstText, isJsonObject, type JsonObject, parseJson } from "../../../../core/model/index.js";
 import { defined, objectOf } from "../fields.js";
 import { EMBEDDINGS } from "../model-span.js";
 import { anthropicMessages } from "../protocols/anthropic-messages.js";

@@ -1,7 +1,6 @@
-import { asText, type Json, type JsonObject } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
-import { readResponse } from "../../model/messages.js";
-import type { SpanError } from "../../model/trace.js";
+import { readResponse } from "../../../../core/dialects/index.js";
+import type { SpanError } from "../../../../core/model/index.js";
+import { asText, firstText, type Json, type JsonObject } from "../../../../core/model/index.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import { fromSpanError } from "../../tracing/span-error.js";
 import { defined, numberOf, objectOf, objectsOf } from "../fields.js";

@@ -1,7 +1,5 @@
-import { type JsonObject, parseJson } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
-import type { RecordedResponse, ToolCall } from "../../model/llm.js";
-import type { Usage } from "../../model/trace.js";
+import type { RecordedResponse, ToolCall, Usage } from "../../../../core/model/index.js";
+import { firstText, type JsonObject, parseJson } from "../../../../core/model/index.js";
 import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import { endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
 

@@ -1,7 +1,5 @@
-import type { JsonObject } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
-import type { ToolCall } from "../../model/llm.js";
-import type { Usage } from "../../model/trace.js";
+import type { JsonObject, ToolCall, Usage } from "../../../../core/model/index.js";
+import { firstText } from "../../../../core/model/index.js";
 import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import { argumentsText, endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
 import { DONE } from "./sse.js";

@@ -1,6 +1,4 @@
-import type { JsonObject } from "../../model/json.js";
-import type { RecordedResponse } from "../../model/llm.js";
-import type { Usage } from "../../model/trace.js";
+import type { JsonObject, RecordedResponse, Usage } from "../../../../core/model/index.js";
 import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
 import { argumentsText, endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
 

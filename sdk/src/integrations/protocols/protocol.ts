@@ -1,6 +1,5 @@
-import { asText, type Json, type JsonObject } from "../../model/json.js";
-import type { RecordedResponse, ToolCall } from "../../model/llm.js";
-import type { Usage } from "../../model/trace.js";
+import type { RecordedResponse, ToolCall, Usage } from "../../../../core/model/index.js";
+import { asText, type Json, type JsonObject } from "../../../../core/model/index.js";
 import type { StreamEvent } from "./sse.js";
 
 /** What a model answered, in no provider's terms. */

@@ -1,6 +1,5 @@
-import { isJsonObject, type Json } from "../../model/json.js";
-import { firstText } from "../../model/json-text.js";
-import type { SpanError } from "../../model/trace.js";
+import type { SpanError } from "../../../../core/model/index.js";
+import { firstText, isJsonObject, type Json } from "../../../../core/model/index.js";
 import { objectOf } from "../fields.js";
 
 const LONGEST_PLAIN_BODY = 500;

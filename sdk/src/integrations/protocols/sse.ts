@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../model/json.js";
+import type { JsonObject } from "../../../../core/model/index.js";
 
 /** The data of the event with which a chat completion's stream ends. */
 export const DONE = "[DONE]";

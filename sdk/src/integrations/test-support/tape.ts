@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import type { Trace } from "../../model/trace.js";
+import type { Trace } from "../../../../core/model/index.js";
 import { withInterceptor } from "../../tracing/context.js";
 import type { InterceptedCall, Outcome } from "../../tracing/interceptor.js";
 import { traced } from "./traces.js";

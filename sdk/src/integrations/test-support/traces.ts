@@ -1,5 +1,5 @@
+import type { Trace } from "../../../../core/model/index.js";
 import { run } from "../../index.js";
-import type { Trace } from "../../model/trace.js";
 
 /** Runs `work` as a run, and gives its trace with what it returned or threw. */
 export async function traced<T>(work: () => T | Promise<T>) {

@@ -1,8 +1,7 @@
 // The Vercel AI SDK's `ai.*` attributes.
-import { amountOf } from "../../../../sdk/src/model/dialects/usage.js";
-import type { Json } from "../../../../sdk/src/model/json.js";
-import { valueAt } from "../../../../sdk/src/model/json-text.js";
-import type { Usage } from "../../../../sdk/src/model/trace.js";
+import { amountOf } from "../../../../core/dialects/index.js";
+import type { Json, Usage } from "../../../../core/model/index.js";
+import { valueAt } from "../../../../core/model/index.js";
 import { type Convention, mapPayload, type OperationKind, type Payload, type SourceSpan, unquoted } from "../source.js";
 
 function kindOf(operation: string): OperationKind {

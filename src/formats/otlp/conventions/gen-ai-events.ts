@@ -1,6 +1,5 @@
 // The GenAI convention's content as span events: one for each message (until v1.36), or one that holds attributes.
-import { isJsonObject, type Json, type JsonObject } from "../../../../sdk/src/model/json.js";
-import { firstText, structured } from "../../../../sdk/src/model/json-text.js";
+import { firstText, isJsonObject, type Json, type JsonObject, structured } from "../../../../core/model/index.js";
 import { contentParts } from "../content.js";
 import { type Convention, type Payload, type Reading, SourceSpan, type SpanEvent } from "../source.js";
 import { genAi } from "./gen-ai.js";

@@ -1,5 +1,5 @@
 // Google's Agent Development Kit follows the GenAI convention, but keeps content under keys of its own.
-import { isJsonObject } from "../../../../sdk/src/model/json.js";
+import { isJsonObject } from "../../../../core/model/index.js";
 import type { Convention, Payload } from "../source.js";
 
 /** It writes an empty object where content is switched off or does not apply. */

@@ -1,9 +1,7 @@
 // Langfuse's SDKs make OpenTelemetry spans, which any other exporter of the same process also sends.
-import { amountOf, sumOfKnown } from "../../../../sdk/src/model/dialects/usage.js";
-import { isJsonObject, type Json } from "../../../../sdk/src/model/json.js";
-import { valueAt } from "../../../../sdk/src/model/json-text.js";
-import { readUsage } from "../../../../sdk/src/model/messages.js";
-import type { Usage } from "../../../../sdk/src/model/trace.js";
+import { amountOf, readUsage, sumOfKnown } from "../../../../core/dialects/index.js";
+import type { Usage } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, valueAt } from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { type Convention, mapPayload, type OperationKind, unquoted } from "../source.js";
 

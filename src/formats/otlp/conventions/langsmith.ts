@@ -1,6 +1,5 @@
 // LangSmith's exporter writes GenAI attributes, with every step's payloads as its prompt and completion.
-import { isJsonObject, type Json } from "../../../../sdk/src/model/json.js";
-import { structured } from "../../../../sdk/src/model/json-text.js";
+import { isJsonObject, type Json, structured } from "../../../../core/model/index.js";
 import { type Convention, mapPayload, type OperationKind } from "../source.js";
 
 /** These overrule its operation names, which call a prompt template a chat and a retriever an embedding. */

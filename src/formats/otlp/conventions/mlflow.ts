@@ -1,6 +1,7 @@
 // MLflow writes every attribute as JSON, its strings too.
-import { firstText } from "../../../../sdk/src/model/json-text.js";
-import { readUsage } from "../../../../sdk/src/model/messages.js";
+
+import { readUsage } from "../../../../core/dialects/index.js";
+import { firstText } from "../../../../core/model/index.js";
 import { type Convention, mapPayload, type OperationKind, unquoted } from "../source.js";
 
 const KINDS = new Map<string | undefined, OperationKind>([

@@ -1,7 +1,6 @@
-import { isJsonObject, type Json } from "../../../../sdk/src/model/json.js";
-import { structured, valueAt } from "../../../../sdk/src/model/json-text.js";
-import { readUsage } from "../../../../sdk/src/model/messages.js";
-import type { Usage } from "../../../../sdk/src/model/trace.js";
+import { readUsage } from "../../../../core/dialects/index.js";
+import type { Usage } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, structured, valueAt } from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { type Convention, mapPayload, type OperationKind, type SourceSpan } from "../source.js";
 import { listAt } from "../wire.js";

@@ -1,5 +1,4 @@
-import { isJsonObject, type Json } from "../../../../sdk/src/model/json.js";
-import { structured, valueAt } from "../../../../sdk/src/model/json-text.js";
+import { isJsonObject, type Json, structured, valueAt } from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { contentParts } from "../content.js";
 import { type Convention, mapPayload, type OperationKind, unquoted } from "../source.js";

@@ -1,6 +1,5 @@
 // Pydantic AI and Logfire follow the GenAI convention, and add these keys.
-import { isJsonObject } from "../../../../sdk/src/model/json.js";
-import { firstText, valueAt } from "../../../../sdk/src/model/json-text.js";
+import { firstText, isJsonObject, valueAt } from "../../../../core/model/index.js";
 import type { Convention, Payload } from "../source.js";
 import { readMessageEvents } from "./gen-ai-events.js";
 

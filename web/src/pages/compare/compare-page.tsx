@@ -15,10 +15,10 @@ const parent = <Link to="/traces">Traces</Link>;
 
 export function ComparePage() {
   const { a, b, q = "" } = useSearch({ from: "/app/compare" });
-  return a && b ? <Comparison key={`${a} ${b}`} a={a} b={b} /> : <Picker a={a} b={b} q={q} />;
+  return a && b ? <TwoRuns key={`${a} ${b}`} a={a} b={b} /> : <Picker a={a} b={b} q={q} />;
 }
 
-function Comparison({ a, b }: { a: string; b: string }) {
+function TwoRuns({ a, b }: { a: string; b: string }) {
   const query = useApi<ComparisonData>("/compare", { a, b });
   const swap = (
     <Link to="/compare" search={{ a: b, b: a }} className="button">

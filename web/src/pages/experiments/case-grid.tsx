@@ -34,7 +34,7 @@ export function CaseGrid({ experiment: { trials }, baseline }: { experiment: Rep
   const evaluators = [...new Set(trials.flatMap(({ results }) => results.map(({ evaluator }) => evaluator)))];
   const columns: Column<Case>[] = [
     { header: "Case", cell: (one) => <Name {...one} /> },
-    { header: "Result", width: COLUMN_WIDTH, cell: (one) => <Outcome {...one} /> },
+    { header: "Result", width: COLUMN_WIDTH, cell: (one) => <CaseResult {...one} /> },
     ...evaluators.map(
       (name): Column<Case> => ({
         // An evaluator may have any name, and no two columns may have the same.
@@ -100,7 +100,7 @@ function Tally({ looks, text }: { looks: Look[]; text?: string | undefined }) {
   );
 }
 
-function Outcome({ trials, change }: Case) {
+function CaseResult({ trials, change }: Case) {
   return (
     <div className="row">
       <Tally looks={trials.map(({ status }) => TRIAL_LOOKS[status])} />

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowRight, BellOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { isJsonObject, type Json } from "../../../../sdk/src/model/json.js";
-import type { SpanError } from "../../../../sdk/src/model/trace.js";
+import type { SpanError } from "../../../../core/model/index.js";
+import { isJsonObject, type Json } from "../../../../core/model/index.js";
 import type { SpanDetail } from "../../../../src/analysis/views/types.js";
 import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 import type { IssueExample } from "../../../../src/store/types.js";

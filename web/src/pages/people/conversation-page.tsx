@@ -1,8 +1,8 @@
 import { Link, useParams, useSearch } from "@tanstack/react-router";
 import { Search, Wrench } from "lucide-react";
 import { useCallback, useState } from "react";
-import type { Json } from "../../../../sdk/src/model/json.js";
-import { readMessages, readRequest, readResponse } from "../../../../sdk/src/model/messages.js";
+import { readMessages, readRequest, readResponse } from "../../../../core/dialects/index.js";
+import type { Json } from "../../../../core/model/index.js";
 import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 import type { StoredSummary } from "../../../../src/store/types.js";
 import { tracePath } from "../../api/address.js";

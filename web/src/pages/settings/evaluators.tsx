@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { isJsonObject, type JsonObject, parseJson } from "../../../../sdk/src/model/json.js";
+import { isJsonObject, type JsonObject, parseJson } from "../../../../core/model/index.js";
 import type { Scoring } from "../../../../src/server/api.js";
 import { Badge } from "../../ui/badge.js";
 import { SelectField, TextArea, TextField } from "../../ui/form.js";

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject } from "../../../../sdk/src/model/json.js";
-import type { Place } from "../../../../src/analysis/conversation/types.js";
+import type { Place } from "../../../../core/conversation/index.js";
+import { isJsonObject, type JsonObject } from "../../../../core/model/index.js";
 import { POINTS_AT_STEPS } from "../../traces/evidence-fields.js";
 import { isProblem } from "../../traces/outcome.js";
 import type { PlacedFinding } from "./trace-model.js";

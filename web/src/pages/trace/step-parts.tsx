@@ -1,6 +1,5 @@
 import { Bot, Box, Database, type LucideIcon, ScrollText, Sparkles, Unlink, User, Wrench } from "lucide-react";
-import type { Role } from "../../../../sdk/src/model/llm.js";
-import type { SpanKind } from "../../../../sdk/src/model/trace.js";
+import type { Role, SpanKind } from "../../../../core/model/index.js";
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
 import { formatCompact, formatCost, formatDuration } from "../../lib/format.js";
 import { isProblem } from "../../traces/outcome.js";

@@ -10,10 +10,10 @@ import { CopyButton } from "../../ui/copy.js";
 import { Page } from "../../ui/page.js";
 import { ErrorState, Failure, Loading } from "../../ui/states.js";
 import { Actions } from "./actions.js";
+import { Diagnosis } from "./diagnosis.js";
 import { RunFacts } from "./run-facts.js";
 import { modelOf } from "./trace-model.js";
 import { TraceProvider, useTraceSearch } from "./trace-state.js";
-import { Verdict } from "./verdict.js";
 import { Workspace } from "./workspace.js";
 import "./trace.css";
 
@@ -72,7 +72,7 @@ function OneTrace({ id }: { id: string }) {
       <Page title={trace.header.name} parent={parent} badges={badges} actions={<Actions />} fill>
         <div className="trace-top stack">
           <Failure error={start.error ?? whole.error} />
-          <Verdict />
+          <Diagnosis />
           <RunFacts />
         </div>
         <Workspace />

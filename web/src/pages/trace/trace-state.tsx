@@ -1,6 +1,6 @@
 import { useNavigate, useRouter, useSearch } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
-import type { Place } from "../../../../src/analysis/conversation/types.js";
+import type { Place } from "../../../../core/conversation/index.js";
 import type { ValueDetail } from "../../../../src/analysis/views/types.js";
 import { tracePath } from "../../api/address.js";
 import { useApi } from "../../api/client.js";

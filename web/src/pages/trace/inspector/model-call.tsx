@@ -1,8 +1,7 @@
 import { ChevronUp, Paperclip } from "lucide-react";
 import { useState } from "react";
-import type { Json } from "../../../../../sdk/src/model/json.js";
-import type { Message, RecordedRequest, RecordedResponse } from "../../../../../sdk/src/model/llm.js";
-import type { Path } from "../../../../../src/analysis/conversation/types.js";
+import type { Path } from "../../../../../core/conversation/index.js";
+import type { Json, Message, RecordedRequest, RecordedResponse } from "../../../../../core/model/index.js";
 import type { Mark } from "../../../../../src/analysis/views/types.js";
 import { plural, sentenceCase } from "../../../lib/format.js";
 import { Payload } from "../../../payload/payload.js";

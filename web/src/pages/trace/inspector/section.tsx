@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Json } from "../../../../../sdk/src/model/json.js";
+import type { Json } from "../../../../../core/model/index.js";
 import type { Content, Mark } from "../../../../../src/analysis/views/types.js";
 import { usePreference } from "../../../lib/preference.js";
 import { Payload } from "../../../payload/payload.js";

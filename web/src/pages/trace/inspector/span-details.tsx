@@ -1,7 +1,7 @@
 import { Play, ZoomIn } from "lucide-react";
 import { useMemo, useState } from "react";
-import { ATTRIBUTE } from "../../../../../sdk/src/model/attributes.js";
-import { readRequest, readResponse } from "../../../../../sdk/src/model/messages.js";
+import { readRequest, readResponse } from "../../../../../core/dialects/index.js";
+import { ATTRIBUTE } from "../../../../../core/model/index.js";
 import type { SpanDetail, SpanRow } from "../../../../../src/analysis/views/types.js";
 import { tracePath } from "../../../api/address.js";
 import { useApi } from "../../../api/client.js";

@@ -1,4 +1,4 @@
-import type { SpanError } from "../../../../../sdk/src/model/trace.js";
+import type { SpanError } from "../../../../../core/model/index.js";
 import { Payload } from "../../../payload/payload.js";
 import { Section } from "./section.js";
 

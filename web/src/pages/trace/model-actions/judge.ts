@@ -1,4 +1,4 @@
-import type { Usage } from "../../../../../sdk/src/model/trace.js";
+import type { Usage } from "../../../../../core/model/index.js";
 import type { Scoring } from "../../../../../src/server/api.js";
 import { useApi } from "../../../api/client.js";
 import { usePermissions } from "../../../api/session.js";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ChevronUp, Play } from "lucide-react";
 import { type SubmitEvent, useState } from "react";
-import type { Message, RecordedRequest, RecordedResponse } from "../../../../../sdk/src/model/llm.js";
+import type { Message, RecordedRequest, RecordedResponse } from "../../../../../core/model/index.js";
 import type { Rerun } from "../../../../../src/server/api.js";
 import { tracePath } from "../../../api/address.js";
 import { request } from "../../../api/client.js";

@@ -1,0 +1,128 @@
+import { readRequest, readResponse } from "../dialects/index.js";
+import type { Message, RecordedResponse, Span } from "../model/index.js";
+import { ATTRIBUTE, addTo, CUT_PREFIX, firstText } from "../model/index.js";
+import type { ModelStep, NewMessage } from "./types.js";
+
+/** Of many calls that gave the same reply or opened alike, only this many recent ones are tried. */
+const CANDIDATES = 16;
+const FINISH_ATTRIBUTES = ["finish_reason", "finishReason", "stop_reason"];
+
+/**
+ * Finds the earlier model call that each one continues. The link is the earlier reply coming back in the history,
+ * which survives a changed system prompt, a trimmed history and agents that run side by side.
+ */
+export class Threads {
+  private readonly byReply = new Map<string, ModelStep[]>();
+  private readonly byOpening = new Map<string, ModelStep[]>();
+  /** Steps whose history has a part that we cannot read. */
+  private readonly obscured = new Set<ModelStep>();
+  private latest: Message[] = [];
+  private count = 0;
+
+  add(span: Span, index: number): ModelStep {
+    const request = readRequest(span.input, this.latest);
+    const response = readResponse(span.output);
+    const messages = request?.messages ?? [];
+    this.latest = messages;
+    const opening = messages.find((message) => message.role !== "system");
+    const previous = this.answeredIn(messages) ?? this.extendedBy(messages, opening);
+    const newMessages = previous ? messagesAfter(previous, messages) : messages.map(numbered);
+    const obscured =
+      (previous !== undefined && this.obscured.has(previous)) || newMessages.some(({ message }) => isObscure(message));
+    // A history that opens with a result continues one that the provider keeps.
+    const startsAtTheStart = messages.length > 0 && opening?.role !== "tool";
+    const step: ModelStep = {
+      kind: "model",
+      index,
+      span,
+      thread: previous?.thread ?? this.count++,
+      previous,
+      request,
+      response,
+      finishReason: firstText(response?.finishReason, ...FINISH_ATTRIBUTES.map((key) => span.attributes[key])),
+      newMessages,
+      calls: [],
+      inputIsWhole: startsAtTheStart && !obscured && span.attributes[ATTRIBUTE.partialInput] !== true,
+    };
+    if (obscured) this.obscured.add(step);
+    if (opening) addTo(this.byOpening, opening.content ?? "", step);
+    for (const key of response ? replyKeys(response) : []) addTo(this.byReply, key, step);
+    return step;
+  }
+
+  private answeredIn(messages: Message[]): ModelStep | undefined {
+    for (let index = messages.length - 1; index >= 0; index--) {
+      const message = messages[index];
+      if (message?.role !== "assistant" && message?.role !== "tool") continue;
+      const steps = replyKeys(message)
+        .map((key) => this.byReply.get(key))
+        .find(Boolean)
+        ?.slice(-CANDIDATES);
+      if (steps) return steps.findLast((step) => isExtendedBy(step, messages)) ?? steps.at(-1);
+    }
+    return undefined;
+  }
+
+  /** For a retry, and for a history in which the reply was not recorded or was reworded. */
+  private extendedBy(messages: Message[], opening: Message | undefined): ModelStep | undefined {
+    const steps = opening && this.byOpening.get(opening.content ?? "");
+    return steps?.slice(-CANDIDATES).findLast((step) => isExtendedBy(step, messages));
+  }
+}
+
+const numbered = (message: Message, index: number): NewMessage => ({ index, message });
+
+function replyKeys(reply: Message | RecordedResponse): string[] {
+  if ("role" in reply && reply.role === "tool") return reply.toolCallId ? [`call ${reply.toolCallId}`] : [];
+  if (reply.toolCalls?.length) return reply.toolCalls.map((call) => `call ${call.id || call.name}`);
+  return reply.content ? [reply.content] : [];
+}
+
+function isObscure({ role, content, attachments }: Message): boolean {
+  return role !== "assistant" && (Boolean(attachments?.length) || (content?.includes(CUT_PREFIX) ?? false));
+}
+
+function isExtendedBy(step: ModelStep, messages: Message[]): boolean {
+  const earlier = step.request?.messages ?? [];
+  return earlier.length > 0 && sameMessage(earlier.at(-1), messages[earlier.length - 1]);
+}
+
+function sameMessage(a: Message | undefined, b: Message | undefined): boolean {
+  if (a === b) return true;
+  return a !== undefined && b !== undefined && a.content === b.content && envelopeOf(a) === envelopeOf(b);
+}
+
+function envelopeOf({ role, toolCallId, toolCalls }: Message): string {
+  return toolCallId ?? (toolCalls?.[0] ? `${toolCalls[0].id} ${toolCalls[0].name}` : role);
+}
+
+function messagesAfter(previous: ModelStep, messages: Message[]): NewMessage[] {
+  const earlier = previous.request?.messages ?? [];
+  let shared = 0;
+  while (shared < earlier.length && sameMessage(earlier[shared], messages[shared])) shared++;
+
+  const resent = new Map<string | null, Message[]>();
+  for (const message of earlier.slice(shared).reverse()) addTo(resent, message.content, message);
+  const fresh: NewMessage[] = [];
+  for (let index = shared; index < messages.length; index++) {
+    const message = messages[index] as Message;
+    if (!takeSame(resent.get(message.content), message) && !isEcho(message, previous.response)) {
+      fresh.push({ index, message });
+    }
+  }
+  return fresh;
+}
+
+function takeSame(messages: Message[] | undefined, message: Message): boolean {
+  const at = messages?.findLastIndex((other) => sameMessage(other, message)) ?? -1;
+  if (at >= 0) messages?.splice(at, 1);
+  return at >= 0;
+}
+
+/** Some providers send one reply back as several messages, so any part of it counts. */
+function isEcho({ role, content, toolCalls }: Message, response: RecordedResponse | undefined): boolean {
+  if (role !== "assistant" || !response) return false;
+  const call = toolCalls?.[0];
+  if (call) return response.toolCalls?.some(({ id, name }) => name === call.name && (id === call.id || !id)) ?? false;
+  return (content ?? "").trim() === (response.content ?? "").trim() || !content;
+}

@@ -1,0 +1,16 @@
+export { buildEngine, createRedactor, type Markers, markersFor, type RedactorOptions } from "./create-redactor.js";
+export { cutOversized } from "./cut.js";
+export {
+  configuredFingerprintKey,
+  configureRedaction,
+  DEFAULT_REDACTOR,
+  type RedactionSettings,
+} from "./default-redactor.js";
+export { fingerprintOf, keyedDigest } from "./fingerprint.js";
+export { DEFAULT_SENSITIVE_KEYS, KeyClassifier } from "./keys.js";
+export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
+export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
+export { compilePattern } from "./patterns.js";
+export { beginRedaction, type RedactionPass, redactTrace } from "./redact-trace.js";
+export { type PassOptions, type Redactor, redactionModeOf, redactorFor } from "./redactor.js";
+export { TextMap } from "./text-map.js";

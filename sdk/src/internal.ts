@@ -1,0 +1,22 @@
+// What the `tellwatch` package uses of the SDK beyond its public names. No app can import it.
+export { DEFAULT_SINK } from "./export/run.js";
+export { objectOf, objectsOf } from "./integrations/fields.js";
+export { guarded } from "./integrations/guarded.js";
+export { readModelSpec } from "./integrations/llm-clients.js";
+export { type Cassette, type RecordedCall, readCassette, writeCassette } from "./testing/cassette.js";
+export { type Divergence, describeDivergence } from "./testing/divergence.js";
+export { CASSETTE_MODES, type CassetteMode, Playback } from "./testing/playback.js";
+export {
+  addContextSource,
+  type Context,
+  captureRuns,
+  outsideContext,
+  withContext,
+  withInterceptor,
+} from "./tracing/context.js";
+export { beginOutgoing, type Outgoing } from "./tracing/outgoing.js";
+export { FOLLOW, type FollowingSink, Recorder } from "./tracing/recorder.js";
+export { RecordingSpan, startSpan } from "./tracing/recording-span.js";
+export { fromSpanError, toSpanError } from "./tracing/span-error.js";
+export { singleton } from "./tracing/state.js";
+export { toJson } from "./tracing/to-json.js";

@@ -1,0 +1,149 @@
+import type { Call } from "../../../core/conversation/index.js";
+import { isJsonObject, type Json, type JsonObject, structured, valueAt } from "../../../core/model/index.js";
+import { ACTION_BY_PARTICIPLE, ACTION_BY_VERB } from "../language/actions.js";
+import { onlyReads, textsOf } from "../language/commands.js";
+import { excerpt } from "../language/shorten.js";
+import { wordsOfName } from "../language/text.js";
+import { effectOf } from "../language/tool-names.js";
+import { failureAtEnd, failureInText, statedExitCode } from "./failure-text.js";
+
+const WRAPPERS = ["result", "output", "content", "text", "value", "response", "body"];
+const ERROR_KEYS = ["error", "Error", "error_message", "errorMessage", "exception"];
+const CODE_KEYS = ["error_code", "errorCode", "errcode"];
+const EXIT_KEYS = ["exit_code", "exitCode", "returncode", "return_code", "exit_status"];
+/** What MCP puts beside a result's content. */
+const ENVELOPE_KEYS = ["isError", "_meta", "meta"];
+const MESSAGE_KEYS = [
+  "error",
+  "Error",
+  "errors",
+  "error_message",
+  "errorMessage",
+  "errmsg",
+  "exception",
+  "message",
+  "reason",
+  "detail",
+  "stderr",
+];
+const FAILED_STATUS = /^(?:fail(?:ed|ure)?|declined|denied|rejected|refused|timeout|timed[_ ]out|not[_ ]found)$/i;
+
+/** Words of refusal, each with the stem of a name for which it is the answer: `reject_expense`. */
+const ANSWERS = [
+  ["reject", /\brejected\b/gi],
+  ["declin", /\bdeclined\b/gi],
+  ["deny", /\bdenied\b/gi],
+  ["valid", /\binvalid\b(?! (?:api|token|credential|argument|param|request))/gi],
+  ["availab", /(?<!service (?:\w+ ){0,2})\bunavailable\b/gi],
+] as const;
+
+type Asked = Pick<Call, "name" | "arguments">;
+
+/** What went wrong, if a tool's result reports that it failed. `flagged` says that the sender marked it so. */
+export function returnedFailure(call: Asked, result: Json, flagged: boolean): string | undefined {
+  const message = failureIn(result, call, 0);
+  if (message !== undefined) return excerpt(message, 300);
+  return flagged ? excerpt(messageOf(result), 300) : undefined;
+}
+
+function isLookup({ name, arguments: args }: Asked): boolean {
+  const effect = effectOf(name);
+  return effect === "read" || (effect === "unknown" && onlyReads(args));
+}
+
+function failureIn(result: Json, call: Asked, depth: number): string | undefined {
+  const value = structured(result);
+  if (typeof value === "string") return failureInOutput(value.trim(), call);
+  if (depth > 2) return undefined;
+  // MCP and Anthropic results are lists of parts.
+  if (Array.isArray(value)) {
+    const part = value.length === 1 ? value[0] : undefined;
+    return isJsonObject(part) && part.type === "text" ? failureIn(part.text ?? null, call, depth + 1) : undefined;
+  }
+  if (!isJsonObject(value)) return undefined;
+  if (declaredFailure(value) ?? impliesFailure(value, call)) return messageOf(value);
+  if (exitCodeOf(value) !== undefined) return undefined;
+  const keys = Object.keys(value).filter((key) => value[key] !== null && !ENVELOPE_KEYS.includes(key));
+  const wrappers = keys.length === 1 ? [...WRAPPERS, "message", "detail"] : WRAPPERS;
+  const inner = keys.length <= 2 ? wrappers.find((key) => keys.includes(key)) : undefined;
+  return inner === undefined ? undefined : failureIn(value[inner] ?? null, call, depth + 1);
+}
+
+function failureInOutput(text: string, call: Asked): string | undefined {
+  const mayBeCommand = effectOf(call.name) === "unknown";
+  const exit = mayBeCommand ? statedExitCode(text) : undefined;
+  if (exit) return isFailingExit(exit.code, exit.output === "" && isLookup(call)) ? text : undefined;
+  const onlyLooks = isLookup(call);
+  const failure = failureInText(text, onlyLooks);
+  if (failure !== undefined && failureInText(withoutAnswers(text, call), onlyLooks) !== undefined) return failure;
+  return mayBeCommand && !onlyLooks ? failureAtEnd(text) : undefined;
+}
+
+function withoutAnswers(text: string, { name }: Asked): string {
+  const asked = name.toLowerCase();
+  return ANSWERS.reduce((rest, [stem, word]) => (asked.includes(stem) ? rest.replace(word, "") : rest), text);
+}
+
+/** Commands such as grep and diff answer "no" with a silent exit code of 1. */
+const isFailingExit = (code: number, isSilent: boolean) => code !== 0 && (code !== 1 || !isSilent);
+
+function exitCodeOf(result: JsonObject): number | undefined {
+  const code = EXIT_KEYS.map((key) => result[key] ?? valueAt(result, "metadata", key)).find((each) => each != null);
+  return typeof code === "number" ? code : undefined;
+}
+
+/** The verdict of a flag, an exit code or an HTTP status, where the result has one. */
+function declaredFailure(result: JsonObject): boolean | undefined {
+  if (result.isError === true || result.is_error === true) return true;
+  const worked = result.success ?? result.ok ?? result.succeeded ?? result.successful;
+  if (typeof worked === "boolean") return !worked;
+  if (typeof result.type === "string" && /^error(?:-|$)/.test(result.type)) return true;
+  const exitCode = exitCodeOf(result);
+  if (exitCode !== undefined) return isFailingExit(exitCode, (result.stderr ?? result.output) === "" && !result.stdout);
+  const code = result.statusCode ?? result.status_code ?? result.status ?? (result.message ? result.code : undefined);
+  return typeof code !== "object" && /^[45]\d\d$/.test(`${code}`) ? true : undefined;
+}
+
+function impliesFailure(result: JsonObject, call: Asked): boolean {
+  const { status, errors, data } = result;
+  const keys = Object.keys(result);
+  const onlyLooks = isLookup(call);
+  // A lookup that returns the record of a failed job or payment has itself worked.
+  const isId = (key: string) => /(?:^id|_id|Id)$/.test(key) && !/^(?:request|trace)/.test(key);
+  if (onlyLooks && status !== undefined && keys.some(isId)) return false;
+  if (typeof status === "string" && isFailedStatus(status, call)) return true;
+  if (ERROR_KEYS.some((key) => isPresent(result[key]))) return true;
+  if (CODE_KEYS.some((key) => isPresent(result[key]) || isErrorNumber(result[key]))) return true;
+  if (isPresent(errors) && !isPresent(data) && (!onlyLooks || data === null)) return true;
+  // `{ refunded: false }`, but not a new record that has such a field among many.
+  return !onlyLooks && keys.length <= 2 && keys.some((key) => result[key] === false && isOwnDeed(key, call));
+}
+
+const isErrorNumber = (code: Json | undefined) => typeof code === "number" && code !== 0 && code !== 200;
+
+/** Not the status that the call was made to set. */
+function isFailedStatus(status: string, call: Asked): boolean {
+  const isFailure = /^error$/i.test(status) || (!isLookup(call) && FAILED_STATUS.test(withoutAnswers(status, call)));
+  return isFailure && !textsOf(call.arguments).some((text) => text.toLowerCase() === status.toLowerCase());
+}
+
+/** `{ locked: false }` is a failure of `lock_door`, but for `unlock_door` or `set_lock` it is the new state. */
+function isOwnDeed(participle: string, { name }: Asked): boolean {
+  const action = ACTION_BY_PARTICIPLE.get(participle);
+  if (action?.name !== "enable" && action?.name !== "disable") return action !== undefined;
+  return action.verbs.includes(wordsOfName(name).find((word) => ACTION_BY_VERB.has(word)) ?? "");
+}
+
+function isPresent(value: Json | undefined): boolean {
+  if (typeof value === "string") return !/^(?:|none|null|false|ok|0|success|(?:no|0) errors?)$/i.test(value);
+  if (typeof value === "object" && value !== null) return Object.keys(value).length > 0;
+  return value === true;
+}
+
+function messageOf(value: Json): string {
+  if (typeof value === "string") return value;
+  if (Array.isArray(value)) return value.length > 0 ? messageOf(value[0] ?? null) : "no message";
+  if (!isJsonObject(value)) return "no message";
+  const key = [...MESSAGE_KEYS, ...WRAPPERS].find((name) => value[name] !== true && isPresent(value[name]));
+  return key === undefined ? JSON.stringify(value) : messageOf(value[key] ?? null);
+}

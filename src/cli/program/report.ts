@@ -1,0 +1,44 @@
+import type { Trace } from "../../../core/model/index.js";
+import { type AnalyseOptions, analyse } from "../../analysis/analyse.js";
+import { counted } from "../../analysis/language/counted.js";
+import type { Summary } from "../../analysis/summary.js";
+import { costText } from "../../mcp/list-text.js";
+import { terminalLine } from "../terminal.js";
+
+const MAX_TRACES = 10;
+const MAX_FINDINGS = 10;
+
+export const NOTHING_TRACED =
+  "tellwatch: no model call was seen. It sees the calls that Node makes with the global fetch to OpenAI's and " +
+  "Anthropic's APIs and to compatible ones, apart from those in a run that has its own sink.";
+
+function linesOf(summary: Summary): string[] {
+  const { name, status, llmCalls, toolCalls, inputTokens, outputTokens } = summary;
+  const findings = summary.findings.filter(({ severity }) => severity !== "info");
+  const tokens = inputTokens === null && outputTokens === null ? undefined : (inputTokens ?? 0) + (outputTokens ?? 0);
+  const facts = [
+    counted(llmCalls, "model call"),
+    counted(toolCalls.length, "tool call"),
+    ...(tokens === undefined ? [] : [counted(tokens, "token"), costText(summary) || "cost unknown"]),
+    findings.length === 0 ? "no findings" : counted(findings.length, "finding"),
+  ];
+  const ending = status === "ok" ? "" : status === "error" ? " failed" : " was cut short";
+  return [
+    `tellwatch: ${name}${ending}: ${facts.join(", ")}`,
+    ...findings
+      .slice(0, MAX_FINDINGS)
+      .map(({ severity, detector, message }) => `  ${severity} ${detector}: ${message}`),
+    ...(findings.length > MAX_FINDINGS ? [`  …and ${findings.length - MAX_FINDINGS} more`] : []),
+  ];
+}
+
+/** What was found in each trace and where it is, the least healthy first. */
+export function reportOf(traces: Trace[], rules: AnalyseOptions, placeOf: (trace: Trace) => string): string {
+  const lines = traces
+    .map((trace) => ({ trace, summary: analyse(trace, { ...rules, quiet: true }).summary }))
+    .sort((a, b) => a.summary.health - b.summary.health)
+    .slice(0, MAX_TRACES)
+    .flatMap(({ trace, summary }) => [...linesOf(summary), `  ${placeOf(trace)}`]);
+  if (traces.length > MAX_TRACES) lines.push(`tellwatch: …and ${counted(traces.length - MAX_TRACES, "more trace")}.`);
+  return lines.map(terminalLine).join("\n");
+}

@@ -1,0 +1,51 @@
+import { json } from "node:stream/consumers";
+import type { Command } from "commander";
+import type { TraceSource } from "../mcp/trace-source.js";
+import type { Store } from "../store/index.js";
+import type { Issue } from "../store/types.js";
+import { databaseOption, projectOption } from "./options.js";
+import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
+import { withStore } from "./with-store.js";
+
+export interface SourceOptions {
+  db: string;
+  project: string;
+  server?: URL;
+  key?: string;
+}
+
+export function withSourceOptions(command: Command): Command {
+  for (const option of [databaseOption, projectOption, serverOption, keyOption]) command.addOption(option());
+  return command;
+}
+
+function storeSource(store: Store, project: string): TraceSource {
+  const missing = (kind: string, id: string): never => {
+    throw new Error(`There is no ${kind} ${id}. \`tellwatch ${kind}s\` lists them.`);
+  };
+  return {
+    listTraces: (query) => store.listTraces(project, query),
+    getTrace: async (id) => (await store.getTrace(project, id)) ?? missing("trace", id),
+    listIssues: (query) => store.listIssues(project, query),
+    getIssue: async (id) => (await store.getIssue(project, id)) ?? missing("issue", id),
+  };
+}
+
+function serverSource(remote: RemoteOptions): TraceSource {
+  const get = async <Answer>(route: string, query = {}) =>
+    (await json(await askServer(remote, route, query))) as Answer;
+  return {
+    listTraces: (query) => get("traces", query),
+    getTrace: (id) => get(`traces/${encodeURIComponent(id)}`),
+    listIssues: async (query) => (await get<{ issues: Issue[] }>("issues", query)).issues,
+    getIssue: (id) => get(`issues/${encodeURIComponent(id)}`),
+  };
+}
+
+/** Reads from the server, if one is named, and else from the database. */
+export function readFrom<T>(options: SourceOptions, work: (source: TraceSource) => Promise<T>): Promise<T> {
+  const { server, project } = options;
+  return server
+    ? work(serverSource({ ...options, server }))
+    : withStore(options, (store) => work(storeSource(store, project)));
+}

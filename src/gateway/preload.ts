@@ -1,0 +1,85 @@
+// Loaded by `--import` into each Node process that `tellwatch run` starts, before the program's own code.
+import { basename } from "node:path";
+import type { Json } from "../../core/model/index.js";
+import { configureRedaction } from "../../core/redaction/index.js";
+import type { SpanEnding } from "../../sdk/src/index.js";
+import { instrumentFetch } from "../../sdk/src/index.js";
+import type { RecordingSpan } from "../../sdk/src/internal.js";
+import {
+  addContextSource,
+  DEFAULT_SINK,
+  FOLLOW,
+  type FollowingSink,
+  guarded,
+  objectOf,
+  objectsOf,
+  Recorder,
+  singleton,
+} from "../../sdk/src/internal.js";
+import { NAME_VARIABLE, REDACTION_VARIABLE, SPOOL_VARIABLE } from "./spool-format.js";
+import { SpoolWriter } from "./spool-writer.js";
+import { ToolSteps } from "./tool-steps.js";
+
+/** What a shell reports for SIGINT and SIGTERM, and what programs that handle them exit with. */
+const INTERRUPTED = new Set([130, 143]);
+
+function spoolSink(folder: string, steps: WeakMap<Recorder, ToolSteps>): FollowingSink {
+  const follow = (recorder: Recorder) => {
+    const writer = new SpoolWriter(folder, recorder);
+    return (span?: RecordingSpan) =>
+      void guarded(() => {
+        if (span) steps.get(recorder)?.see(span);
+        if (span?.kind === "llm_call" && steps.has(recorder)) describe(recorder, span);
+        // Package managers and other processes that call no model leave no trace.
+        if (recorder.trace.spans.length > 0 || !steps.has(recorder)) writer.write(span);
+      });
+  };
+  return Object.assign(() => {}, { [FOLLOW]: follow });
+}
+
+/** A process has no input or output but what was asked first and answered last. */
+function describe({ trace }: Recorder, call: RecordingSpan): void {
+  const question = objectsOf(objectOf(call.input).messages).findLast(({ role }) => role === "user");
+  if (trace.input === null && question) trace.input = question.content;
+  const { content } = objectOf(call.output);
+  if (content !== undefined) trace.output = content;
+}
+
+/** A program that ends well on one tool call and no words has taken that call as its answer. */
+function structuredAnswerOf({ trace }: Recorder): Json | undefined {
+  const { content, toolCalls } = objectOf(trace.spans.findLast(({ kind }) => kind === "llm_call")?.output);
+  const [call, ...others] = objectsOf(toolCalls);
+  return content || others.length > 0 ? undefined : call?.arguments;
+}
+
+function endingOf(recorder: Recorder, code: number, crash: unknown): SpanEnding {
+  if (code === 0) return { output: structuredAnswerOf(recorder) };
+  if (INTERRUPTED.has(code)) return { status: "cancelled" };
+  return { error: crash ?? { type: "ExitCode", message: `The program exited with code ${code}.` } };
+}
+
+function traceProcess(folder: string): void {
+  configureRedaction(JSON.parse(process.env[REDACTION_VARIABLE] ?? "{}"));
+  const steps = new WeakMap<Recorder, ToolSteps>();
+  const sink = singleton(DEFAULT_SINK, () => spoolSink(folder, steps));
+  const recorder = new Recorder(process.env[NAME_VARIABLE] || basename(process.argv[1] ?? "node"), { sink });
+  steps.set(recorder, new ToolSteps(recorder.context));
+  addContextSource("process", () => recorder);
+  instrumentFetch();
+
+  let crash: unknown;
+  process.on("uncaughtExceptionMonitor", (error) => {
+    crash = error;
+    // A program that lives on has handled it.
+    setImmediate(() => (crash = undefined)).unref();
+  });
+  process.on("exit", (code) =>
+    guarded(() => {
+      steps.get(recorder)?.finish();
+      recorder.finish(endingOf(recorder, Number(code), crash));
+    }),
+  );
+}
+
+const folder = process.env[SPOOL_VARIABLE];
+if (folder) traceProcess(folder);

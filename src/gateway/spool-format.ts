@@ -1,0 +1,17 @@
+import type { Span, TraceHeader } from "../../core/model/index.js";
+
+// The traced program appends to files that the command reads as they grow. A write that has returned survives
+// `process.exit`, a crash and any signal, so the program needs no handler of ours and ends exactly as it would have.
+
+export const SPOOL_VARIABLE = "TELLWATCH_RUN_SPOOL";
+export const NAME_VARIABLE = "TELLWATCH_RUN_NAME";
+/** The project's redaction settings, as JSON. */
+export const REDACTION_VARIABLE = "TELLWATCH_RUN_REDACTION";
+
+/** One line of a trace's file. Everything in it has been redacted. */
+export interface SpoolLine {
+  header: TraceHeader;
+  span?: Span;
+  /** The span's request begins with this many messages of the file's previous request, which are not written again. */
+  repeated?: number;
+}

@@ -1,0 +1,105 @@
+import { ArrowRight } from "lucide-react";
+import { useState } from "react";
+import type { StoredSummary } from "../../../../src/store/types.js";
+import { formatCount, plural, sentenceCase } from "../../lib/format.js";
+import { useHotkeys } from "../../lib/hotkeys.js";
+import { isProblem, outcomeOf } from "../../traces/outcome.js";
+import { LookIcon, SEVERITY_LOOKS } from "../../ui/badge.js";
+import { Sentence } from "../../ui/sentence.js";
+import { selectionOf, useTrace } from "./trace-state.js";
+
+const FIRST_FINDINGS = 3;
+const MORE_FINDINGS = 100;
+
+/** How the run went and why, with each reason leading to its step. */
+export function Diagnosis() {
+  const { trace, goTo } = useTrace();
+  const { summary, header, findings } = trace;
+  const outcome = outcomeOf(summary);
+  const [more, setMore] = useState(0);
+  const [current, setCurrent] = useState(0);
+  const visit = (position: number) => {
+    const finding = findings[position];
+    if (!finding) return;
+    setCurrent(position);
+    goTo(selectionOf(finding));
+  };
+  useHotkeys({
+    n: () => visit((current + 1) % findings.length),
+    p: () => visit((current + findings.length - 1) % findings.length),
+  });
+  const { thrownAt } = trace;
+  const problems = findings.filter(isProblem).length;
+  const first = Math.min(FIRST_FINDINGS, problems);
+  const count = first + more;
+  const rest = findings.length - count;
+  const next = Math.min(rest, MORE_FINDINGS);
+
+  return (
+    <section className="verdict" data-tone={outcome.tone} aria-label="Verdict">
+      <div className="verdict-headline">
+        <LookIcon look={outcome} />
+        <h2>{outcome.label}</h2>
+        <p>{explanationOf(summary)}</p>
+        {findings.length > first && (
+          <button type="button" className="small" onClick={() => setMore(rest > 0 ? more + MORE_FINDINGS : 0)}>
+            {rest <= 0
+              ? "Show fewer"
+              : `Show ${count < problems ? `${formatCount(next)} more` : plural(next, "remark")}`}
+          </button>
+        )}
+      </div>
+      {(header.error || count > 0) && (
+        <ul>
+          {header.error && (
+            <li>
+              <button type="button" data-tone="error" onClick={() => goTo({ span: thrownAt?.id })}>
+                <b className="toned truncate">{header.error.type.split(".").at(-1) || "Error"}</b>
+                <span className="two-lines">{header.error.message.slice(0, 1000)}</span>
+                <StepLink name={thrownAt?.name} />
+              </button>
+            </li>
+          )}
+          {findings.slice(0, count).map((finding, position) => (
+            <li key={finding.index}>
+              <button
+                type="button"
+                data-tone={finding.falseAlarm ? "neutral" : SEVERITY_LOOKS[finding.severity].tone}
+                onClick={() => visit(position)}
+              >
+                <b className="toned truncate">{finding.falseAlarm ? "False alarm" : sentenceCase(finding.detector)}</b>
+                <span className="two-lines">
+                  <Sentence text={finding.message} />
+                </span>
+                <StepLink name={finding.spanName} />
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+function StepLink({ name }: { name: string | null | undefined }) {
+  return (
+    name && (
+      <span className="row muted small wide-only">
+        <span className="grow truncate">{name}</span>
+        <ArrowRight />
+      </span>
+    )
+  );
+}
+
+function explanationOf({ status, abandoned, analysisFailed, findings, spanCount }: StoredSummary): string {
+  const problems = findings.filter(isProblem).length;
+  if (abandoned) return "The run went quiet without ending.";
+  if (status === "running") return `${plural(spanCount, "step")} so far. New ones appear as they happen.`;
+  if (status === "error") return "The run ended with an error.";
+  if (status === "cancelled") return "The run was stopped before its end.";
+  if (analysisFailed) return "The detectors could not read this trace.";
+  if (problems > 0) return `The run ended normally, but has ${plural(problems, "finding")}.`;
+  if (findings.some(({ falseAlarm }) => falseAlarm)) return "What was found is marked as a false alarm.";
+  return "The run ended normally, and the detectors found nothing wrong.";
+}
