@@ -51,7 +51,7 @@ const PARTS = {
   sdk: { sources: ["core", "sdk/src"], outputs: ["sdk/dist"], build: buildSdk },
   node: { sources: ["core", "sdk/src", "src"], outputs: ["dist/core", "dist/sdk", "dist/src"], build: buildNode },
   web: {
-    sources: ["web", "core/model"],
+    sources: ["web", "core/model", "core/dialects"],
     outputs: ["dist/web"],
     build: () => runTool("vite", "vite", ["build", "web", "--logLevel", "warn"]),
   },

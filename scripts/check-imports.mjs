@@ -50,7 +50,7 @@ function faultOf(file, { specifier, typeOnly }) {
   }
   const target = targetOf(file, specifier);
   if (layerOf(target) < layerOf(file)) return "imports point only down the layers";
-  if (file.startsWith("web/") && !typeOnly && !/^(web|core\/model)\//.test(target)) {
+  if (file.startsWith("web/") && !typeOnly && !/^(web|core\/(model|dialects))\//.test(target)) {
     return "the web app speaks only to the HTTP API, so it may import types alone";
   }
   for (const [folder, entries] of CLOSED) {

@@ -7,7 +7,8 @@ import { scratchFolder } from "../e2e/support/scratch.js";
 
 function check(file: string, source: string) {
   const root = scratchFolder();
-  for (const folder of ["web/src", "src", "sdk/src", dirname(file)]) mkdirSync(join(root, folder), { recursive: true });
+  for (const folder of ["web/src", "src", "sdk/src", "core", dirname(file)])
+    mkdirSync(join(root, folder), { recursive: true });
   writeFileSync(join(root, file), source);
   return node([join(repositoryRoot, "scripts/check-imports.mjs"), root]);
 }
@@ -15,7 +16,11 @@ function check(file: string, source: string) {
 test.each([
   ["src/store/a.ts", 'import { b } from "../server/b.js";', "point only down"],
   ["src/formats/a.ts", 'export {\n  b,\n} from "../analysis/b.js";', "point only down"],
-  ["sdk/src/model/a.ts", 'const b = await import("../tracing/b.js");', "point only down"],
+  ["core/model/a.ts", 'const b = await import("../../sdk/src/tracing/b.js");', "point only down"],
+  ["src/store/a.ts", 'import { b } from "../../core/model/b.js";', "no entry point"],
+  ["src/evals/a.ts", 'import { b } from "../../sdk/src/tracing/b.js";', "no entry point"],
+  ["src/store/a.ts", 'import type { A } from "./a.js";', "A circle"],
+  ["core/model/a.ts", 'import { z } from "zod";', "no dependencies"],
   ["sdk/src/export/a.ts", 'import type { B } from "openai";', "no dependencies"],
   ["src/server/a.ts", 'import { sql } from "kysely";', "all SQL"],
   ["web/src/a.tsx", 'import { b } from "../../src/store/b.js";', "types alone"],

@@ -5,27 +5,33 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { fragmentOf } from "../dist/src/formats/fragment.js";
+import { backup } from "../dist/src/pipeline/backup.js";
+import { openPipeline } from "../dist/src/pipeline/index.js";
 import { recordDemoTraces } from "../dist/src/server/demo/index.js";
-import { backup } from "../dist/src/store/backup.js";
-import { openStore } from "../dist/src/store/index.js";
 
 const [format] = process.argv.slice(2);
 if (!/^\d+$/.test(format ?? "")) throw new Error("Give the format's number.");
 const folder = mkdtempSync(join(tmpdir(), "tellwatch-"));
 const [database, copy] = [join(folder, "live.db"), join(folder, "copy.db")];
-const store = await openStore(database);
+const pipeline = await openPipeline(database);
 
 const [waiting, ...traces] = await recordDemoTraces();
-await store.updateSettings("default", { analysis: { detectors: { outlier: "off" } }, redaction: { keys: ["badge"] } });
-await store.ingest("default", traces.map(fragmentOf));
-await store.analyseAll();
-await store.addScores("default", [{ traceId: traces[0].id, name: "helpful", value: 0.5 }]);
-const [resolved, mistaken] = await store.listIssues("default");
-await store.setIssueStatus("default", resolved.id, "resolved");
-const [{ summary, finding }] = (await store.getIssue("default", mistaken.id)).examples;
-await store.markFalseAlarm("default", summary.id, { ...finding, falseAlarm: true });
-await store.access.addKey({ project: "default", name: "ci", scope: "ingest", hint: "al_…" }, "a hash of no key");
-await store.monitoring.addChannel("default", {
+await pipeline.updateSettings("default", {
+  analysis: { detectors: { outlier: "off" } },
+  redaction: { keys: ["badge"] },
+});
+await pipeline.ingest("default", traces.map(fragmentOf));
+await pipeline.analyseAll();
+await pipeline.addScores("default", [{ traceId: traces[0].id, name: "helpful", value: 0.5 }]);
+const [resolved, mistaken] = await pipeline.store.listIssues("default");
+await pipeline.store.setIssueStatus("default", resolved.id, "resolved");
+const [{ summary, finding }] = (await pipeline.store.getIssue("default", mistaken.id)).examples;
+await pipeline.markFalseAlarm("default", summary.id, { ...finding, falseAlarm: true });
+await pipeline.store.access.addKey(
+  { project: "default", name: "ci", scope: "ingest", hint: "al_…" },
+  "a hash of no key",
+);
+await pipeline.store.monitoring.addChannel("default", {
   id: "c",
   name: "team",
   type: "slack",
@@ -35,8 +41,8 @@ await store.monitoring.addChannel("default", {
 
 // One run waits for analysis, in two pieces.
 const { spans, ...header } = waiting;
-await store.ingest("default", [fragmentOf({ ...header, spans: [] }), { traceId: header.id, spans }]);
-await store.close();
+await pipeline.ingest("default", [fragmentOf({ ...header, spans: [] }), { traceId: header.id, spans }]);
+await pipeline.close();
 
 await backup(database, copy);
 const fixture = new URL(`../src/store/database/fixtures/format-${format}.db.gz`, import.meta.url);

@@ -1,3 +1,3 @@
 export * from "../sdk/src/index.js";
 export type { Finding, Summary } from "./analysis/summary.js";
-export { openTraceStore as openStore, type TraceStore } from "./store/trace-store.js";
+export { openTraceStore as openStore, type TraceStore } from "./pipeline/trace-store.js";

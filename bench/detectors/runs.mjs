@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { analyse } from "../../dist/src/analysis/analyse.js";
 import { fragmentOf } from "../../dist/src/formats/fragment.js";
-import { createFragmentRedactor, redactionPolicySchema } from "../../dist/src/formats/redaction-policy.js";
 import { decodeTranscript } from "../../dist/src/formats/transcript.js";
+import { createFragmentRedactor, redactionPolicySchema } from "../../dist/src/pipeline/redact.js";
 import { seededRandom } from "../support/random.mjs";
 import { realRuns } from "../support/shared-data.mjs";
 

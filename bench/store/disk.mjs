@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
-import { openStore } from "../../dist/src/store/index.js";
+import { openPipeline } from "../../dist/src/pipeline/index.js";
 import { whole } from "../support/figures.mjs";
 import { realRuns } from "../support/shared-data.mjs";
 import { databaseUrl, inSchema } from "./postgres.mjs";
@@ -17,8 +17,8 @@ export async function disk({ row, newFile }) {
   writeFileSync(file, runs.map(({ id, model, messages }) => JSON.stringify({ id, model, messages })).join("\n"));
   tellwatch("import", file, "--db", database);
 
-  const store = await openStore(database);
-  const { traces } = await store.listTraces("default", { limit: 1000 }).finally(store.close);
+  const pipeline = await openPipeline(database);
+  const { traces } = await pipeline.store.listTraces("default", { limit: 1000 }).finally(pipeline.close);
   if (traces.length !== runs.length) throw new Error(`${traces.length} of ${runs.length} runs were stored.`);
   const spans = traces.reduce((sum, trace) => sum + trace.spanCount, 0);
 

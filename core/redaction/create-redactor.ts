@@ -1,7 +1,7 @@
 import type { RedactionMode } from "../model/index.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { KeyClassifier } from "./keys.js";
-import { type MaskType, marker } from "./markers.js";
+import { type Markers, type MaskType, marker } from "./markers.js";
 import { compilePattern, listOf, type Pattern } from "./patterns.js";
 import { type Engine, type Redactor, redactorFor } from "./redactor.js";
 import { Scanner } from "./scanner.js";
@@ -28,8 +28,6 @@ export interface RedactorOptions extends RedactionRules {
   /** Leaves e-mail addresses and phone numbers as they are. Wins over `fingerprintKey`. */
   testMode?: boolean;
 }
-
-export type Markers = (type: MaskType, value: string) => string;
 
 export function markersFor(key: string | null | undefined): Markers {
   return (type, value) =>

@@ -1,4 +1,4 @@
-export { buildEngine, createRedactor, type Markers, markersFor, type RedactorOptions } from "./create-redactor.js";
+export { buildEngine, createRedactor, markersFor, type RedactorOptions } from "./create-redactor.js";
 export { cutOversized } from "./cut.js";
 export {
   configuredFingerprintKey,
@@ -8,6 +8,7 @@ export {
 } from "./default-redactor.js";
 export { fingerprintOf, keyedDigest } from "./fingerprint.js";
 export { DEFAULT_SENSITIVE_KEYS, KeyClassifier } from "./keys.js";
+export type { Markers } from "./markers.js";
 export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
 export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
 export { compilePattern } from "./patterns.js";

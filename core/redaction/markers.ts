@@ -53,3 +53,5 @@ export function findMarkers(text: string): Marker[] {
     ...(fingerprint && { fingerprint }),
   }));
 }
+
+export type Markers = (type: MaskType, value: string) => string;

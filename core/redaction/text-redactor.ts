@@ -1,6 +1,6 @@
 import { MASK_PREFIX } from "../model/index.js";
-import type { Markers } from "./create-redactor.js";
 import { readEscapes } from "./escapes.js";
+import type { Markers } from "./markers.js";
 import { findMarkers, MASK_TYPES, marker, type Range } from "./markers.js";
 import { replaceRanges } from "./patterns.js";
 import type { Found } from "./rules/rule.js";

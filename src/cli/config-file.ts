@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Prices, pricesSchema } from "../analysis/cost.js";
 import { type AnalysisSettings, analysisSettingsSchema } from "../analysis/settings.js";
 import { LocatedYaml, ProblemsError } from "../formats/located-yaml.js";
-import { type RedactionPolicy, redactionPolicySchema } from "../formats/redaction-policy.js";
+import { type RedactionPolicy, redactionPolicySchema } from "../pipeline/redact.js";
 import { configPath } from "./config-path.js";
 
 const SECTIONS = ["detectors", "rules", "tools", "redaction", "prices"] as const;

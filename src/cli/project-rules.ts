@@ -1,5 +1,5 @@
 import { configureRedaction, type RedactionSettings } from "../../core/redaction/index.js";
-import type { Settings } from "../store/index.js";
+import type { Settings } from "../pipeline/index.js";
 import type { Config } from "./config-file.js";
 
 /**

@@ -1,11 +1,11 @@
 import { json } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { TraceSource } from "../mcp/trace-source.js";
-import type { Store } from "../store/index.js";
+import type { Pipeline } from "../pipeline/index.js";
 import type { Issue } from "../store/types.js";
 import { databaseOption, projectOption } from "./options.js";
 import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
-import { withStore } from "./with-store.js";
+import { withPipeline } from "./with-store.js";
 
 export interface SourceOptions {
   db: string;
@@ -19,15 +19,15 @@ export function withSourceOptions(command: Command): Command {
   return command;
 }
 
-function storeSource(store: Store, project: string): TraceSource {
+function storeSource(pipeline: Pipeline, project: string): TraceSource {
   const missing = (kind: string, id: string): never => {
     throw new Error(`There is no ${kind} ${id}. \`tellwatch ${kind}s\` lists them.`);
   };
   return {
-    listTraces: (query) => store.listTraces(project, query),
-    getTrace: async (id) => (await store.getTrace(project, id)) ?? missing("trace", id),
-    listIssues: (query) => store.listIssues(project, query),
-    getIssue: async (id) => (await store.getIssue(project, id)) ?? missing("issue", id),
+    listTraces: (query) => pipeline.listTraces(project, query),
+    getTrace: async (id) => (await pipeline.getTrace(project, id)) ?? missing("trace", id),
+    listIssues: (query) => pipeline.store.listIssues(project, query),
+    getIssue: async (id) => (await pipeline.store.getIssue(project, id)) ?? missing("issue", id),
   };
 }
 
@@ -47,5 +47,5 @@ export function readFrom<T>(options: SourceOptions, work: (source: TraceSource) 
   const { server, project } = options;
   return server
     ? work(serverSource({ ...options, server }))
-    : withStore(options, (store) => work(storeSource(store, project)));
+    : withPipeline(options, (pipeline) => work(storeSource(pipeline, project)));
 }

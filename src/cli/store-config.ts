@@ -1,13 +1,18 @@
-import type { Store } from "../store/index.js";
+import type { Pipeline } from "../pipeline/index.js";
 import type { Config } from "./config-file.js";
 import { terminalLine } from "./terminal.js";
 
 /** Makes a config file's sections the project's settings. Those that it leaves out keep their stored values. */
-export async function storeConfig(store: Store, project: string, config: Config, say = console.log): Promise<void> {
+export async function storeConfig(
+  pipeline: Pipeline,
+  project: string,
+  config: Config,
+  say = console.log,
+): Promise<void> {
   const { path, settings, redaction, prices, declared } = config;
-  const { analysis } = await store.getSettings(project);
+  const { analysis } = await pipeline.getSettings(project);
   const chosen = <Key extends keyof typeof analysis>(key: Key) => (declared.includes(key) ? settings : analysis)[key];
-  await store.updateSettings(project, {
+  await pipeline.updateSettings(project, {
     analysis: { detectors: chosen("detectors"), rules: chosen("rules"), tools: chosen("tools") },
     ...(declared.includes("redaction") && { redaction }),
     ...(declared.includes("prices") && { prices }),

@@ -1,3 +1,4 @@
+import type { Pipeline } from "../pipeline/index.js";
 import type { Store } from "../store/index.js";
 
 interface StoreOptions {
@@ -9,18 +10,22 @@ interface StoreOptions {
 }
 
 /** Opens the database for the length of `work`, whether or not a server is using it. */
-export async function withStore<Result>(
+export async function withPipeline<Result>(
   { db, project, create = false }: StoreOptions,
-  work: (store: Store) => Promise<Result>,
+  work: (pipeline: Pipeline) => Promise<Result>,
 ): Promise<Result> {
-  const { openStore } = await import("../store/index.js");
-  const store = await openStore(db, { create });
+  const { openPipeline } = await import("../pipeline/index.js");
+  const pipeline = await openPipeline(db, { create });
   try {
-    if (project !== undefined && !(await store.getProject(project))) {
+    if (project !== undefined && !(await pipeline.store.getProject(project))) {
       throw new Error(`There is no project "${project}". \`tellwatch projects list\` shows them.`);
     }
-    return await work(store);
+    return await work(pipeline);
   } finally {
-    await store.close();
+    await pipeline.close();
   }
+}
+
+export function withStore<Result>(options: StoreOptions, work: (store: Store) => Promise<Result>): Promise<Result> {
+  return withPipeline(options, ({ store }) => work(store));
 }

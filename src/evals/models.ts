@@ -4,10 +4,7 @@ import { join } from "node:path";
 import type { LLMClient } from "../../core/model/index.js";
 import { createLLMClient } from "../../sdk/src/index.js";
 import type { Judge } from "../analysis/evaluators/evaluator.js";
-import type { ModelChoice } from "./suite/schema.js";
-
-export const isClient = (choice: unknown): choice is LLMClient =>
-  typeof (choice as LLMClient | undefined)?.complete === "function";
+import { isClient, type ModelChoice } from "./suite/schema.js";
 
 /** The real client is made at the first call, so that a run on recorded replies needs no key. */
 export function clientOf(choice: ModelChoice): LLMClient {

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { transfer } from "comlink";
-import { openStore } from "../store/index.js";
+import { openPipeline } from "../pipeline/index.js";
 import { authorize } from "./access/authorize.js";
 import type { Refusal } from "./errors.js";
 import { refusalOf } from "./failures.js";
@@ -9,7 +9,7 @@ import type { Limits } from "./limits.js";
 import { errorFields, type Log } from "./log.js";
 import { createOutbound } from "./outbound.js";
 import { parseBody, parseQuery } from "./parse-request.js";
-import { type Access, type Actor, type Caller, type LaneName, Reply, type Route, type Upload } from "./route.js";
+import { type Access, type Admission, type Caller, type LaneName, Reply, type Route, type Upload } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 import type { Job, Services } from "./services.js";
 import { type Preparation, prepare } from "./start-up.js";
@@ -17,6 +17,7 @@ import { Streams } from "./streams.js";
 
 export interface BackendOptions {
   database: string;
+  plugins?: string[] | undefined;
   publicUrl: string;
   allowPrivateUrls: boolean;
   limits: Limits;
@@ -26,11 +27,6 @@ export interface BackendOptions {
 export interface RouteEntry extends Pick<Route, "method" | "path" | "access" | "ingest"> {
   index: number;
   lane: LaneName;
-}
-
-export interface Admission {
-  actor: Actor;
-  project: string;
 }
 
 export interface Call extends Admission {
@@ -64,9 +60,20 @@ export class Backend {
 
   /** Opens the store on first use, and tries again next time if it could not. */
   services(): Promise<Services> {
-    const { database, publicUrl, allowPrivateUrls, limits } = this.options;
-    this.opening ??= openStore(database, { maxSpansPerTrace: limits.maxSpansPerTrace, purgeWaitMs: 1000 }).then(
-      (store) => ({ store, log: this.log, publicUrl, limits, ...createOutbound(allowPrivateUrls) }),
+    const { database, plugins, publicUrl, allowPrivateUrls, limits } = this.options;
+    this.opening ??= openPipeline(database, {
+      plugins,
+      maxSpansPerTrace: limits.maxSpansPerTrace,
+      purgeWaitMs: 1000,
+    }).then(
+      (pipeline) => ({
+        pipeline,
+        store: pipeline.store,
+        log: this.log,
+        publicUrl,
+        limits,
+        ...createOutbound(allowPrivateUrls),
+      }),
       (error) => {
         this.opening = undefined;
         throw error;
@@ -79,7 +86,7 @@ export class Backend {
     const routes = ROUTES.map(({ method, path, access, ingest, lane }, index) => {
       return { index, method, path, access, ingest, lane: lane ?? (method === "GET" ? "read" : "write") };
     });
-    return { routes, ...(await prepare((await this.services()).store, preparation)) };
+    return { routes, ...(await prepare((await this.services()).pipeline, preparation)) };
   }
 
   /** Returns once this thread and its connection are free. An outage is for the request that follows to report. */
@@ -127,7 +134,7 @@ export class Backend {
   async close(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.jobs);
-    await (await this.opening)?.store.close();
+    await (await this.opening)?.pipeline.close();
   }
 
   private async repeat(job: Job): Promise<void> {

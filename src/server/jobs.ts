@@ -5,8 +5,8 @@ import type { Job } from "./services.js";
 const analysis: Job = {
   name: "analysis",
   everyMs: 250,
-  async run({ store, log }) {
-    const { failed, more } = await store.analysePending();
+  async run({ pipeline, log }) {
+    const { failed, more } = await pipeline.analysePending();
     for (const { project, traceId, error } of failed) {
       log.error({ project, traceId: masked(traceId), error }, "a trace could not be analysed");
     }

@@ -17,6 +17,11 @@ export type Actor =
   | { kind: "key"; id: string; name: string; project: string; scope: KeyScope }
   | { kind: "person"; id: string; name: string; email: string };
 
+export interface Admission {
+  actor: Actor;
+  project: string;
+}
+
 /** The worker thread that runs a handler on a busy server, so that reads never queue behind ingest or analysis. */
 export type LaneName = "read" | "write" | "background";
 

@@ -15,6 +15,8 @@ export interface ServerOptions extends Omit<Preparation, "needsAccounts"> {
   port: number;
   site: Site;
   database: string;
+  /** The absolute paths of the modules that hold a team's own detectors. */
+  plugins?: string[] | undefined;
   allowPrivateUrls: boolean;
   limits: Limits;
   log: Log;
@@ -37,7 +39,7 @@ const notReady: RequestListener = (_request, response) => {
 };
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { site, database, allowPrivateUrls, limits, log, demo, settings } = options;
+  const { site, database, plugins, allowPrivateUrls, limits, log, demo, settings } = options;
   // V8 would let each thread's heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=100");
   // On Node 24 this thread's nursery would grow to 128 MB. With growth off, the workers' must start at their full size.
@@ -50,7 +52,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   // The port comes first, so that a second `serve` fails before it has touched the database.
   const url = await listen(server, options.port, site.host);
   const publicUrl = site.publicUrl ?? url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//localhost:");
-  const pool = new ThreadPool({ database, publicUrl, allowPrivateUrls, limits }, log);
+  const pool = new ThreadPool({ database, plugins, publicUrl, allowPrivateUrls, limits }, log);
   const close = async () => {
     await drain(server);
     await pool.close();

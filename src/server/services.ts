@@ -1,9 +1,12 @@
+import type { Pipeline } from "../pipeline/index.js";
 import type { Store } from "../store/index.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
 
 /** What handlers and background jobs work with. Each worker thread has its own. */
 export interface Services {
+  pipeline: Pipeline;
+  /** The pipeline's. */
   store: Store;
   log: Log;
   limits: Limits;

@@ -1,5 +1,6 @@
 import { fragmentOf } from "../formats/fragment.js";
-import { DEFAULT_PROJECT, type Store } from "../store/index.js";
+import type { Pipeline } from "../pipeline/index.js";
+import { DEFAULT_PROJECT } from "../store/index.js";
 import { createSetupToken } from "./access/accounts.js";
 import { applyFileSettings, type FileSettings } from "./file-settings.js";
 
@@ -10,19 +11,19 @@ export interface Preparation {
 }
 
 /** What a server does once, before it answers. */
-export async function prepare(store: Store, preparation: Preparation): Promise<{ setupToken?: string }> {
+export async function prepare(pipeline: Pipeline, preparation: Preparation): Promise<{ setupToken?: string }> {
   const { demo, settings, needsAccounts } = preparation;
-  await applyFileSettings(store, settings);
-  if (demo) await loadDemo(store);
-  const needsOwner = needsAccounts && !(await store.access.state()).hasPeople;
-  return needsOwner ? { setupToken: await createSetupToken(store) } : {};
+  await applyFileSettings(pipeline, settings);
+  if (demo) await loadDemo(pipeline);
+  const needsOwner = needsAccounts && !(await pipeline.store.access.state()).hasPeople;
+  return needsOwner ? { setupToken: await createSetupToken(pipeline.store) } : {};
 }
 
-async function loadDemo(store: Store): Promise<void> {
+async function loadDemo(pipeline: Pipeline): Promise<void> {
   // Only analysed traces are listed, and an earlier start may have been cut short.
-  await store.analyseAll();
-  if ((await store.listTraces(DEFAULT_PROJECT, { q: "is:demo", limit: 1 })).traces.length > 0) return;
+  await pipeline.analyseAll();
+  if ((await pipeline.listTraces(DEFAULT_PROJECT, { q: "is:demo", limit: 1 })).traces.length > 0) return;
   const { recordDemoTraces } = await import("./demo/index.js");
-  await store.ingest(DEFAULT_PROJECT, (await recordDemoTraces()).map(fragmentOf), { complete: true });
-  await store.analyseAll();
+  await pipeline.ingest(DEFAULT_PROJECT, (await recordDemoTraces()).map(fragmentOf), { complete: true });
+  await pipeline.analyseAll();
 }

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { fragmentOf } from "../formats/fragment.js";
-import { backup, moveDatabase, restore } from "./backup.js";
-import type { Store } from "./index.js";
+import { backup, moveDatabase, restore } from "../pipeline/backup.js";
+import type { Store } from "./test-support/databases.js";
 import {
   DATABASES,
   openTables,

@@ -2,7 +2,7 @@ import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from "node:fs
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sql } from "kysely";
-import { copyDatabase, holdsData, notEmpty } from "./copy.js";
+import { copyDatabase, holdsData, notEmpty, type TraceDecoder } from "./copy.js";
 import type { Dialect } from "./database/dialect.js";
 import { inspect } from "./database/migrations.js";
 import { connect, isPostgresUrl, openDatabase, openUnchanged } from "./database/open.js";
@@ -29,8 +29,8 @@ async function inScratchFolder(parent: string, use: (file: string) => Promise<vo
 const snapshot = (db: Dialect, file: string) => sql`vacuum into ${file}`.execute(db.sql);
 
 /** A source from an older release is upgraded on the way, in a copy, so that the older release can still open it. */
-async function copyTo(location: string, source: Dialect, replace: boolean) {
-  const copy = (from: Dialect) => using(openDatabase(location, true), (to) => copyDatabase(from, to, replace));
+async function copyTo(location: string, source: Dialect, replace: boolean, decode: TraceDecoder) {
+  const copy = (from: Dialect) => using(openDatabase(location, true), (to) => copyDatabase(from, to, replace, decode));
   if ((await inspect(source)).pending.length === 0) return copy(source);
   if (source.kind === "postgres") {
     const advice = "Use that release for this, or upgrade the database first with `tellwatch migrate`.";
@@ -42,11 +42,11 @@ async function copyTo(location: string, source: Dialect, replace: boolean) {
   });
 }
 
-async function writeBackup(source: Dialect, path: string) {
+async function writeBackup(source: Dialect, path: string, decode: TraceDecoder) {
   await mkdir(dirname(path), { recursive: true });
   // Under another name until it is whole and on disk, so that a backup that was cut short cannot pass for one.
   await inScratchFolder(dirname(path), async (file) => {
-    await (source.kind === "sqlite" ? snapshot(source, file) : copyTo(file, source, false));
+    await (source.kind === "sqlite" ? snapshot(source, file) : copyTo(file, source, false, decode));
     // A file that expects a log beside it could not be restored from a read-only disk.
     await using(connect(file, false), (copy) => sql`pragma journal_mode = delete`.execute(copy.sql));
     await chmod(file, 0o600);
@@ -57,12 +57,12 @@ async function writeBackup(source: Dialect, path: string) {
 }
 
 /** Writes the whole database, as it was at one moment, to a new SQLite file. Servers may go on using it meanwhile. */
-export async function backup(location: string, path: string): Promise<void> {
+export async function backup(decode: TraceDecoder, location: string, path: string): Promise<void> {
   refuseUrl(path);
   if (await stat(path).catch(() => undefined)) {
     throw new StoreInputError("conflict", `${path} already exists. A backup never overwrites a file.`);
   }
-  await using(openUnchanged(location), (source) => writeBackup(source, path));
+  await using(openUnchanged(location), (source) => writeBackup(source, path, decode));
 }
 
 function refuseUrl(path: string) {
@@ -84,12 +84,17 @@ async function refuseDamaged(db: Dialect, path: string) {
 }
 
 /** Makes the database at `location` what the backup at `path` is. The backup itself is only read. */
-export async function restore(path: string, location: string, { replace = false } = {}): Promise<void> {
+export async function restore(
+  decode: TraceDecoder,
+  path: string,
+  location: string,
+  { replace = false } = {},
+): Promise<void> {
   refuseUrl(path);
   await refuseSame(path, location);
   await using(openUnchanged(path), async (source) => {
     await refuseDamaged(source, path);
-    if (isPostgresUrl(location)) return copyTo(location, source, replace);
+    if (isPostgresUrl(location)) return copyTo(location, source, replace, decode);
     if (!replace && (await using(openDatabase(location, true), (target) => holdsData(target.sql)))) throw notEmpty();
     await (await import("./database/sqlite.js")).overwriteFile(path, location);
     await using(openDatabase(location, true), (target) => target.emptyLog());
@@ -97,7 +102,12 @@ export async function restore(path: string, location: string, { replace = false 
 }
 
 /** Copies a whole database to another, of either kind, and leaves the first as it is. */
-export async function moveDatabase(from: string, to: string, { replace = false } = {}): Promise<void> {
+export async function moveDatabase(
+  decode: TraceDecoder,
+  from: string,
+  to: string,
+  { replace = false } = {},
+): Promise<void> {
   await refuseSame(from, to);
-  await using(openUnchanged(from), (source) => copyTo(to, source, replace));
+  await using(openUnchanged(from), (source) => copyTo(to, source, replace, decode));
 }

@@ -1,20 +1,13 @@
 import type { Dialect } from "./database/dialect.js";
 import type { Sql } from "./database/schema.js";
 import { withLock } from "./locks.js";
-import type { LoadedProject } from "./settings.js";
-import type { CommitGroup } from "./traces/group-commit.js";
 
 /** What each of the store's operations is given. */
 export interface Context {
   db: Dialect;
   quietMs: number;
-  maxSpansPerTrace: number;
   purgeWaitMs: number;
   now(): number;
-  /** Compiled settings. They are checked against the database on every use. */
-  projects: Map<string, LoadedProject>;
-  /** Each project's ingest transaction that has not begun yet. */
-  commitGroups: Map<string, CommitGroup>;
 }
 
 /**

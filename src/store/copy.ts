@@ -1,15 +1,17 @@
 import { sql } from "kysely";
-import { assembleTrace } from "../formats/assemble.js";
+import type { Trace } from "../../core/model/index.js";
 import type { Dialect } from "./database/dialect.js";
 import { groupBy, insertRows, untyped } from "./database/rows.js";
-import type { Sql, SummaryRow } from "./database/schema.js";
+import type { ChunkRow, Sql, SummaryRow } from "./database/schema.js";
 import { ALL_TABLES } from "./database/tables.js";
 import type { TableInfo } from "./database/types.js";
 import { StoreInputError } from "./errors.js";
 import { withLock } from "./locks.js";
 import { termsOf } from "./search/facets.js";
-import { decodeFragments } from "./traces/chunks.js";
-import { readChunks } from "./traces/load.js";
+import { chunksOf } from "./traces/chunks.js";
+
+/** The trace that chunks hold. */
+export type TraceDecoder = (traceId: string, chunks: ChunkRow[]) => Trace;
 
 const PAGE_ROWS = 100;
 
@@ -24,13 +26,13 @@ async function* pagesOf(db: Sql, { name, key }: TableInfo) {
 }
 
 /** Each database has its own kind of word index, so it is built from the traces and not copied. */
-async function index(target: Dialect, trx: Sql, from: Sql, summaries: SummaryRow[]) {
+async function index(target: Dialect, trx: Sql, from: Sql, summaries: SummaryRow[], decode: TraceDecoder) {
   for (const [project, rows] of groupBy(summaries, (row) => row.project)) {
     const documents = [];
     for (const row of rows) {
       const summary = JSON.parse(row.summary);
-      const [chunks = []] = summary.analysisFailed ? [] : (await readChunks(from, project, [row.trace_id])).values();
-      const trace = assembleTrace([{ traceId: row.trace_id, spans: [] }, ...decodeFragments(chunks)]);
+      const [chunks = []] = summary.analysisFailed ? [] : (await chunksOf(from, project, [row.trace_id])).values();
+      const trace = decode(row.trace_id, chunks);
       const terms = termsOf(trace, summary, row, JSON.parse(row.facts));
       documents.push({ traceId: row.trace_id, startTime: row.start_time, terms });
     }
@@ -56,7 +58,12 @@ export const notEmpty = () =>
   );
 
 /** Makes `target` hold what `source` held at one moment, all or nothing. Both must be at the present version. */
-export async function copyDatabase(source: Dialect, target: Dialect, replace: boolean): Promise<void> {
+export async function copyDatabase(
+  source: Dialect,
+  target: Dialect,
+  replace: boolean,
+  decode: TraceDecoder,
+): Promise<void> {
   const snapshot = source.sql.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
   await snapshot.execute((from) =>
     withLock(target, "derived", async (trx) => {
@@ -66,7 +73,7 @@ export async function copyDatabase(source: Dialect, target: Dialect, replace: bo
       for (const table of ALL_TABLES) {
         for await (const rows of pagesOf(from, table)) {
           await insertRows(trx, table.name, rows);
-          if (table.name === "summaries") await index(target, trx, from, rows as unknown as SummaryRow[]);
+          if (table.name === "summaries") await index(target, trx, from, rows as unknown as SummaryRow[], decode);
         }
       }
     }),

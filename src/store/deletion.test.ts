@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { fragmentOf } from "../formats/fragment.js";
 import type { Context } from "./context.js";
 import { finishDeleting } from "./deletion.js";
-import type { Store } from "./index.js";
+import type { Store } from "./test-support/databases.js";
 import {
   DATABASES,
   openTables,

@@ -14,8 +14,7 @@ import { forgetIssuesWithoutRuns } from "./insights/issue-changes.js";
 import { updateRollups } from "./insights/rollups.js";
 import { withLock } from "./locks.js";
 import { DEFAULT_PROJECT, deleteRowsOf } from "./projects.js";
-import { loadProject } from "./settings.js";
-import { loadTrace } from "./traces/load.js";
+import { requireProject } from "./settings.js";
 import { WHEN_IDLE } from "./traces/schedule.js";
 
 export const DELETION_BATCH = 200;
@@ -85,7 +84,7 @@ const tracesOf = ({ db }: Context, project: string) =>
 
 /** Returns how many of them there were. */
 export async function deleteTraces(context: Context, project: string, ids: string[]): Promise<number> {
-  await loadProject(context, project);
+  await requireProject(context, project);
   const batches = [...slices([...new Set(ids)], DELETION_BATCH)];
   const deleted = await removeAll(context, project, async () => batches.pop() ?? []);
   if (deleted > 0) await purge(context);
@@ -95,10 +94,15 @@ export async function deleteTraces(context: Context, project: string, ids: strin
 export const deleteTrace = async (context: Context, project: string, id: string) =>
   (await deleteTraces(context, project, [id])) > 0;
 
-/** Takes the id as the app sent it or as it is stored, and returns how many traces were deleted. */
-export async function deleteUser(context: Context, project: string, userId: string): Promise<number> {
+/** Deletes the traces of a user who is stored under any of `userIds`, and returns how many there were. */
+export async function deleteTracesOfUser(
+  context: Context,
+  project: string,
+  userIds: string[],
+  userOf: (traceId: string) => Promise<string | undefined>,
+): Promise<number> {
   const { sql } = context.db;
-  const spellings = (await loadProject(context, project)).spellingsOf("user", userId).map(shortName);
+  const spellings = userIds.map(shortName);
   let deleted = 0;
   // Whose a trace is becomes known only by its analysis, so those that wait for one are read.
   const waiting = tracesOf(context, project)
@@ -106,7 +110,7 @@ export async function deleteUser(context: Context, project: string, userId: stri
     .where("due_at", "!=", WHEN_IDLE)
     .whereRef("revision", ">", "analysed_revision");
   for (const id of idsOf(await waiting.execute())) {
-    const owner = (await loadTrace(sql, project, id))?.userId;
+    const owner = await userOf(id);
     if (owner === undefined || !spellings.includes(shortName(owner))) continue;
     deleted += await removeTraces(context, project, [id], true);
   }
@@ -149,7 +153,7 @@ export async function deleteProject(context: Context, project: string): Promise<
   if (project === DEFAULT_PROJECT) {
     throw new StoreInputError("invalid", `The project "${DEFAULT_PROJECT}" cannot be deleted.`);
   }
-  await loadProject(context, project);
+  await requireProject(context, project);
   await withLock(context.db, "access", async (trx) => {
     await trx.updateTable("projects").set({ deleting: 1 }).where("id", "=", project).execute();
     await deleteRowsOf(trx, project, ACCESS_TABLES);

@@ -29,3 +29,6 @@ export function shortName(name: string): string {
     name.length <= LONGEST_NAME ? name : `${name.slice(0, LONGEST_NAME - 16)}…${hashOf(name).toString(16)}`;
   return fitting.toWellFormed();
 }
+
+export const isTraceId = (id: string) => id.length > 0 && id.length <= LONGEST_NAME;
+export const TRACE_ID_RULE = `a trace id must have 1 to ${LONGEST_NAME} characters`;

@@ -3,7 +3,6 @@ import { type Context, changeDerived } from "./context.js";
 import { readState } from "./database/state.js";
 import { DELETION_BATCH, finishDeleting, idsOf, purge, removeTraces } from "./deletion.js";
 import { DAY_MS } from "./durations.js";
-import { findProject } from "./settings.js";
 
 const EVENTS_KEPT_MS = 7 * DAY_MS;
 
@@ -37,9 +36,9 @@ export async function applyRetention(context: Context): Promise<{ deleted: numbe
   const { db, now } = context;
   let deleted = 0;
   let more = await forgetOldEvents(context);
-  for (const { id, deleting } of await db.sql.selectFrom("projects").select(["id", "deleting"]).execute()) {
+  for (const { id, deleting, settings } of await db.sql.selectFrom("projects").selectAll().execute()) {
     if (deleting) deleted += await finishDeleting(context, id);
-    const days = (await findProject(context, id))?.settings.retentionDays;
+    const days = deleting ? null : JSON.parse(settings).retentionDays;
     const ids = days ? await expired(context, id, Math.max(0, now() - days * DAY_MS)) : [];
     deleted += await removeTraces(context, id, ids);
     more ||= ids.length > 0;

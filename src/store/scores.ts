@@ -3,11 +3,9 @@ import { type Context, changeDerived } from "./context.js";
 import { groupBy, putRows, rowsWhere } from "./database/rows.js";
 import type { ScoreRow, Sql } from "./database/schema.js";
 import { StoreInputError } from "./errors.js";
-import { shortName } from "./hash.js";
+import { isTraceId, shortName, TRACE_ID_RULE } from "./hash.js";
 import { type Facts, scoreCounters } from "./insights/facts.js";
 import { updateRollups } from "./insights/rollups.js";
-import { loadProject } from "./settings.js";
-import { isTraceId, TRACE_ID_RULE } from "./traces/ingest.js";
 import type { NewScore, Score } from "./types.js";
 
 const scoreOf = (row: ScoreRow): Score => ({
@@ -42,9 +40,8 @@ async function recount(trx: Sql, project: string, traceIds: string[]) {
   await updateRollups(trx, project, changes);
 }
 
-/** Stores all or none, with names and comments redacted. A score may come before its trace. */
-export async function addScores(context: Context, project: string, scores: NewScore[]): Promise<Score[]> {
-  const { redact, storedId } = await loadProject(context, project);
+/** Stores all or none, as they are given. A score may come before its trace. */
+export async function putScores(context: Context, project: string, scores: NewScore[]): Promise<Score[]> {
   const now = context.now();
   const rows = scores.map((score, at): ScoreRow => {
     const problem = problemOf(score);
@@ -52,11 +49,11 @@ export async function addScores(context: Context, project: string, scores: NewSc
     return {
       project,
       trace_id: score.traceId.toWellFormed(),
-      id: shortName(score.id === undefined ? randomUUID() : storedId("score", score.id)),
+      id: shortName(score.id ?? randomUUID()),
       span_id: score.spanId ?? null,
-      name: shortName(redact(score.name ?? "note") as string),
+      name: shortName(score.name ?? "note"),
       value: score.value ?? null,
-      comment: redact(score.comment ?? null) as string | null,
+      comment: score.comment ?? null,
       source: score.source ?? "api",
       author: score.author ?? null,
       created_at: now + at / 1000,

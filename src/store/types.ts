@@ -1,6 +1,5 @@
 import type { Trace } from "../../core/model/index.js";
 import type { Finding, Severity, Summary } from "../analysis/summary.js";
-import type { Rejection } from "../formats/fragment.js";
 
 // Times are epoch milliseconds throughout.
 
@@ -8,32 +7,6 @@ export interface Project {
   id: string;
   name: string;
   createdAt: number;
-}
-
-export interface IngestOptions {
-  /** No more of these traces will come, as with a file: those that have not ended count as quiet at once. */
-  complete?: boolean;
-}
-
-/** A fragment, or the part of one past a limit, that was not stored. */
-export interface Refusal extends Rejection {
-  traceId: string;
-  cause: "conflict" | "limit" | "invalid";
-  spans: number;
-}
-
-export interface IngestResult {
-  /** Spans that are now on disk, repeats included. */
-  spans: number;
-  refused: Refusal[];
-}
-
-export interface AnalysisStep {
-  analysed: number;
-  /** Traces whose analysis threw or kept ending the process. They are listed, with `analysisFailed`. */
-  failed: { project: string; traceId: string; error: string }[];
-  /** Others were waiting. If not, a pause lets the next ones gather: a batch costs far less than its traces one by one. */
-  more: boolean;
 }
 
 export interface StoredFinding extends Finding {

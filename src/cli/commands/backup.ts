@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { backup } from "../../store/backup.js";
+import { backup } from "../../pipeline/backup.js";
 import { databaseOption } from "../options.js";
 import { terminalLine } from "../terminal.js";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { analyse } from "../../analysis/analyse.js";
 import type { Severity } from "../../analysis/summary.js";
-import { createFragmentRedactor, createPolicyRedactor } from "../../formats/redaction-policy.js";
+import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
 import { loadConfig } from "../config-file.js";
 import { EXIT } from "../exit.js";
 import { CheckReport } from "../files/check-report.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
-import type { Store } from "../../store/index.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { databaseOption, projectOption } from "../options.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
 interface Options {
   db: string;
@@ -11,27 +11,27 @@ interface Options {
   expired?: boolean;
 }
 
-async function deleteNamed(store: Store, project: string, ids: string[]): Promise<number> {
+async function deleteNamed(pipeline: Pipeline, project: string, ids: string[]): Promise<number> {
   const missing = [];
-  for (const id of ids) if ((await store.traceRevision(project, id)) === undefined) missing.push(JSON.stringify(id));
+  for (const id of ids) if ((await pipeline.traceRevision(project, id)) === undefined) missing.push(JSON.stringify(id));
   if (missing.length > 0)
     throw new Error(`Project "${project}" has no trace ${missing.join(", ")}. Nothing was deleted.`);
-  return store.deleteTraces(project, ids);
+  return pipeline.store.deleteTraces(project, ids);
 }
 
-async function deleteExpired(store: Store): Promise<number> {
+async function deleteExpired(pipeline: Pipeline): Promise<number> {
   let deleted = 0;
   for (let more = true; more; ) {
-    const step = await store.applyRetention();
+    const step = await pipeline.store.applyRetention();
     deleted += step.deleted;
     more = step.more;
   }
   return deleted;
 }
 
-function deleteChosen(store: Store, ids: string[], { project, user, expired }: Options): Promise<number> {
-  if (user !== undefined) return store.deleteUser(project, user);
-  return expired ? deleteExpired(store) : deleteNamed(store, project, [...new Set(ids)]);
+function deleteChosen(pipeline: Pipeline, ids: string[], { project, user, expired }: Options): Promise<number> {
+  if (user !== undefined) return pipeline.deleteUser(project, user);
+  return expired ? deleteExpired(pipeline) : deleteNamed(pipeline, project, [...new Set(ids)]);
 }
 
 export function register(program: Command): void {
@@ -47,7 +47,7 @@ export function register(program: Command): void {
       if ([ids.length > 0, options.user !== undefined, options.expired].filter(Boolean).length !== 1) {
         throw new Error("Say what to delete, in one way only: trace ids, --user ID or --expired.");
       }
-      const deleted = await withStore(options, (store) => deleteChosen(store, ids, options));
+      const deleted = await withPipeline(options, (pipeline) => deleteChosen(pipeline, ids, options));
       console.log(`Deleted ${counted(deleted, "trace")}.`);
     });
 }

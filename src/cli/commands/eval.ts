@@ -12,7 +12,7 @@ import { outputReport, type ReportOptions, withReportOptions } from "../evals/re
 import { EXIT } from "../exit.js";
 import { configOption, databaseOption, projectOption, wholeNumber } from "../options.js";
 import { adoptRules } from "../project-rules.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
 interface Options extends ReportOptions {
   config?: string;
@@ -64,26 +64,26 @@ async function evaluate(file: string, options: Options): Promise<void> {
   const { project } = options;
   const config = loadConfig(options.config);
   const suite = await loadWithoutKeys(file);
-  await withStore({ ...options, create: true }, async (store) => {
-    const history = new ExperimentHistory(store, project);
+  await withPipeline({ ...options, create: true }, async (pipeline) => {
+    const history = new ExperimentHistory(pipeline.store, project);
     const baseline = options.baseline
       ? (experimentInFile(options.baseline) ?? (await storedExperiment(history, options.baseline)))
       : await history.baselineOf(suite.name);
     const count = progress();
     const experiment = await runExperiment(suite, {
       ...options,
-      ...adoptRules(config, await store.getSettings(project)),
+      ...adoptRules(config, await pipeline.getSettings(project)),
       tags: options.tag,
       cases: options.case,
       async onTrial({ status }, trace, total) {
-        await store.saveTrace(trace, project);
+        await pipeline.saveTrace(trace, project);
         count(status === "passed", total);
       },
     });
     const report = reportOf(experiment, suite.gates, baseline);
     await history.save(report);
-    if (options.setBaseline) await store.experiments.setBaseline(project, report.suite, report.id);
-    await outputReport(report, store, options);
+    if (options.setBaseline) await pipeline.store.experiments.setBaseline(project, report.suite, report.id);
+    await outputReport(report, pipeline, options);
     if (!report.passed) process.exitCode = EXIT.failed;
   });
 }

@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { EXPORT_FORMATS, EXPORTS, type ExportFormat } from "../../formats/exports.js";
-import type { Store } from "../../store/index.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
 import { type SourceOptions, withSourceOptions } from "../read-from.js";
 import { askServer } from "../remote.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
 interface Options extends SourceOptions {
   query?: string;
@@ -16,10 +16,10 @@ interface Options extends SourceOptions {
 
 const formatOf = ({ format, output }: Options) => format ?? (/\.csv(\.gz)?$/i.test(output ?? "") ? "csv" : "jsonl");
 
-async function* encoded(store: Store, options: Options, reporter: Reporter): AsyncGenerator<string> {
+async function* encoded(pipeline: Pipeline, options: Options, reporter: Reporter): AsyncGenerator<string> {
   const { head, encode } = EXPORTS[formatOf(options)];
   yield head;
-  for await (const stored of store.eachTrace(options.project, options.query)) {
+  for await (const stored of pipeline.eachTrace(options.project, options.query)) {
     try {
       yield encode(stored);
     } catch (error) {
@@ -32,12 +32,12 @@ async function* encoded(store: Store, options: Options, reporter: Reporter): Asy
 
 async function exportFromDatabase(options: Options, reporter: Reporter): Promise<void> {
   refuseOverwriting(options.output, [options.db]);
-  await withStore(options, async (store) => {
+  await withPipeline(options, async (pipeline) => {
     // A wrong search is found before the output file is emptied.
-    await store.listTraces(options.project, { q: options.query, limit: 1 });
+    await pipeline.listTraces(options.project, { q: options.query, limit: 1 });
     // A server that was stopped may have left traces that no search finds yet.
-    await store.analyseAll();
-    await writeOutput(encoded(store, options, reporter), options.output, reporter);
+    await pipeline.analyseAll();
+    await writeOutput(encoded(pipeline, options, reporter), options.output, reporter);
   });
 }
 

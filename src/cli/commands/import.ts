@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
 import type { Fragment } from "../../formats/fragment.js";
-import type { Store } from "../../store/index.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
 import { type Place, Reporter } from "../files/reporter.js";
 import { readFragments } from "../files/trace-files.js";
 import { configOption, databaseOption, projectOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
 interface Options {
   db: string;
@@ -22,10 +22,10 @@ const BATCH_SPANS = 1000;
 
 type Batch = Map<string, { fragment: Fragment; place: Place }>;
 
-/** Stores a batch and gives the traces that were taken. The store redacts, by the project's policy. */
-async function storeBatch(store: Store, project: string, batch: Batch, reporter: Reporter): Promise<Fragment[]> {
+/** Stores a batch and gives the traces that were taken. The pipeline redacts, by the project's policy. */
+async function storeBatch(pipeline: Pipeline, project: string, batch: Batch, reporter: Reporter): Promise<Fragment[]> {
   const fragments = [...batch.values()].map(({ fragment }) => fragment);
-  const { refused } = await store.ingest(project, fragments, { complete: true });
+  const { refused } = await pipeline.ingest(project, fragments, { complete: true });
   for (const { traceId, where, reason } of refused) {
     reporter.problem(batch.get(traceId)?.place ?? { file: "import" }, `${where}: ${reason}`);
   }
@@ -33,18 +33,18 @@ async function storeBatch(store: Store, project: string, batch: Batch, reporter:
   return fragments.filter(({ traceId }) => !lost.has(traceId));
 }
 
-async function importFiles(store: Store, files: string[], { project, name }: Options): Promise<void> {
-  const reporter = new Reporter(await store.redactor(project));
+async function importFiles(pipeline: Pipeline, files: string[], { project, name }: Options): Promise<void> {
+  const reporter = new Reporter(await pipeline.redactor(project));
   const batch: Batch = new Map();
   const imported = new Set<string>();
   let spans = 0;
   let awaitsSpans = false;
   const flush = async () => {
-    for (const { traceId } of await storeBatch(store, project, batch, reporter)) imported.add(traceId);
+    for (const { traceId } of await storeBatch(pipeline, project, batch, reporter)) imported.add(traceId);
     batch.clear();
     spans = 0;
     // Half of an OTLP trace would raise findings that its other half withdraws.
-    if (!awaitsSpans) await store.analyseAll();
+    if (!awaitsSpans) await pipeline.analyseAll();
   };
 
   for await (const read of readFragments(files, reporter, name)) {
@@ -72,9 +72,9 @@ export function register(program: Command): void {
     .addOption(configOption())
     .action(async (files: string[], options: Options) => {
       const config = configSetsProject(options) ? loadConfig(options.config) : undefined;
-      await withStore({ ...options, create: true }, async (store) => {
-        if (config?.declared.length) await storeConfig(store, options.project, config);
-        await importFiles(store, files, options);
+      await withPipeline({ ...options, create: true }, async (pipeline) => {
+        if (config?.declared.length) await storeConfig(pipeline, options.project, config);
+        await importFiles(pipeline, files, options);
       });
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { moveDatabase } from "../../store/backup.js";
+import { moveDatabase } from "../../pipeline/backup.js";
 import { displayed, isPostgresUrl } from "../../store/database/open.js";
 import { openStore } from "../../store/index.js";
 import { databaseOption } from "../options.js";

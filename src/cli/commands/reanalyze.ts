@@ -1,16 +1,16 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
-import type { Store } from "../../store/index.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { loadConfig } from "../config-file.js";
 import { databaseOption, projectOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
 import { terminalLine } from "../terminal.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
-async function analyseQueue(store: Store, total: number) {
+async function analyseQueue(pipeline: Pipeline, total: number) {
   let done = 0;
   for (let more = true; more; ) {
-    const step = await store.analysePending();
+    const step = await pipeline.analysePending();
     done = Math.min(total, done + step.analysed);
     more = step.more;
     if (process.stderr.isTTY) process.stderr.write(more ? `\r${done} of ${total}` : "\r\x1b[K");
@@ -32,10 +32,10 @@ export function register(program: Command): void {
     )
     .action(async ({ db, project, config: file }: { db: string; project: string; config?: string }) => {
       const config = file === undefined ? undefined : loadConfig(file);
-      await withStore({ db, project, create: config !== undefined }, async (store) => {
-        if (config) await storeConfig(store, project, config);
-        const total = await store.reanalyse(project);
-        await analyseQueue(store, total);
+      await withPipeline({ db, project, create: config !== undefined }, async (pipeline) => {
+        if (config) await storeConfig(pipeline, project, config);
+        const total = await pipeline.store.reanalyse(project);
+        await analyseQueue(pipeline, total);
         console.log(`Analysed ${counted(total, "trace")} again.`);
       });
     });

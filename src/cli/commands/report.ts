@@ -3,7 +3,7 @@ import { ExperimentHistory } from "../../evals/history.js";
 import { storedExperiment } from "../evals/find-experiment.js";
 import { outputReport, type ReportOptions, withReportOptions } from "../evals/report-output.js";
 import { databaseCommand, projectOption } from "../options.js";
-import { withStore } from "../with-store.js";
+import { withPipeline } from "../with-store.js";
 
 export function register(program: Command): void {
   withReportOptions(
@@ -11,9 +11,9 @@ export function register(program: Command): void {
   )
     .addOption(projectOption())
     .action((id: string | undefined, options: ReportOptions) =>
-      withStore(options, async (store) => {
-        const report = await storedExperiment(new ExperimentHistory(store, options.project), id ?? "latest");
-        await outputReport(report, store, options);
+      withPipeline(options, async (pipeline) => {
+        const report = await storedExperiment(new ExperimentHistory(pipeline.store, options.project), id ?? "latest");
+        await outputReport(report, pipeline, options);
       }),
     );
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { restore } from "../../store/backup.js";
+import { restore } from "../../pipeline/backup.js";
 import { displayed } from "../../store/database/open.js";
 import { databaseOption } from "../options.js";
 import { terminalLine } from "../terminal.js";

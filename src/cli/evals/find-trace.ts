@@ -5,7 +5,7 @@ import { analyse } from "../../analysis/analyse.js";
 import { listed } from "../../analysis/evaluators/evaluator.js";
 import type { Finding } from "../../analysis/summary.js";
 import { isFile } from "../../evals/user-module.js";
-import { createFragmentRedactor } from "../../formats/redaction-policy.js";
+import { createFragmentRedactor } from "../../pipeline/redact.js";
 import type { Config } from "../config-file.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";

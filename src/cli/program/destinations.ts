@@ -4,7 +4,7 @@ import type { Trace } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { Tellwatch } from "../../../sdk/src/index.js";
 import { fragmentOf } from "../../formats/fragment.js";
-import type { Settings } from "../../store/index.js";
+import type { Settings } from "../../pipeline/index.js";
 import type { Config } from "../config-file.js";
 import { writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
@@ -62,25 +62,25 @@ export function serverDestination(server: URL, apiKey: string | undefined): Dest
 }
 
 export async function storeDestination(db: string, project: string, config: Config | undefined): Promise<Destination> {
-  const { openStore } = await import("../../store/index.js");
+  const { openPipeline } = await import("../../pipeline/index.js");
   const { isPostgresUrl } = await import("../../store/database/open.js");
-  const store = await openStore(db);
+  const pipeline = await openPipeline(db);
   const update = async (parts: Trace[]) => {
-    const [refusal] = (await store.ingest(project, parts.map(fragmentOf))).refused;
+    const [refusal] = (await pipeline.ingest(project, parts.map(fragmentOf))).refused;
     if (refusal) throw new Error(`${refusal.where}: ${refusal.reason}`);
   };
   const where = isPostgresUrl(db) ? "PostgreSQL" : db;
   try {
-    if (config?.declared.length) await storeConfig(store, project, config, console.error);
+    if (config?.declared.length) await storeConfig(pipeline, project, config, console.error);
     return {
-      settings: await store.getSettings(project),
+      settings: await pipeline.getSettings(project),
       update,
-      finish: async () => void (await store.analyseAll()),
+      finish: async () => void (await pipeline.analyseAll()),
       placeOf: ({ id }) => `Stored in ${where}. To read it: ${showCommand(id, { db, project })}`,
-      close: () => store.close(),
+      close: () => pipeline.close(),
     };
   } catch (error) {
-    await store.close();
+    await pipeline.close();
     throw error;
   }
 }

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { readMessages } from "../../../core/dialects/index.js";
-import type { Json, JsonObject, LLMClient } from "../../../core/model/index.js";
+import type { Json, JsonObject, LLMClient, LLMClient } from "../../../core/model/index.js";
 import { CASSETTE_MODES } from "../../../sdk/src/internal.js";
 import { jsonOption, listOption, textOption } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema } from "../../analysis/evaluators/index.js";
 import { regexProblem } from "../../analysis/evaluators/value-matchers.js";
 import { gatesSchema } from "../gates.js";
-import { isClient } from "../models.js";
 import type { Agent } from "../runner/agent.js";
 
 export const MAX_REPETITIONS = 1000;
@@ -15,6 +14,9 @@ export const MAX_CONCURRENCY = 64;
 const text = z.string().min(1);
 const texts = listOption(textOption);
 const seconds = z.number().positive().max(86_400);
+
+export const isClient = (choice: unknown): choice is LLMClient =>
+  typeof (choice as LLMClient | undefined)?.complete === "function";
 
 const modelSchema = z.union([
   text.describe("provider:model"),

@@ -1,8 +1,7 @@
 import { ROLES, type Role } from "../../store/access/types.js";
 import { DEFAULT_PROJECT, type Store } from "../../store/index.js";
-import type { Admission } from "../backend.js";
 import { HttpError } from "../errors.js";
-import type { Access, Actor, Caller } from "../route.js";
+import type { Access, Actor, Admission, Caller } from "../route.js";
 import { hashToken } from "./secrets.js";
 
 type ProjectAccess = Exclude<Access, "public" | "person">;

@@ -1,6 +1,6 @@
 import { transfer } from "comlink";
 import { RateLimiterMemory } from "rate-limiter-flexible";
-import type { Admission, Answer, RouteEntry } from "../backend.js";
+import type { Answer, RouteEntry } from "../backend.js";
 import { HttpError, overloaded, type Refusal } from "../errors.js";
 import {
   type Limits,
@@ -10,7 +10,7 @@ import {
   MAX_PUBLIC_BODY_BYTES,
 } from "../limits.js";
 import type { Log } from "../log.js";
-import type { Caller } from "../route.js";
+import type { Admission, Caller } from "../route.js";
 import type { ChooseLane, Lane } from "../threads/lane.js";
 import { createMetrics } from "./metrics.js";
 import { Queue } from "./queue.js";

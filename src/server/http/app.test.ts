@@ -91,7 +91,7 @@ test("a full ingest queue answers 503 while reads go on, and takes spans again o
   const ingest = app.store.ingest.bind(app.store);
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  const stalled = vi.spyOn(app.store, "ingest").mockImplementation((...args) => held.then(() => ingest(...args)));
+  const stalled = vi.spyOn(app.pipeline, "ingest").mockImplementation((...args) => held.then(() => ingest(...args)));
   const headers = { "content-type": "application/json" };
   const large = app.request("/v1/traces", { method: "POST", headers, body: `{}${" ".repeat(33 << 20)}` });
   await expect.poll(() => stalled.mock.calls.length).toBe(1);
@@ -140,7 +140,7 @@ test("a database that never answers gets senders a 503 before their own timeout"
 test("a store fault is retryable, a bug is not, and neither's text reaches the reply or the log", async () => {
   const app = await openTestApp();
   const cause = Object.assign(new Error("near the words\n    at a payload"), { code: "SQLITE_FULL" });
-  vi.spyOn(app.store, "ingest")
+  vi.spyOn(app.pipeline, "ingest")
     .mockRejectedValueOnce(new StoreUnavailableError("disk-full", cause))
     .mockRejectedValueOnce(new TypeError(cause.message));
   const send = () => app.send("POST", "/api/v1/batches", batchOf(agentRun("t1")));

@@ -93,9 +93,9 @@ export async function callJudge(
   stopping?: AbortSignal,
 ): Promise<PricedResponse> {
   if (!judge) throw new HttpError(409, "This project has no judge model. An owner can set one.", { code: "no-judge" });
-  const { monitoring, getSettings } = services.store;
+  const { monitoring } = services.store;
   const client = clientOf(services, judge, stopping);
-  const { prices } = await getSettings(project);
+  const { prices } = await services.pipeline.getSettings(project);
   const requestedModel = request.model ?? client.model;
   const priced = (usage: Usage | null, model?: string) =>
     costOf({ provider: client.provider, model, requestedModel, usage, time: Date.now() }, prices);

@@ -1,7 +1,7 @@
 import type { Trace } from "../../../core/model/index.js";
 import { excerpt } from "../../analysis/language/shorten.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { groupBy } from "../../store/database/rows.js";
-import type { Store } from "../../store/index.js";
 import { isSpent } from "../../store/monitoring/budget.js";
 import type { ClaimedEvaluation } from "../../store/monitoring/types.js";
 import type { NewScore } from "../../store/types.js";
@@ -39,49 +39,57 @@ async function outcomeOf(
 }
 
 /** The store keeps a score whose trace is missing, and reasons may quote a trace that was deleted meanwhile. */
-async function storeScores(store: Store, project: string, scores: NewScore[]) {
+async function storeScores(pipeline: Pipeline, project: string, scores: NewScore[]) {
   if (scores.length === 0) return;
-  for (const { traceId, id } of await store.addScores(project, scores)) {
-    if (!(await store.traceRevision(project, traceId))) await store.deleteScore(project, traceId, id);
+  for (const { traceId, id } of await pipeline.addScores(project, scores)) {
+    if (!(await pipeline.traceRevision(project, traceId))) await pipeline.store.deleteScore(project, traceId, id);
   }
 }
 
 /** Records all but a score. True when the evaluation is to leave the queue. */
-async function recordOutcome(store: Store, claimed: ClaimedEvaluation, outcome: Attempt | undefined): Promise<boolean> {
+async function recordOutcome(
+  pipeline: Pipeline,
+  claimed: ClaimedEvaluation,
+  outcome: Attempt | undefined,
+): Promise<boolean> {
   if (outcome?.type === "interrupted") {
-    await store.monitoring.releaseEvaluation(claimed);
+    await pipeline.store.monitoring.releaseEvaluation(claimed);
     return false;
   }
   if (outcome?.type === "failed") {
-    const redact = await store.redactor(claimed.project);
+    const redact = await pipeline.redactor(claimed.project);
     const wait = outcome.retryable ? RETRY_WAITS_MS[claimed.attempts - 1] : undefined;
-    await store.monitoring.failEvaluation(claimed, excerpt(String(redact(outcome.message)), LONGEST_ERROR), wait);
+    await pipeline.store.monitoring.failEvaluation(
+      claimed,
+      excerpt(String(redact(outcome.message)), LONGEST_ERROR),
+      wait,
+    );
     return false;
   }
-  if (outcome?.type === "over-budget") await store.monitoring.countSkipped(claimed.project);
+  if (outcome?.type === "over-budget") await pipeline.store.monitoring.countSkipped(claimed.project);
   return true;
 }
 
 async function runInProject(services: Services, stopping: AbortSignal, project: string, claims: ClaimedEvaluation[]) {
-  const { store } = services;
-  const scoring = await scoringOf(store, project);
-  const circumstances = { services, stopping, project, scoring, settings: await store.getSettings(project) };
+  const { pipeline } = services;
+  const scoring = await scoringOf(pipeline.store, project);
+  const circumstances = { services, stopping, project, scoring, settings: await pipeline.getSettings(project) };
   const evaluators = new Map((await onlineEvaluators(scoring.evaluators)).map((one) => [one.name, one]));
   const scores: NewScore[] = [];
   const finished: ClaimedEvaluation[] = [];
   for (const [traceId, ofTrace] of groupBy(claims, (claimed) => claimed.traceId)) {
     let loading: Promise<Trace | undefined> | undefined;
-    const loadTrace = () => (loading ??= store.getTrace(project, traceId).then((stored) => stored?.trace));
+    const loadTrace = () => (loading ??= pipeline.getTrace(project, traceId).then((stored) => stored?.trace));
     for (const claimed of ofTrace) {
       const evaluator = evaluators.get(claimed.evaluator);
       const work = () => outcomeOf(circumstances, claimed, evaluator, loadTrace);
       const outcome = await (evaluator?.judged ? work() : paced(stopping, work));
       if (outcome?.type === "scored") scores.push(outcome.score);
-      if (await recordOutcome(store, claimed, outcome)) finished.push(claimed);
+      if (await recordOutcome(pipeline, claimed, outcome)) finished.push(claimed);
     }
   }
-  await storeScores(store, project, scores);
-  await store.monitoring.finishEvaluations(finished);
+  await storeScores(pipeline, project, scores);
+  await pipeline.store.monitoring.finishEvaluations(finished);
 }
 
 /** Each stores its score as soon as it has one, since that score was paid for. */

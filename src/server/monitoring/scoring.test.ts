@@ -193,7 +193,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     await call("PATCH", "scoring", { sampleRate: 0 });
 
     const stopping = new AbortController();
-    const services = { store: app.store, ...createOutbound(true) } as Services;
+    const services = { store: app.store, pipeline: app.pipeline, ...createOutbound(true) } as Services;
     advance(MINUTE);
     const judging = runJudged(services, stopping.signal);
     await expect.poll(() => judge.requests.length).toBe(2);

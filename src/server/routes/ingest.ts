@@ -51,10 +51,10 @@ async function withBody<T extends object>(
 
 /** The one way in for spans: inflate, decode, and store, which redacts first. They are on disk when it returns. */
 async function takeIn(request: Omit<RouteRequest, "params">, decode: (bytes: Uint8Array) => Decoded) {
-  const { store, project, upload, limits, log } = request;
+  const { pipeline, project, upload, limits, log } = request;
   const { fragments, rejected, refused, spans } = await withBody(upload, limits.maxBodyBytes, async (bytes) => {
     const decoded = decode(bytes);
-    return { ...decoded, ...(await store.ingest(project, decoded.fragments)) };
+    return { ...decoded, ...(await pipeline.ingest(project, decoded.fragments)) };
   });
 
   const pastLimit = refused.find(({ cause }) => cause === "limit");

@@ -76,8 +76,8 @@ export const issueRoutes = [
       falseAlarm: z.boolean(),
     }),
     response: z.object({ summary: summarySchema }),
-    async handle({ store, project, params, body }) {
-      return { summary: found(await store.markFalseAlarm(project, params.id, body), "finding") };
+    async handle({ pipeline, project, params, body }) {
+      return { summary: found(await pipeline.markFalseAlarm(project, params.id, body), "finding") };
     },
   }),
 ];

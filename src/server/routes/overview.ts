@@ -93,6 +93,6 @@ export const overviewRoutes = [
     access: "owner",
     lane: "background",
     response: z.object({ deleted: z.int() }),
-    handle: async ({ store, project, params }) => ({ deleted: await store.deleteUser(project, params.id) }),
+    handle: async ({ pipeline, project, params }) => ({ deleted: await pipeline.deleteUser(project, params.id) }),
   }),
 ];

@@ -45,12 +45,12 @@ export const scoreRoutes = [
       scores: z.array(scoreSchema),
       rejected: z.array(z.object({ where: z.string(), reason: z.string() })),
     }),
-    async handle({ store, project, body }) {
+    async handle({ pipeline, project, body }) {
       const { accepted, rejected } = parseEach(sentScore, body.scores, "scores");
       if (rejected[0] && accepted.length === 0) {
         throw new HttpError(400, `The request holds no valid score. ${rejected[0].where}: ${rejected[0].reason}`);
       }
-      return { scores: await store.addScores(project, accepted), rejected };
+      return { scores: await pipeline.addScores(project, accepted), rejected };
     },
   }),
 
@@ -70,10 +70,10 @@ export const scoreRoutes = [
     access: "member",
     body: opinion,
     response: z.object({ scores: z.array(scoreSchema) }),
-    async handle({ store, project, actor, params, body }) {
-      found(await store.traceRevision(project, params.id), "trace");
+    async handle({ pipeline, project, actor, params, body }) {
+      found(await pipeline.traceRevision(project, params.id), "trace");
       const score = { ...body, traceId: params.id, source: "person", author: "name" in actor ? actor.name : null };
-      return new Reply({ json: { scores: await store.addScores(project, [score]) } }, { status: 201 });
+      return new Reply({ json: { scores: await pipeline.addScores(project, [score]) } }, { status: 201 });
     },
   }),
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Store } from "../../store/index.js";
+import type { Pipeline } from "../../pipeline/index.js";
 import { isSpent } from "../../store/monitoring/budget.js";
 import { asBadGateway, budgetResetsAt, callJudge, clientOf, hasPrice } from "../monitoring/judge.js";
 import {
@@ -12,16 +12,16 @@ import {
 import { defineRoute } from "../route.js";
 import { described } from "./schemas.js";
 
-async function shown(store: Store, project: string) {
-  const { judge, ...settings } = await scoringOf(store, project);
-  const usage = await store.monitoring.judgeUsage(project);
+async function shown(pipeline: Pipeline, project: string) {
+  const { judge, ...settings } = await scoringOf(pipeline.store, project);
+  const usage = await pipeline.store.monitoring.judgeUsage(project);
   return {
     judge: judge && { model: judge.model, baseUrl: judge.baseUrl, hasApiKey: judge.apiKey !== null },
     ...settings,
     status: {
       today: { ...usage, exhausted: isSpent(usage, settings.dailyBudget), resetsAt: budgetResetsAt() },
-      hasPrice: judge !== null && hasPrice(judge, (await store.getSettings(project)).prices),
-      ...(await store.monitoring.evaluationStatus(project)),
+      hasPrice: judge !== null && hasPrice(judge, (await pipeline.getSettings(project)).prices),
+      ...(await pipeline.store.monitoring.evaluationStatus(project)),
     },
   };
 }
@@ -39,7 +39,7 @@ export const scoringRoutes = [
     summary: "Gives the project's judge and online evaluators, with the state of their budget and queue.",
     access: "viewer",
     response: scoringView,
-    handle: ({ store, project }) => shown(store, project),
+    handle: ({ pipeline, project }) => shown(pipeline, project),
   }),
 
   defineRoute({
@@ -50,16 +50,16 @@ export const scoringRoutes = [
     body: scoringChangeSchema,
     response: scoringView,
     async handle({ project, body: { judge, ...change }, ...services }) {
-      const { store } = services;
+      const { pipeline } = services;
       if (change.evaluators) await onlineEvaluators(change.evaluators);
-      await changeScoring(store, project, (stored) => {
+      await changeScoring(pipeline.store, project, (stored) => {
         if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
         const changed = changedJudge(stored.judge, judge);
         // Throws for a model or a URL that could not be called.
         clientOf(services, changed);
         return { ...stored, ...change, judge: changed };
       });
-      return shown(store, project);
+      return shown(pipeline, project);
     },
   }),
 
@@ -83,6 +83,6 @@ export const scoringRoutes = [
     summary: "Queues the failed evaluations again.",
     access: "member",
     response: z.object({ queued: z.int() }),
-    handle: async ({ store, project }) => ({ queued: await store.monitoring.retryEvaluations(project) }),
+    handle: async ({ pipeline, project }) => ({ queued: await pipeline.store.monitoring.retryEvaluations(project) }),
   }),
 ];

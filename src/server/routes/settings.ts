@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
-import type { Store } from "../../store/index.js";
-import { settingsSchema } from "../../store/settings.js";
+import type { Pipeline } from "../../pipeline/index.js";
+import { settingsSchema } from "../../pipeline/settings.js";
 import { sectionsFromFile } from "../file-settings.js";
 import { parseWith } from "../parse-request.js";
 import { defineRoute } from "../route.js";
 import { described } from "./schemas.js";
 
-async function shown(store: Store, project: string) {
-  const settings = await store.getSettings(project);
+async function shown(pipeline: Pipeline, project: string) {
+  const settings = await pipeline.getSettings(project);
   const { fingerprintKey, ...redaction } = settings.redaction;
   return {
     ...settings,
     redaction,
     hasFingerprintKey: fingerprintKey !== undefined,
-    fromFile: await sectionsFromFile(store, project),
+    fromFile: await sectionsFromFile(pipeline, project),
     detectorCatalog: DETECTOR_CATALOG,
   };
 }
@@ -34,7 +34,7 @@ export const settingsRoutes = [
     summary: "Gives the project's redaction policy, detectors, prices and retention.",
     access: "viewer",
     response: settingsView,
-    handle: ({ store, project }) => shown(store, project),
+    handle: ({ pipeline, project }) => shown(pipeline, project),
   }),
 
   defineRoute({
@@ -49,14 +49,14 @@ export const settingsRoutes = [
       retentionDays: z.number().nullish().describe("Null keeps traces for ever."),
     }),
     response: settingsView,
-    async handle({ store, project, body }) {
-      const current = await store.getSettings(project);
+    async handle({ pipeline, project, body }) {
+      const current = await pipeline.getSettings(project);
       const { fingerprintKey } = current.redaction;
       const redaction = body.redaction ? { fingerprintKey, ...body.redaction } : current.redaction;
       const checked = parseWith(settingsSchema, { ...current, ...body, redaction }, "request body");
       const changes = Object.fromEntries(Object.entries(checked).filter(([section]) => section in body));
-      await store.updateSettings(project, changes);
-      return shown(store, project);
+      await pipeline.updateSettings(project, changes);
+      return shown(pipeline, project);
     },
   }),
 
@@ -68,7 +68,7 @@ export const settingsRoutes = [
     lane: "read",
     body: z.object({ text: z.string().max(100_000) }),
     response: z.object({ text: z.string() }),
-    handle: async ({ store, project, body }) => ({ text: String((await store.redactor(project))(body.text)) }),
+    handle: async ({ pipeline, project, body }) => ({ text: String((await pipeline.redactor(project))(body.text)) }),
   }),
 
   defineRoute({
@@ -78,6 +78,6 @@ export const settingsRoutes = [
     access: "member",
     lane: "background",
     response: z.object({ queued: z.int() }),
-    handle: async ({ store, project }) => ({ queued: await store.reanalyse(project) }),
+    handle: async ({ pipeline, project }) => ({ queued: await pipeline.store.reanalyse(project) }),
   }),
 ];

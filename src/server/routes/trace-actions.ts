@@ -95,7 +95,7 @@ export const traceActionRoutes = [
     lane: "read",
     response: described<Explanation>("The `explanation`, with the `model`, `usage` and `costUsd` of the call."),
     async handle({ project, params, ...services }) {
-      const question = questionAbout(found(await services.store.getTrace(project, params.id), "trace"));
+      const question = questionAbout(found(await services.pipeline.getTrace(project, params.id), "trace"));
       const { content, model, usage, costUsd } = await ask(services, project, question);
       if (!content?.trim()) throw new HttpError(502, "The model's reply was empty.");
       return { explanation: content.trim(), model, usage, costUsd };
@@ -112,7 +112,7 @@ export const traceActionRoutes = [
     body: editedCall,
     response: described<Rerun>("The `response`, with the `model`, `usage`, `costUsd` and `latencyMs` of the call."),
     async handle({ project, params, body: { spanId, ...edits }, ...services }) {
-      const { trace } = found(await services.store.getTrace(project, params.id), "trace");
+      const { trace } = found(await services.pipeline.getTrace(project, params.id), "trace");
       const span = found(
         trace.spans.find(({ id }) => id === spanId),
         "span",

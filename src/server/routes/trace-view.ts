@@ -34,7 +34,7 @@ interface Loaded {
   complete: boolean;
 }
 
-type Scope = Pick<RouteRequest, "store" | "project">;
+type Scope = Pick<RouteRequest, "pipeline" | "project">;
 
 const kept = new Map<string, { loaded: Promise<Loaded>; expiry: NodeJS.Timeout }>();
 
@@ -43,16 +43,16 @@ function forget(key: string) {
   kept.delete(key);
 }
 
-async function load({ store, project }: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
-  const { trace, summary, revision } = found(await store.getTrace(project, traceId, { firstSpans }), "trace");
-  const { prices } = await store.getSettings(project);
+async function load({ pipeline, project }: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
+  const { trace, summary, revision } = found(await pipeline.getTrace(project, traceId, { firstSpans }), "trace");
+  const { prices } = await pipeline.getSettings(project);
   const complete = firstSpans === undefined || trace.spans.length < firstSpans;
   return { view: new TraceView(trace, summary.findings, prices), summary, revision, complete };
 }
 
 /** The revision is read every time, so a changed or deleted trace is never served from memory. */
 async function viewOf(scope: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
-  const revision = found(await scope.store.traceRevision(scope.project, traceId), "trace");
+  const revision = found(await scope.pipeline.traceRevision(scope.project, traceId), "trace");
   const key = JSON.stringify([scope.project, traceId, revision, firstSpans]);
   const loaded = kept.get(key)?.loaded ?? load(scope, traceId, firstSpans);
   forget(key);

@@ -15,7 +15,7 @@ export const traceRoutes = [
     access: "viewer",
     query: pageQuery.extend({ q: searchLine }),
     response: z.object({ traces: z.array(summarySchema), nextCursor: z.string().nullable() }),
-    handle: ({ store, project, query }) => store.listTraces(project, query),
+    handle: ({ pipeline, project, query }) => pipeline.listTraces(project, query),
   }),
 
   defineRoute({
@@ -24,10 +24,10 @@ export const traceRoutes = [
     summary: "Gives one trace with all its spans, and its summary.",
     access: "viewer",
     response: z.object({ trace: traceSchema, summary: summarySchema }),
-    async handle({ store, project, params }) {
+    async handle({ pipeline, project, params }) {
       // OTLP allows hex in either case, and its ids are stored in lower case.
       const asStored = params.id.replace(/^[\dA-F]{32}$/i, (hex) => hex.toLowerCase());
-      const stored = (await store.getTrace(project, params.id)) ?? (await store.getTrace(project, asStored));
+      const stored = (await pipeline.getTrace(project, params.id)) ?? (await pipeline.getTrace(project, asStored));
       const { trace, summary } = found(stored, "trace");
       return { trace, summary };
     },
@@ -51,9 +51,9 @@ export const traceRoutes = [
     summary: "Gives one trace as a file that `tellwatch import` and `tellwatch check` read.",
     access: "viewer",
     response: traceSchema,
-    async handle({ store, project, params }) {
+    async handle({ pipeline, project, params }) {
       const { contentType, extension, encode } = EXPORTS.jsonl;
-      const body = encode(found(await store.getTrace(project, params.id), "trace"));
+      const body = encode(found(await pipeline.getTrace(project, params.id), "trace"));
       return new Reply({ mediaType: contentType, body }, { filename: `trace-${params.id}.${extension}` });
     },
   }),
@@ -65,13 +65,13 @@ export const traceRoutes = [
     access: "viewer",
     query: z.object({ q: searchLine, format: z.enum(EXPORT_FORMATS).default("jsonl") }),
     response: z.string(),
-    async handle({ store, project, query }) {
+    async handle({ pipeline, project, query }) {
       const { contentType, extension, head, encode } = EXPORTS[query.format];
       // A mistake in the search has to be found before the status goes out.
-      await store.listTraces(project, { q: query.q, limit: 1 });
+      await pipeline.listTraces(project, { q: query.q, limit: 1 });
       async function* lines() {
         yield head;
-        for await (const stored of store.eachTrace(project, query.q)) yield encode(stored);
+        for await (const stored of pipeline.eachTrace(project, query.q)) yield encode(stored);
       }
       return new Reply({ mediaType: contentType, body: lines() }, { filename: `traces.${extension}` });
     },
@@ -87,6 +87,6 @@ export const traceRoutes = [
       range: z.object({ start: z.int(), end: z.int() }).describe("The part of the line that an option replaces."),
       options: z.array(z.object({ text: z.string(), description: z.string() })),
     }),
-    handle: ({ store, project, query }) => store.completeSearch(project, query.q, query.at),
+    handle: ({ pipeline, project, query }) => pipeline.completeSearch(project, query.q, query.at),
   }),
 ];

@@ -59,7 +59,8 @@ export async function openTestApp(
 
   return {
     database,
-    store: services.store,
+    store: { ...services.store, ...services.pipeline },
+    pipeline: services.pipeline,
     logged,
     request,
     send,

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { restore } from "../backup.js";
+import { restore } from "../../pipeline/backup.js";
 import {
   DATABASES,
   openTables,

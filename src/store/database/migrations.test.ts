@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { openStore } from "../index.js";
 import {
   DATABASES,
+  openStore,
   openTables,
   openTestStore,
   rowsIn,

@@ -3,6 +3,7 @@ import { MODULES, type StoreModule } from "../modules.js";
 import type { Dialect } from "./dialect.js";
 import { firstMigration } from "./first-migration.js";
 import { putRows } from "./rows.js";
+import { secondMigration } from "./second-migration.js";
 import { ALL_TABLES } from "./tables.js";
 import type { Database } from "./types.js";
 
@@ -15,7 +16,7 @@ type Migrations = ReadonlyMap<string, readonly Migration[]>;
  * end of a list, and never change one that was released.
  */
 export const MIGRATIONS: Migrations = new Map<string, readonly Migration[]>([
-  ["core", [firstMigration]],
+  ["core", [firstMigration, secondMigration]],
   ...Object.entries<StoreModule>(MODULES).map(([name, { migrations }]): [string, Migration[]] => [
     name,
     migrations.map((migration) => (db) => migration(db as unknown as Database<never>)),

@@ -43,6 +43,8 @@ export interface TraceRow extends TraceKey {
   analysed_bytes: number;
   /** Its `trace-settled` event has been recorded. */
   announced: Flag;
+  /** The ids of the tables of shared values that a later chunk may continue, with spaces between them. */
+  open_tables: string;
 }
 
 /** A page of one stored fragment. The fragment's pages share `seq`. */
@@ -54,6 +56,8 @@ export interface ChunkRow extends TraceKey {
   span_keys: Buffer;
   body: Buffer;
 }
+
+export type Chunk = Pick<ChunkRow, "first_span" | "bytes" | "span_keys" | "body">;
 
 export interface SummaryRow extends TraceKey {
   start_time: number;

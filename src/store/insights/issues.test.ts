@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { fragmentOf } from "../../formats/fragment.js";
-import type { Store } from "../index.js";
+import type { Store } from "../test-support/databases.js";
 import { DATABASES, openTestStore } from "../test-support/databases.js";
 import { brokenRun, clock, found, HOUR, modelSpan, put, spanOf, T0, traceOf, trial } from "../test-support/traces.js";
 

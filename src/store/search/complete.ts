@@ -1,5 +1,4 @@
 import { counted } from "../../analysis/language/counted.js";
-import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import type { Context } from "../context.js";
 import { countsUnder } from "../insights/counters.js";
 import { groupId, newestGroups } from "../insights/groups.js";
@@ -10,6 +9,7 @@ import { FACETS, FILTER_STARTS, TIME_FIELDS } from "./fields.js";
 
 const MOST_OPTIONS = 20;
 
+type Described = { name: string; description: string };
 type Option = Completions["options"][number];
 
 const quoted = (value: string) => (/^[^\s,"“„<>=][^\s,"]*$/.test(value) ? value : JSON.stringify(value));
@@ -26,14 +26,14 @@ async function namesIn(
     .map(({ name, runs }) => ({ text: name, description: counted(runs, "run") }));
 }
 
-async function valuesOf(context: Context, project: string, field: string): Promise<Option[]> {
+async function valuesOf(context: Context, project: string, detectors: Described[], field: string): Promise<Option[]> {
   if (field === "agent" || field === "model" || field === "tool") return namesIn(context, project, field);
   if (field === "failed") {
     const names = [...(await namesIn(context, project, "tool")), ...(await namesIn(context, project, "model"))];
     return names.map(({ text }) => ({ text, description: "" }));
   }
   if (field === "meta.version") return namesIn(context, project, "version");
-  if (field === "finding") return DETECTOR_CATALOG.map(({ name, description }) => ({ text: name, description }));
+  if (field === "finding") return detectors.map(({ name, description }) => ({ text: name, description }));
   if (field === "issue")
     return (await listIssues(context, project)).map(({ id, title }) => ({ text: id, description: title }));
   if (field === "user" || field === "session") {
@@ -60,9 +60,10 @@ async function fieldsLike(context: Context, project: string, typed: string): Pro
 }
 
 /** What could stand where the caret is. The line may be unfinished or wrong. */
-export async function completeSearch(
+export async function searchCompletions(
   context: Context,
   project: string,
+  detectors: Described[],
   line: string,
   caret = line.length,
 ): Promise<Completions> {
@@ -84,7 +85,7 @@ export async function completeSearch(
   const wanted = value.toLowerCase();
   const place = ({ text, description }: Option) =>
     `${text} ${field === "issue" ? description : ""}`.toLowerCase().indexOf(wanted);
-  const options = (await valuesOf(context, project, field.toLowerCase()))
+  const options = (await valuesOf(context, project, detectors, field.toLowerCase()))
     .filter((option) => place(option) >= 0)
     .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)))
     .slice(0, MOST_OPTIONS)

@@ -1,14 +1,20 @@
 import { sql } from "kysely";
+import type { Trace } from "../../../core/model/index.js";
 import type { Context } from "../context.js";
 import { cursorOf, pageSize, positionOf } from "../cursor.js";
 import type { Position } from "../database/dialect.js";
-import { loadProject } from "../settings.js";
-import { loadTrace } from "../traces/load.js";
-import { getTrace } from "../traces/read.js";
-import type { StoredSummary, StoredTrace, TracePage, TraceQuery } from "../types.js";
+import type { StoredSummary, TracePage, TraceQuery } from "../types.js";
 import { parseSearch } from "./parse.js";
-import { type Plan, planSearch } from "./plan.js";
+import { type Plan, planSearch, type Spellings } from "./plan.js";
 import { findPhrases } from "./words.js";
+
+/** What a search needs to know of a project beyond its tables. */
+export interface SearchScope {
+  project: string;
+  detectors: string[];
+  spellingsOf: Spellings;
+  loadTrace(traceId: string): Promise<Trace | undefined>;
+}
 
 /** How many traces that lack a phrase one page may read before it returns what it has. */
 const MOST_MISSES = 1000;
@@ -25,8 +31,8 @@ async function candidates({ db }: Context, project: string, plan: Plan, after: P
   return rows;
 }
 
-async function hasPhrases({ db }: Context, project: string, { phrases }: Plan, traceId: string) {
-  const trace = await loadTrace(db.sql, project, traceId);
+async function hasPhrases(scope: SearchScope, { phrases }: Plan, traceId: string) {
+  const trace = await scope.loadTrace(traceId);
   const found =
     trace &&
     findPhrases(
@@ -37,14 +43,14 @@ async function hasPhrases({ db }: Context, project: string, { phrases }: Plan, t
 }
 
 /** A page of matches, and the place to go on from if there may be more. */
-async function findPage(context: Context, project: string, plan: Plan, start: Position | undefined, limit: number) {
+async function findPage(context: Context, scope: SearchScope, plan: Plan, start: Position | undefined, limit: number) {
   const matches: Position[] = [];
   let misses = 0;
   for (let after = start; ; ) {
     const size = limit + 1 + misses;
-    const batch = await candidates(context, project, plan, after, size);
+    const batch = await candidates(context, scope.project, plan, after, size);
     for (const candidate of batch) {
-      const isMatch = plan.phrases.length === 0 || (await hasPhrases(context, project, plan, candidate.trace_id));
+      const isMatch = plan.phrases.length === 0 || (await hasPhrases(scope, plan, candidate.trace_id));
       if (isMatch && matches.length === limit) return { matches, next: after };
       after = candidate;
       if (isMatch) matches.push(candidate);
@@ -66,16 +72,13 @@ async function summariesOf({ db }: Context, project: string, ids: string[]): Pro
   return ids.flatMap((id) => summaries.get(id) ?? []);
 }
 
-async function planOf(context: Context, project: string, q = ""): Promise<Plan> {
-  return planSearch(parseSearch(q, context.now()), project, (await loadProject(context, project)).spellingsOf);
-}
-
 /** The analysed traces that match, newest first. */
-export async function listTraces(context: Context, project: string, query: TraceQuery = {}): Promise<TracePage> {
-  const plan = await planOf(context, project, query.q);
+export async function searchTraces(context: Context, scope: SearchScope, query: TraceQuery): Promise<TracePage> {
+  const { project, detectors, spellingsOf } = scope;
+  const plan = planSearch(parseSearch(query.q ?? "", context.now(), detectors), project, spellingsOf);
   const cursor = query.cursor ? positionOf(query.cursor) : undefined;
   const start = cursor && { start_time: cursor[0], trace_id: cursor[1] };
-  const { matches, next } = await findPage(context, project, plan, start, pageSize(query.limit));
+  const { matches, next } = await findPage(context, scope, plan, start, pageSize(query.limit));
   return {
     traces: await summariesOf(
       context,
@@ -84,18 +87,4 @@ export async function listTraces(context: Context, project: string, query: Trace
     ),
     nextCursor: next ? cursorOf(next.start_time, next.trace_id) : null,
   };
-}
-
-/** Every match in full, newest first, one in memory at a time. */
-export async function* eachTrace(context: Context, project: string, q?: string): AsyncGenerator<StoredTrace> {
-  const plan = await planOf(context, project, q);
-  let start: Position | undefined;
-  do {
-    const { matches, next } = await findPage(context, project, plan, start, 200);
-    for (const { trace_id } of matches) {
-      const stored = await getTrace(context, project, trace_id);
-      if (stored) yield stored;
-    }
-    start = next;
-  } while (start);
 }

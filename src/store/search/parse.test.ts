@@ -6,7 +6,7 @@ import { TermSet } from "./term-set.js";
 
 function mistakeIn(line: string): SearchError | undefined {
   try {
-    parseSearch(line, 0);
+    parseSearch(line, 0, ["loop"]);
     return undefined;
   } catch (error) {
     if (error instanceof SearchError) return error;
@@ -39,7 +39,7 @@ it.each([
 it.each(["Error: not found", "https://example.com/a", "a=b", "C:\\Users", "12:30", "it's - fine", "a < b"])(
   "takes %s as text",
   (line) => {
-    expect(new Set(parseSearch(line, 0).map((clause) => clause.type))).toEqual(new Set(["text"]));
+    expect(new Set(parseSearch(line, 0, ["loop"]).map((clause) => clause.type))).toEqual(new Set(["text"]));
   },
 );
 

@@ -1,5 +1,4 @@
 import { parseJson } from "../../../core/model/index.js";
-import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import { SearchError } from "../errors.js";
 import { DURATIONS, FACETS, FILTER_STARTS, MEASURES, type MeasureField, TIME_FIELDS } from "./fields.js";
 import { type Phrase, phraseOf } from "./words.js";
@@ -55,6 +54,7 @@ class Parser {
   constructor(
     private readonly line: string,
     private readonly now: number,
+    private readonly detectors: string[],
   ) {}
 
   clauses(): Clause[] {
@@ -156,15 +156,15 @@ class Parser {
   #facetValue(field: string, fieldStart: number): string {
     const start = this.#at;
     const value = this.#value(/[^\s,]+/y) ?? this.#fail(`${field}: needs a value after it.`, fieldStart);
-    const allowed = field === "finding" ? DETECTOR_CATALOG.map(({ name }) => name) : FACETS.get(field)?.values;
+    const allowed = field === "finding" ? this.detectors : FACETS.get(field)?.values;
     if (!allowed || allowed.includes(value.toLowerCase())) return value;
     return this.#fail(`"${value}" is not a value of ${field}. Use one of: ${allowed.join(", ")}.`, start);
   }
 }
 
 /** The clauses of a search line, all of which a trace must meet. Throws a SearchError that points at any mistake. */
-export function parseSearch(line: string, now: number): Clause[] {
-  if (line.length <= LONGEST_LINE) return new Parser(line, now).clauses();
+export function parseSearch(line: string, now: number, detectors: string[]): Clause[] {
+  if (line.length <= LONGEST_LINE) return new Parser(line, now, detectors).clauses();
   throw new SearchError(`a search may have at most ${LONGEST_LINE} characters.`, {
     start: LONGEST_LINE,
     end: line.length,

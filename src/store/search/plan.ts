@@ -1,6 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
 import type { TermFilter } from "../database/dialect.js";
-import type { LoadedProject } from "../settings.js";
 import { comparisonTerms, facetTerm } from "./facets.js";
 import type { Clause } from "./parse.js";
 import type { Phrase } from "./words.js";
@@ -15,7 +14,8 @@ export interface Plan {
   phrases: { phrase: Phrase; negated: boolean }[];
 }
 
-type Spellings = LoadedProject["spellingsOf"];
+/** Every way in which an id may have been stored. */
+export type Spellings = (kind: "user" | "session", id: string) => string[];
 type Of<Type extends Clause["type"]> = Extract<Clause, { type: Type }>;
 
 function addText(plan: Plan, { phrase, negated }: Of<"text">) {

@@ -4,11 +4,18 @@ import pg from "pg";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { databaseUrl } from "../../../e2e/support/environment.js";
 import { scratchFolder } from "../../../e2e/support/scratch.js";
+import { openPipeline, type Pipeline, type PipelineOptions as StoreOptions } from "../../pipeline/index.js";
 import type { Dialect } from "../database/dialect.js";
 import { connect } from "../database/open.js";
 import { untyped } from "../database/rows.js";
 import { ALL_TABLES } from "../database/tables.js";
-import { openStore, type Store, type StoreOptions } from "../index.js";
+
+/** A pipeline and its store as one object, since a test of either needs the other. */
+export type Store = Pipeline & Pipeline["store"];
+export async function openStore(location: string, options?: StoreOptions): Promise<Store> {
+  const pipeline = await openPipeline(location, options);
+  return { ...pipeline.store, ...pipeline };
+}
 
 export async function queryPostgres(url: string, statement: string) {
   const client = new pg.Client(url);

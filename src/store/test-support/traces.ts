@@ -1,7 +1,7 @@
 import type { Span, Trace } from "../../../core/model/index.js";
 import { fragmentOf } from "../../formats/fragment.js";
 import { DAY_MS, HOUR_MS } from "../durations.js";
-import type { Store } from "../index.js";
+import type { Store } from "./databases.js";
 
 /** On the hour, so that tests can name the rollups that runs fall in. */
 export const T0 = Date.UTC(2026, 2, 1, 12);

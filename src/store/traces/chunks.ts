@@ -1,99 +1,44 @@
-import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import type { Json, Span, TraceHeader } from "../../../core/model/index.js";
-import type { Fragment } from "../../formats/fragment.js";
-import type { ChunkRow } from "../database/schema.js";
+import type { Context } from "../context.js";
+import { groupBy, rowsWhere } from "../database/rows.js";
+import type { Chunk, ChunkRow, Sql } from "../database/schema.js";
 import { hashOf } from "../hash.js";
-import { type PackedSpan, SpanPacker, unpackSpan } from "./shared-values.js";
 
-// A fragment is stored as pages of Brotli-compressed JSON. A page refers only to shared values in itself and in earlier
-// pages, so the start of a long trace can be read alone.
+// What a chunk's body holds is the pipeline's business.
 
-const FORMAT = 1;
-const PAGE_SPANS = 200;
-const PAGE_CHARACTERS = 1 << 20;
 const KEY_BYTES = 6;
 
-export interface StoredFragment extends Fragment {
-  /** Set on a merged trace: the header, sent or derived, that goes with these spans in this order. */
-  assembled?: TraceHeader;
+export const spanKeyOf = (span: { id: string }) => hashOf(span.id);
+
+export function spanKeysOf(spans: { id: string }[]): Buffer {
+  const keys = Buffer.allocUnsafe(spans.length * KEY_BYTES);
+  for (const [at, span] of spans.entries()) keys.writeUIntBE(spanKeyOf(span), at * KEY_BYTES, KEY_BYTES);
+  return keys;
 }
-
-interface Page {
-  format: number;
-  /** On the first page only. */
-  head?: Omit<StoredFragment, "spans">;
-  shared: Json[];
-  spans: PackedSpan[];
-}
-
-export type Chunk = Pick<ChunkRow, "first_span" | "bytes" | "span_keys" | "body">;
-
-/** JSON.stringify escapes a surrogate only when it stands alone. */
-const wellFormed = (json: string) =>
-  json.includes("\\ud")
-    ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found === "\\\\" ? found : "\ufffd"))
-    : json;
-
-export const spanKeyOf = (span: Span) => hashOf(span.id);
 
 export function* spanKeysIn(keys: Buffer): Generator<number> {
   for (let at = 0; at < keys.length; at += KEY_BYTES) yield keys.readUIntBE(at, KEY_BYTES);
 }
 
-function chunkOf(json: string, first_span: number, spans: Span[]): Chunk {
-  const text = Buffer.from(wellFormed(json));
-  const span_keys = Buffer.allocUnsafe(spans.length * KEY_BYTES);
-  for (const [at, span] of spans.entries()) span_keys.writeUIntBE(spanKeyOf(span), at * KEY_BYTES, KEY_BYTES);
-  // On real runs, quality 1 is as small as gzip's quickest level, at under half its cost.
-  const body = brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
-  return { first_span, bytes: text.length, span_keys, body };
-}
-
-export function encodeFragment({ spans, exclusive: _, ...head }: StoredFragment): Chunk[] {
-  const packer = new SpanPacker();
-  const chunks: Chunk[] = [];
-  let next = 0;
-  do {
-    const first = next;
-    const packed: string[] = [];
-    for (let length = 0; next < spans.length && packed.length < PAGE_SPANS; ) {
-      const text = JSON.stringify(packer.pack(spans[next++] as Span));
-      packed.push(text);
-      length += text.length;
-      if (length + packer.addedLength > PAGE_CHARACTERS) break;
-    }
-    const start = first === 0 ? `"head":${JSON.stringify(head)},` : "";
-    const json = `{"format":${FORMAT},${start}"shared":[${packer.added.splice(0)}],"spans":[${packed}]}`;
-    packer.addedLength = 0;
-    chunks.push(chunkOf(json, first, spans.slice(first, next)));
-  } while (next < spans.length);
-  return chunks;
-}
-
-/** The fragments in a trace's chunks, which must come in the order of `seq` and then `first_span`. */
-export function decodeFragments(chunks: Pick<Chunk, "first_span" | "body">[]): StoredFragment[] {
-  const several = chunks.some((chunk, at) => at > 0 && chunk.first_span === 0);
-  const known = new Map<string, Json>();
-  const acrossFragments = (value: Json) => {
-    const text = JSON.stringify(value);
-    if (!known.has(text)) known.set(text, value);
-    return known.get(text) as Json;
-  };
-
-  const fragments: StoredFragment[] = [];
-  let table: Json[] = [];
-  for (const { body } of chunks) {
-    const page: Page = JSON.parse(brotliDecompressSync(body).toString());
-    if (page.head) {
-      fragments.push({ ...page.head, spans: [] });
-      table = [];
-    }
-    for (const value of page.shared) table.push(several ? acrossFragments(value) : value);
-    for (const span of page.spans) fragments.at(-1)?.spans.push(unpackSpan(span, table));
-  }
-  return fragments;
-}
-
 export const bytesOf = (chunks: Pick<Chunk, "bytes">[]) => chunks.reduce((sum, chunk) => sum + chunk.bytes, 0);
 export const spanCountOf = (chunks: Pick<Chunk, "span_keys">[]) =>
   chunks.reduce((sum, chunk) => sum + chunk.span_keys.length / KEY_BYTES, 0);
+
+const inOrder = (a: ChunkRow, b: ChunkRow) => a.seq - b.seq || a.first_span - b.first_span;
+
+/** Each trace's chunks, in the order in which they were written. */
+export async function chunksOf(db: Sql, project: string, traceIds: string[]) {
+  const rows = await rowsWhere(db, "chunks", project, "trace_id", traceIds);
+  return groupBy(rows.sort(inOrder), (row) => row.trace_id);
+}
+
+export const readChunks = ({ db }: Context, project: string, traceIds: string[]) => chunksOf(db.sql, project, traceIds);
+
+/** Those that hold the first `count` spans of a trace that is stored as one fragment. Of any other trace, none. */
+export async function readFirstChunks({ db }: Context, project: string, traceId: string, count: number) {
+  const all = db.sql.selectFrom("chunks").where("project", "=", project).where("trace_id", "=", traceId);
+  const fragments = await all.select("seq").where("first_span", "=", 0).limit(2).execute();
+  if (fragments.length !== 1) return [];
+  const chunks = await all.selectAll().where("first_span", "<", Math.max(count, 1)).execute();
+  // More of the trace may have arrived between the two queries.
+  return chunks.every(({ seq }) => seq === fragments[0]?.seq) ? chunks.sort(inOrder) : [];
+}

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { fragmentOf } from "../../formats/fragment.js";
-import { DATABASES, openTables, openTestStore, testLocation } from "../test-support/databases.js";
-import { spanOf, traceOf } from "../test-support/traces.js";
+import { fragmentOf } from "../formats/fragment.js";
+import { DATABASES, openTables, openTestStore, testLocation } from "../store/test-support/databases.js";
+import { spanOf, traceOf } from "../store/test-support/traces.js";
 
 const whole = (id: string, spanCount: number) => ({
   ...fragmentOf(traceOf(id, { spans: Array.from({ length: spanCount }, (_, at) => spanOf(`s${at}`)) })),

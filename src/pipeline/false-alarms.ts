@@ -1,9 +1,8 @@
-import { type Context, changeDerived } from "../context.js";
-import { putRows, rowsWhere } from "../database/rows.js";
-import { StoreInputError } from "../errors.js";
-import { getTrace } from "../traces/read.js";
-import type { FalseAlarmMark, StoredSummary } from "../types.js";
-import { analyseNow, requeue } from "./queue.js";
+import { StoreInputError } from "../store/errors.js";
+import type { FalseAlarmMark, StoredSummary } from "../store/types.js";
+import { analyseNow } from "./analyse.js";
+import type { Context } from "./context.js";
+import { getTrace } from "./read.js";
 import { findingKeys } from "./summarise.js";
 
 /** Marks findings as false alarms, or takes the mark back. Issues, rates and health follow before it returns. */
@@ -24,20 +23,7 @@ export async function markFalseAlarm(
   });
   if (keys.length === 0) throw new StoreInputError("not-found", "The trace has no such finding.");
 
-  await changeDerived(context, async (trx) => {
-    if ((await rowsWhere(trx, "traces", project, "trace_id", [traceId])).length === 0) return;
-    if (falseAlarm) {
-      await putRows(
-        trx,
-        "false_alarms",
-        keys.map((finding) => ({ project, trace_id: traceId, finding })),
-      );
-    } else {
-      const marks = trx.deleteFrom("false_alarms").where("project", "=", project).where("trace_id", "=", traceId);
-      await marks.where("finding", "in", keys).execute();
-    }
-    await requeue(context, trx, project, [traceId]);
-  });
+  await context.store.setFalseAlarms(project, traceId, keys, falseAlarm);
   await analyseNow(context, project, traceId);
   return summaryNow();
 }

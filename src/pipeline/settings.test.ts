@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { DATABASES, openTestStore, openTwoStores } from "./test-support/databases.js";
-import { modelSpan, put, traceOf } from "./test-support/traces.js";
+import { DATABASES, openTestStore, openTwoStores } from "../store/test-support/databases.js";
+import { modelSpan, put, traceOf } from "../store/test-support/traces.js";
 
 describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
   it("creates, renames and lists projects, and refuses a bad or taken id", async () => {

@@ -1,24 +1,24 @@
-import { latencyOf, type Trace } from "../../../core/model/index.js";
-import { type Analysis, analyse } from "../../analysis/analyse.js";
-import { healthOf } from "../../analysis/health.js";
-import type { History } from "../../analysis/history.js";
-import type { Finding } from "../../analysis/summary.js";
-import { totalsOf } from "../../analysis/totals.js";
-import { shortName } from "../hash.js";
-import type { Settings } from "../settings.js";
-import type { StoredSummary } from "../types.js";
+import { latencyOf, type Trace } from "../../core/model/index.js";
+import { type Analysis, analyse } from "../analysis/analyse.js";
+import { healthOf } from "../analysis/health.js";
+import type { History } from "../analysis/history.js";
+import type { Finding } from "../analysis/summary.js";
+import { totalsOf } from "../analysis/totals.js";
+import { shortName } from "../store/hash.js";
+import type { StoredSummary } from "../store/types.js";
+import type { LoadedProject } from "./settings.js";
 
 export interface Circumstances {
-  settings: Settings;
+  project: LoadedProject;
   history: History | undefined;
   quiet: boolean;
   /** The keys of the findings that were marked as false alarms. */
   falseAlarms: Set<string>;
 }
 
-export interface Verdict extends Analysis {
+export interface StoredAnalysis extends Analysis {
   summary: StoredSummary;
-  /** Why the detectors gave no verdict. */
+  /** Why the detectors gave no result. */
   failure?: string;
 }
 
@@ -33,7 +33,7 @@ export function findingKeys(findings: Finding[]): string[] {
 }
 
 /** Keeps a trace in the lists, and says that nothing is known of it. */
-export function failedVerdict(trace: Trace, failure: string): Verdict {
+export function failedAnalysis(trace: Trace, failure: string): StoredAnalysis {
   const totals = totalsOf({ spans: [] });
   const { id, name, status, startTime } = trace;
   const summary: StoredSummary = {
@@ -61,7 +61,10 @@ function withFalseAlarms(summary: StoredSummary, falseAlarms: Set<string>): Stor
 }
 
 /** Never throws. */
-export function summarise(trace: Trace, { settings, history, quiet, falseAlarms }: Circumstances): Verdict {
+export function summarise(
+  trace: Trace,
+  { project: { settings }, history, quiet, falseAlarms }: Circumstances,
+): StoredAnalysis {
   try {
     const analysis = analyse(trace, {
       settings: settings.analysis,
@@ -73,6 +76,6 @@ export function summarise(trace: Trace, { settings, history, quiet, falseAlarms 
   } catch (error) {
     // The message could quote a payload; the place in our code cannot.
     const place = /^ {4}at .*/m.exec((error as Error).stack ?? "")?.[0].trim();
-    return failedVerdict(trace, `${(error as Error).name} ${place}`);
+    return failedAnalysis(trace, `${(error as Error).name} ${place}`);
   }
 }

@@ -22,14 +22,14 @@ export async function openTraceStore(
   { project = "default" }: { project?: string } = {},
 ): Promise<TraceStore> {
   // Loaded now rather than with the package, so that an app which only traces pays for no database.
-  const store = await (await import("./index.js")).openStore(location);
-  await store.getSettings(project).catch(async (error) => {
-    await store.close();
+  const pipeline = await (await import("./index.js")).openPipeline(location);
+  await pipeline.getSettings(project).catch(async (error) => {
+    await pipeline.close();
     throw error;
   });
   let saving: Promise<unknown> = Promise.resolve();
   const saveTrace = (trace: Trace) => {
-    const saved = saving.then(() => store.saveTrace(trace, project));
+    const saved = saving.then(() => pipeline.saveTrace(trace, project));
     saving = saved.catch(() => {});
     return saved;
   };
@@ -37,10 +37,10 @@ export async function openTraceStore(
     sink: saveTrace,
     saveTrace,
     async getTrace(id) {
-      const stored = await saving.then(() => store.getTrace(project, id));
+      const stored = await saving.then(() => pipeline.getTrace(project, id));
       return stored && { trace: stored.trace, summary: stored.summary };
     },
-    listTraces: (query = {}) => saving.then(() => store.listTraces(project, query)),
-    close: () => saving.then(() => store.close()),
+    listTraces: (query = {}) => saving.then(() => pipeline.listTraces(project, query)),
+    close: () => saving.then(() => pipeline.close()),
   };
 }

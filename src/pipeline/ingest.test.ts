@@ -1,12 +1,22 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { run, wrapTool } from "../../../sdk/src/index.js";
-import { assembleTrace } from "../../formats/assemble.js";
-import { decodeBatch } from "../../formats/batch.js";
-import { type Fragment, fragmentOf } from "../../formats/fragment.js";
-import { decodeTranscript } from "../../formats/transcript.js";
-import { DATABASES, openTables, openTestStore, testLocation } from "../test-support/databases.js";
-import { chatSpans, found, modelSpan, put, running, spanOf, T0, toolSpan, traceOf } from "../test-support/traces.js";
+import { run, wrapTool } from "../../sdk/src/index.js";
+import { assembleTrace } from "../formats/assemble.js";
+import { decodeBatch } from "../formats/batch.js";
+import { type Fragment, fragmentOf } from "../formats/fragment.js";
+import { decodeTranscript } from "../formats/transcript.js";
+import { DATABASES, openTables, openTestStore, testLocation } from "../store/test-support/databases.js";
+import {
+  chatSpans,
+  found,
+  modelSpan,
+  put,
+  running,
+  spanOf,
+  T0,
+  toolSpan,
+  traceOf,
+} from "../store/test-support/traces.js";
 
 const spansOnly = ({ id, spans }: ReturnType<typeof traceOf>): Fragment[] =>
   spans.map((span) => ({ traceId: id, spans: [span] }));

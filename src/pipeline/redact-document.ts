@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
 import type { Redactor } from "../../core/redaction/index.js";
-import { formatOf } from "./document.js";
-import { readValue } from "./otlp/wire.js";
+import { formatOf } from "../formats/document.js";
+import { readValue } from "../formats/otlp/wire.js";
 
 /** Ids and times are long runs of digits that a pattern could mistake for a card, and no reader could then use. */
 const WIRE_FIELD = /^(traceId|spanId|parentSpanId|(start|end)?[tT]imeUnixNano)$/;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { fragmentOf } from "../../formats/fragment.js";
-import type { Store } from "../index.js";
-import { DATABASES, openTables, openTestStore, testLocation } from "../test-support/databases.js";
+import { fragmentOf } from "../formats/fragment.js";
+import type { Store } from "../store/index.js";
+import { DATABASES, openTables, openTestStore, testLocation } from "../store/test-support/databases.js";
 import {
   brokenRun,
   chatSpans,
@@ -16,7 +16,7 @@ import {
   T0,
   toolSpan,
   traceOf,
-} from "../test-support/traces.js";
+} from "../store/test-support/traces.js";
 
 const QUIET_MS = 60_000;
 const listed = async (store: Store) => (await store.listTraces("default")).traces;

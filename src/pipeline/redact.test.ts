@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import type { Trace } from "../../core/model/index.js";
 import { fingerprintOf } from "../../core/redaction/index.js";
 import { KEYS, spanWith, traceWith } from "../../core/redaction/test-support/samples.js";
-import { fragmentOf } from "./fragment.js";
-import { createFragmentRedactor, redactionPolicySchema, storedIdOf } from "./redaction-policy.js";
+import { fragmentOf } from "../formats/fragment.js";
+import { createFragmentRedactor, redactionPolicySchema, storedIdOf } from "./redact.js";
 
 const redactorFor = (policy: object, salt = "salt") =>
   createFragmentRedactor(redactionPolicySchema.parse(policy), salt);

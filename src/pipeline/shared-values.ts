@@ -1,5 +1,5 @@
-import type { Span } from "../../../core/model/index.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
+import type { Span } from "../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
 
 // Every model call repeats the conversation so far. So the items of such lists are kept once, in a table, and a span
 // holds only ranges of that table. Items are added in the order they appear, so a history is usually one range.

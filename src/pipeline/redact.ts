@@ -17,7 +17,7 @@ import {
   type Redactor,
   redactorFor,
 } from "../../core/redaction/index.js";
-import type { Fragment } from "./fragment.js";
+import type { Fragment } from "../formats/fragment.js";
 
 const entry = z.string().min(1).max(1000);
 const listOf = (item: z.ZodString) => z.array(item).max(200).default([]);

@@ -2,20 +2,14 @@ import { sql } from "kysely";
 import type { Context } from "../context.js";
 import { putRows, rowsWhere } from "../database/rows.js";
 import type { Sql, TraceRow } from "../database/schema.js";
-import { removeTraces } from "../deletion.js";
-import { StoreUnavailableError } from "../errors.js";
-import { findProject, loadProject } from "../settings.js";
-import { WHEN_IDLE } from "../traces/schedule.js";
-import type { AnalysisStep } from "../types.js";
-import { commit } from "./commit.js";
-import { examine, givenUp } from "./examine.js";
+import { requireProject } from "../settings.js";
+import { WHEN_IDLE } from "./schedule.js";
 
 // The queue is the `due_at` of each trace, set by the transaction that stores its spans. A claim moves that time a
 // little ahead, so if the process dies the trace simply falls due again.
 
 const BATCH_TRACES = 100;
 const BATCH_BYTES = 8 * 2 ** 20;
-const MOST_ATTEMPTS = 4;
 
 /** Short, so that a restart catches up soon. If it lapses too early, work is repeated but counted once. */
 const claimMs = (bytes: number, attempts: number) => (3000 + bytes / 1000) * attempts;
@@ -64,7 +58,7 @@ function claim({ db, now }: Context, project: string, ids: string[]): Promise<Tr
 }
 
 /** An outage is not the traces' fault, and must not use up their attempts. */
-function unclaim({ db, now }: Context, project: string, ids: string[]) {
+export function unclaim({ db, now }: Context, project: string, ids: string[]) {
   return db.sql.transaction().execute(async (trx) => {
     await db.lockTraces(trx, ids);
     const rows = (await rowsWhere(trx, "traces", project, "trace_id", ids)).filter((row) => row.attempts > 0);
@@ -76,49 +70,21 @@ function unclaim({ db, now }: Context, project: string, ids: string[]) {
   });
 }
 
-/** Claims and analyses one batch of the traces that are due. Any number of servers may call it at once. */
-export async function analysePending(context: Context): Promise<AnalysisStep> {
+export interface Claim {
+  project: string;
+  /** Empty if another server was quicker. */
+  rows: TraceRow[];
+  /** Others were waiting. */
+  more: boolean;
+}
+
+/** Claims one batch of the traces that are due, if any are. Any number of servers may call it at once. */
+export async function claimDue(context: Context): Promise<Claim | undefined> {
   const due = await dueRows(context);
   const [first] = due;
-  if (!first) return { analysed: 0, failed: [], more: false };
-  const { project } = first;
-  const rows = await claim(context, project, batchOf(first, due));
-  const ids = rows.map((row) => row.trace_id);
-  try {
-    const settings = (await findProject(context, project))?.settings;
-    // These arrived while their project was being deleted.
-    if (!settings) await removeTraces(context, project, ids);
-    if (!settings || rows.length === 0) return { analysed: 0, failed: [], more: true };
-    const isHopeless = rows.every((row) => row.attempts > MOST_ATTEMPTS);
-    const outcomes = isHopeless ? rows.map(givenUp) : await examine(context, project, settings, rows);
-    await commit(context, project, outcomes);
-    const failed = outcomes.flatMap(({ row, verdict }) =>
-      verdict.failure === undefined ? [] : { project, traceId: row.trace_id, error: verdict.failure },
-    );
-    return { analysed: outcomes.length, failed, more: due.length > rows.length || due.length >= BATCH_TRACES };
-  } catch (error) {
-    if (error instanceof StoreUnavailableError) await unclaim(context, project, ids).catch(() => {});
-    throw error;
-  }
-}
-
-/** Analyses until nothing is due, and returns how many traces that was. */
-export async function analyseAll(context: Context): Promise<number> {
-  let analysed = 0;
-  for (let more = true; more; ) {
-    const step = await analysePending(context);
-    analysed += step.analysed;
-    // An analysis can make its trace due again.
-    more = step.more || step.analysed > 0;
-  }
-  return analysed;
-}
-
-/** Analyses one trace now, whether or not it is due or claimed. */
-export async function analyseNow(context: Context, project: string, traceId: string) {
-  const { settings } = await loadProject(context, project);
-  const rows = await rowsWhere(context.db.sql, "traces", project, "trace_id", [traceId]);
-  await commit(context, project, await examine(context, project, settings, rows));
+  if (!first) return undefined;
+  const rows = await claim(context, first.project, batchOf(first, due));
+  return { project: first.project, rows, more: due.length > rows.length || due.length >= BATCH_TRACES };
 }
 
 /** Traces with changes that their summaries do not show yet. */
@@ -145,7 +111,7 @@ export async function requeue({ db }: Context, trx: Sql, project: string, ids: s
 
 /** Queues every trace of a project to be analysed with its present settings, and returns how many there are. */
 export async function reanalyse(context: Context, project: string): Promise<number> {
-  await loadProject(context, project);
+  await requireProject(context, project);
   let count = 0;
   for (let after = ""; ; ) {
     const rows = await context.db.sql

@@ -1,0 +1,7 @@
+import type { CommitGroups } from "./group-commit.js";
+import type { Projects } from "./settings.js";
+
+/** What each of the pipeline's operations is given. */
+export interface Context extends Projects {
+  commitGroups: CommitGroups;
+}

@@ -1,0 +1,89 @@
+import type { Trace } from "../../core/model/index.js";
+import { assembleTrace } from "../formats/assemble.js";
+import { flag } from "../store/database/rows.js";
+import type { SummaryRow, TraceRow } from "../store/database/schema.js";
+import { termsOf } from "../store/search/facets.js";
+import { bytesOf } from "../store/traces/chunks.js";
+import type { Analysed } from "../store/traces/commit.js";
+import { isQuiet } from "../store/traces/schedule.js";
+import type { Context } from "./context.js";
+import { EarlierRuns } from "./earlier-runs.js";
+import { factsOf, isFlagged } from "./facts.js";
+import { mergeOf } from "./load.js";
+import { decodeFragments } from "./pages.js";
+import type { LoadedProject } from "./settings.js";
+import { failedAnalysis, type StoredAnalysis, summarise } from "./summarise.js";
+
+function analysedOf(claimed: TraceRow, trace: Trace, analysis: StoredAnalysis, quietMs = 0): Analysed {
+  // An abandoned run ends when it has gone quiet, or it would be too old for any alert's window by then.
+  const wentQuiet = trace.status === "running" && !claimed.complete;
+  const endTime = trace.endTime ?? (wentQuiet ? claimed.received_at + quietMs : trace.startTime);
+  const { summary } = analysis;
+  const facts = factsOf(trace, analysis, summary);
+  const isDemo = trace.metadata.demo === true;
+  const { inputTokens, outputTokens } = summary;
+  const row: SummaryRow = {
+    project: claimed.project,
+    trace_id: claimed.trace_id,
+    start_time: trace.startTime,
+    end_time: facts.counted && !isDemo ? endTime : null,
+    agent: facts.agent,
+    failed: flag(summary.status === "error"),
+    flagged: flag(isFlagged(summary)),
+    latency_ms: summary.latencyMs,
+    cost_usd: summary.costUsd,
+    tokens: (inputTokens ?? outputTokens) === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0),
+    span_count: summary.spanCount,
+    health: summary.health,
+    summary: JSON.stringify(summary, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
+    facts: "",
+  };
+  const terms = termsOf(trace, summary, row, facts);
+  const { occurrences, settled, failure } = analysis;
+  return { claimed, occurrences, settled, failure, row, facts, terms, isDemo, bytes: claimed.bytes };
+}
+
+/** For a trace that must not even be read again. */
+export function givenUp(claimed: TraceRow): Analysed {
+  const { trace_id: id, created_at: startTime } = claimed;
+  const empty = { endTime: null, input: null, output: null, error: null, metadata: {}, spans: [] };
+  const trace: Trace = { id, name: id, startTime, status: claimed.ended ? "ok" : "running", ...empty };
+  return analysedOf(
+    claimed,
+    trace,
+    failedAnalysis(trace, `its analysis was begun ${claimed.attempts - 1} times and never finished`),
+  );
+}
+
+export async function examine(
+  { store }: Context,
+  id: string,
+  project: LoadedProject,
+  rows: TraceRow[],
+): Promise<Analysed[]> {
+  const traceIds = rows.map((row) => row.trace_id);
+  const chunks = await store.readChunks(id, traceIds);
+  const falseAlarms = await store.falseAlarmsOf(id, traceIds);
+  const loaded = rows.flatMap((claimed) => {
+    const stored = chunks.get(claimed.trace_id);
+    const fragments = stored && decodeFragments(stored);
+    return fragments ? { claimed, stored, fragments, trace: assembleTrace(fragments) } : [];
+  });
+
+  const earlierRuns = new EarlierRuns(store, id);
+  const analyses: Analysed[] = [];
+  for (const { claimed, stored, fragments, trace } of loaded.sort((a, b) => a.trace.startTime - b.trace.startTime)) {
+    const quiet = isQuiet(claimed, store.now(), store.quietMs);
+    const history = await earlierRuns.before(trace, claimed.analysed_revision === 0);
+    const analysis = summarise(trace, { project, history, quiet, falseAlarms: falseAlarms(claimed.trace_id) });
+    const merge = mergeOf(stored, fragments, trace);
+    const analysed = {
+      ...analysedOf(claimed, trace, analysis, store.quietMs),
+      merge,
+      bytes: bytesOf(merge?.chunks ?? stored),
+    };
+    earlierRuns.add(analysed.row);
+    analyses.push(analysed);
+  }
+  return analyses;
+}

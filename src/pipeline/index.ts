@@ -1,0 +1,49 @@
+import { type Bound, bindAll } from "../store/bind.js";
+import { openStore, type Store, type StoreOptions } from "../store/index.js";
+import type { StoredTrace } from "../store/types.js";
+import { analyseAll, analysePending } from "./analyse.js";
+import type { Context } from "./context.js";
+import { markFalseAlarm } from "./false-alarms.js";
+import { CommitGroups } from "./group-commit.js";
+import { ingest, saveTrace } from "./ingest.js";
+import { getTrace, traceRevision } from "./read.js";
+import { addScores } from "./scores.js";
+import { completeSearch, deleteUser, eachTrace, listTraces } from "./search.js";
+import { getSettings, redactor, updateSettings } from "./settings.js";
+
+export type { Settings } from "./settings.js";
+
+export interface PipelineOptions extends StoreOptions {
+  /** 100,000 unless given. */
+  maxSpansPerTrace?: number | undefined;
+  /** The absolute paths of the modules that hold a team's own detectors. */
+  plugins?: string[] | undefined;
+}
+
+const OPERATIONS = {
+  ...{ ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
+  ...{ getTrace, traceRevision, listTraces, completeSearch, deleteUser },
+  ...{ getSettings, updateSettings, redactor },
+};
+
+/** All that decodes, redacts or analyses on the way into a store or out of it. Methods need no `this`. */
+export interface Pipeline extends Bound<typeof OPERATIONS> {
+  store: Store;
+  eachTrace(project: string, q?: string): AsyncGenerator<StoredTrace>;
+  /** Waits for the calls that are under way, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Opens a SQLite file or a `postgres://` URL, and creates or upgrades its tables. */
+export async function openPipeline(location: string, options: PipelineOptions = {}): Promise<Pipeline> {
+  const { maxSpansPerTrace = 100_000 } = options;
+  const store = await openStore(location, options);
+  const context: Context = { store, projects: new Map(), commitGroups: new CommitGroups(store, maxSpansPerTrace) };
+  const { bound, settled } = bindAll(context, OPERATIONS);
+  return {
+    ...bound,
+    store,
+    eachTrace: (project, q) => eachTrace(context, project, q),
+    close: () => settled().then(store.close),
+  };
+}

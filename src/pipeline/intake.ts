@@ -1,0 +1,97 @@
+import { assembleTrace, sameRun } from "../formats/assemble.js";
+import type { Fragment, Rejection } from "../formats/fragment.js";
+import type { Chunk } from "../store/database/schema.js";
+import { LONGEST_NAME } from "../store/hash.js";
+import { bytesOf, spanKeyOf } from "../store/traces/chunks.js";
+import type { Inbox } from "../store/traces/inbox.js";
+import { decodeFragments, encodeFragment } from "./pages.js";
+
+// Ingest only appends: each fragment becomes chunks of its own, and they are merged when the trace is read or analysed.
+// That is what makes repeats harmless and order irrelevant.
+
+const MOST_TRACE_BYTES = 256 * 2 ** 20;
+
+export interface IngestOptions {
+  /** No more of these traces will come, as with a file: those that have not ended count as quiet at once. */
+  complete?: boolean;
+}
+
+/** A fragment, or the part of one past a limit, that was not stored. */
+export interface Refusal extends Rejection {
+  traceId: string;
+  cause: "conflict" | "limit" | "invalid";
+  spans: number;
+}
+
+export interface IngestResult {
+  /** Spans that are now on disk, repeats included. */
+  spans: number;
+  refused: Refusal[];
+}
+
+/** A redacted fragment, ready to be stored. */
+export interface Arrival extends IngestOptions {
+  fragment: Fragment;
+  chunks: Chunk[];
+}
+
+export function refusal({ traceId }: Fragment, cause: Refusal["cause"], spans: number, reason: string): Refusal {
+  return { traceId, cause, spans, where: `trace ${JSON.stringify(traceId.slice(0, LONGEST_NAME))}`, reason };
+}
+
+function signOfEnd({ header, spans }: Fragment): number {
+  if (header) return header.status === "running" ? 0 : 2;
+  return Number(spans.some((span) => span.parentId === null && span.status !== "running"));
+}
+
+/** Decides what becomes of one sender's arrivals. */
+export class Intake {
+  readonly result: IngestResult = { spans: 0, refused: [] };
+
+  constructor(
+    private readonly inbox: Inbox,
+    private readonly maxSpansPerTrace: number,
+  ) {}
+
+  async add(arrival: Arrival): Promise<void> {
+    const row = this.inbox.rowOf(arrival.fragment.traceId);
+    if (row.revision > 0 && (row.exclusive || arrival.fragment.exclusive)) return this.#compare(arrival);
+    const fits = row.span_count + arrival.fragment.spans.length <= this.maxSpansPerTrace;
+    const { fragment, chunks, complete } = fits ? arrival : await this.#withinSpanLimit(arrival);
+    if (!fragment.header && fragment.spans.length === 0) return;
+    if (row.bytes + bytesOf(chunks) > MOST_TRACE_BYTES) {
+      const reason = `it is past the limit of ${MOST_TRACE_BYTES / 2 ** 20} MB of distinct content per trace`;
+      this.result.refused.push(refusal(fragment, "limit", fragment.spans.length, reason));
+      return;
+    }
+    const { exclusive } = fragment;
+    this.inbox.append(row, { chunks, complete, exclusive, ended: signOfEnd(fragment), open_tables: "" });
+    this.result.spans += fragment.spans.length;
+  }
+
+  async #compare({ fragment, chunks }: Arrival) {
+    const stored = await this.inbox.chunksOf(fragment.traceId);
+    if (sameRun(assembleTrace(decodeFragments(stored)), assembleTrace(decodeFragments(chunks)))) {
+      this.result.spans += fragment.spans.length;
+    } else {
+      const reason =
+        "a different run is already stored under this id; give this one another id, or delete the stored one";
+      this.result.refused.push(refusal(fragment, "conflict", fragment.spans.length, reason));
+    }
+  }
+
+  /** At the limit, a trace still takes its header and later copies of the spans that it has. */
+  async #withinSpanLimit(arrival: Arrival): Promise<Arrival> {
+    const { fragment } = arrival;
+    const most = this.maxSpansPerTrace;
+    const keys = await this.inbox.spanKeysOf(fragment.traceId);
+    const spans = fragment.spans.filter(
+      (span) => keys.has(spanKeyOf(span)) || (keys.size < most && keys.add(spanKeyOf(span))),
+    );
+    const excess = fragment.spans.length - spans.length;
+    if (excess === 0) return arrival;
+    const reason = `${excess} of its spans are past the limit of ${most} spans per trace`;
+    this.result.refused.push(refusal(fragment, "limit", excess, reason));
+    return { ...arrival, fragment: { ...fragment, spans }, chunks: encodeFragment({ ...fragment, spans }) };
+  }
+}

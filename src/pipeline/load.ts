@@ -1,0 +1,48 @@
+import type { Trace } from "../../core/model/index.js";
+import { assembleTrace, mergeHeader } from "../formats/assemble.js";
+import type { Chunk, ChunkRow } from "../store/database/schema.js";
+import type { Store } from "../store/index.js";
+import type { Merge } from "../store/traces/commit.js";
+import { decodeFragments, encodeFragment, type StoredFragment } from "./pages.js";
+
+export function decodeTrace(traceId: string, chunks: Chunk[]): Trace {
+  return assembleTrace(chunks.length > 0 ? decodeFragments(chunks) : [{ traceId, spans: [] }]);
+}
+
+export async function loadTrace(store: Store, project: string, traceId: string): Promise<Trace | undefined> {
+  const [chunks] = (await store.readChunks(project, [traceId])).values();
+  return chunks && decodeTrace(traceId, chunks);
+}
+
+/** The trace with only its first spans. Once it has been merged, the pages after them are not read. */
+export async function loadStart(
+  store: Store,
+  project: string,
+  traceId: string,
+  count: number,
+): Promise<Trace | undefined> {
+  const [merged] = decodeFragments(await store.readFirstChunks(project, traceId, count));
+  const trace = merged?.assembled
+    ? { ...merged.assembled, spans: merged.spans }
+    : await loadTrace(store, project, traceId);
+  return trace && { ...trace, spans: trace.spans.slice(0, count) };
+}
+
+/** One fragment to stand for all of a trace's chunks, with each span and message once. */
+export function mergeOf(
+  stored: ChunkRow[],
+  fragments: StoredFragment[],
+  { spans, ...assembled }: Trace,
+): Merge | undefined {
+  if (fragments.length === 1 && (stored.length === 1 || fragments[0]?.assembled)) return undefined;
+  const headers = fragments.flatMap((fragment) => fragment.header ?? []);
+  const [redaction, ...otherModes] = new Set(fragments.map((fragment) => fragment.redaction));
+  const chunks = encodeFragment({
+    traceId: assembled.id,
+    ...(headers.length > 0 && { header: headers.reduce(mergeHeader) }),
+    ...(redaction && otherModes.length === 0 && { redaction }),
+    assembled,
+    spans,
+  });
+  return { seq: stored.at(-1)?.seq ?? 0, chunks };
+}

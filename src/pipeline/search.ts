@@ -1,0 +1,47 @@
+import { DETECTOR_CATALOG } from "../analysis/settings.js";
+import type { Completions, StoredTrace, TracePage, TraceQuery } from "../store/types.js";
+import type { Context } from "./context.js";
+import { loadTrace } from "./load.js";
+import { getTrace } from "./read.js";
+import { loadProject } from "./settings.js";
+
+/** The analysed traces that match, newest first. */
+export async function listTraces(context: Context, project: string, query: TraceQuery = {}): Promise<TracePage> {
+  const { store } = context;
+  const { spellingsOf } = await loadProject(context, project);
+  const detectors = DETECTOR_CATALOG.map(({ name }) => name);
+  return store.searchTraces(
+    { project, detectors, spellingsOf, loadTrace: (id) => loadTrace(store, project, id) },
+    query,
+  );
+}
+
+/** Every match in full, newest first, one in memory at a time. */
+export async function* eachTrace(context: Context, project: string, q?: string): AsyncGenerator<StoredTrace> {
+  let cursor: string | undefined;
+  do {
+    const page = await listTraces(context, project, { q, cursor, limit: 200 });
+    for (const { id } of page.traces) {
+      const stored = await getTrace(context, project, id);
+      if (stored) yield stored;
+    }
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+}
+
+/** What could stand where the caret is. The line may be unfinished or wrong. */
+export function completeSearch(
+  { store }: Context,
+  project: string,
+  line: string,
+  caret?: number,
+): Promise<Completions> {
+  return store.searchCompletions(project, DETECTOR_CATALOG, line, caret);
+}
+
+/** Takes the id as the app sent it or as it is stored, and returns how many traces were deleted. */
+export async function deleteUser(context: Context, project: string, userId: string): Promise<number> {
+  const { store } = context;
+  const ids = (await loadProject(context, project)).spellingsOf("user", userId);
+  return store.deleteTracesOfUser(project, ids, async (id) => (await loadTrace(store, project, id))?.userId);
+}

@@ -1,0 +1,152 @@
+import type { IssueOccurrence } from "../../analysis/issues.js";
+import { type Context, changeDerived } from "../context.js";
+import { flag, groupBy, insertRows, putRows, rowsWhere } from "../database/rows.js";
+import type { Chunk, Sql, SummaryRow, TraceRow } from "../database/schema.js";
+import { type NewEvent, recordEvents } from "../insights/events.js";
+import { type Facts, scoreCounters } from "../insights/facts.js";
+import { updateGroups } from "../insights/groups.js";
+import { type Sighting, updateIssues } from "../insights/issue-changes.js";
+import { updateRollups } from "../insights/rollups.js";
+import { bytesOf, spanCountOf } from "./chunks.js";
+import { dueAfterChange } from "./schedule.js";
+
+/** One fragment to stand for all of a trace's chunks up to `seq`. */
+export interface Merge {
+  seq: number;
+  chunks: Chunk[];
+}
+
+/** All that an analysis has to store. It is worked out before the transaction, so that no lock waits on a detector. */
+export interface Analysed {
+  /** The trace's row as it was before the analysis began. */
+  claimed: TraceRow;
+  row: SummaryRow;
+  facts: Facts;
+  terms: number[];
+  occurrences: IssueOccurrence[];
+  settled: boolean;
+  /** Why there was no analysis. */
+  failure?: string | undefined;
+  isDemo: boolean;
+  bytes: number;
+  merge?: Merge | undefined;
+}
+
+async function storedFacts(trx: Sql, project: string, traceIds: string[]): Promise<Map<string, Facts>> {
+  const rows = await rowsWhere(trx, "summaries", project, "trace_id", traceIds);
+  return new Map(rows.map((row) => [row.trace_id, JSON.parse(row.facts)]));
+}
+
+async function traceRows(trx: Sql, project: string, analyses: Analysed[]) {
+  const ids = analyses.map(({ claimed }) => claimed.trace_id);
+  return new Map((await rowsWhere(trx, "traces", project, "trace_id", ids)).map((row) => [row.trace_id, row]));
+}
+
+/** False if the trace was deleted meanwhile, or someone else has stored a later or better analysis. */
+function isWanted({ claimed, failure }: Analysed, current: TraceRow | undefined): boolean {
+  if (current?.created_at !== claimed.created_at || current.analysed_revision > claimed.revision) return false;
+  return failure === undefined || current.analysed_at === claimed.analysed_at;
+}
+
+function sightingsOf({ claimed, occurrences, facts, isDemo }: Analysed, before: Facts | undefined): Sighting[] {
+  const hasNewSpans = !before?.counted || claimed.received_at > claimed.analysed_at;
+  const had = new Set(before?.issues.map((issue) => issue.id));
+  const byKey = new Map(occurrences.map((occurrence) => [occurrence.key, occurrence]));
+  return facts.issues.flatMap(({ id }) => {
+    const occurrence = byKey.get(id);
+    const arrivedAt = hasNewSpans && !had.has(id) ? claimed.received_at : undefined;
+    return occurrence ? { traceId: claimed.trace_id, occurrence, arrivedAt, isDemo } : [];
+  });
+}
+
+const isAnnounced = ({ facts, isDemo }: Analysed) => facts.counted && !isDemo;
+
+async function storeDerived(context: Context, trx: Sql, project: string, analyses: Analysed[]): Promise<NewEvent[]> {
+  const ids = analyses.map(({ claimed }) => claimed.trace_id);
+  const before = await storedFacts(trx, project, ids);
+  const scores = groupBy(await rowsWhere(trx, "scores", project, "trace_id", ids), (score) => score.trace_id);
+  for (const { facts, row } of analyses) {
+    facts.scores = scoreCounters(scores.get(row.trace_id) ?? []);
+    row.facts = JSON.stringify(facts);
+  }
+  await putRows(
+    trx,
+    "summaries",
+    analyses.map(({ row }) => row),
+  );
+  const documents = analyses.map(({ row, terms }) => ({ traceId: row.trace_id, startTime: row.start_time, terms }));
+  await context.db.index.put(trx, project, documents);
+
+  const changes = analyses.map(({ row, facts }) => ({
+    traceId: row.trace_id,
+    before: before.get(row.trace_id),
+    after: facts,
+  }));
+  await updateRollups(trx, project, changes);
+  const began = await updateGroups(trx, project, changes);
+  const sightings = analyses.flatMap((analysed) => sightingsOf(analysed, before.get(analysed.row.trace_id)));
+  return updateIssues(trx, project, sightings, began, context.now());
+}
+
+/** Puts the merged chunks in place of those that they were made from. Any that arrived since stay. */
+async function replaceChunks(trx: Sql, row: TraceRow, { seq, chunks }: Merge) {
+  const { project, trace_id } = row;
+  const replaced = await trx
+    .deleteFrom("chunks")
+    .where("project", "=", project)
+    .where("trace_id", "=", trace_id)
+    .where("seq", "<=", seq)
+    .returning(["bytes", "span_keys"])
+    .execute();
+  await insertRows(
+    trx,
+    "chunks",
+    chunks.map((chunk) => ({ project, trace_id, seq, ...chunk })),
+  );
+  row.open_tables = "";
+  row.bytes += bytesOf(chunks) - bytesOf(replaced);
+  row.span_count += spanCountOf(chunks) - spanCountOf(replaced);
+}
+
+function nextDue(row: TraceRow, { claimed, settled, failure }: Analysed, now: number, quietMs: number): number | null {
+  if (row.ended > claimed.ended) return now;
+  if (row.revision > claimed.revision) return dueAfterChange(row, now, quietMs);
+  return settled || failure !== undefined ? null : row.received_at + quietMs;
+}
+
+async function release({ db, now, quietMs }: Context, trx: Sql, project: string, analyses: Analysed[]) {
+  await db.lockTraces(
+    trx,
+    analyses.map(({ claimed }) => claimed.trace_id),
+  );
+  const rows = await traceRows(trx, project, analyses);
+  for (const analysed of analyses) {
+    const row = rows.get(analysed.claimed.trace_id) as TraceRow;
+    // A chunk that came meanwhile may refer to shared values by the numbers that the merge gives up.
+    const isNeeded = row.open_tables !== "" && row.revision > analysed.claimed.revision;
+    if (analysed.merge && !isNeeded) await replaceChunks(trx, row, analysed.merge);
+    row.attempts = 0;
+    row.analysed_at = Math.max(now(), row.analysed_at + 0.001);
+    row.analysed_revision = analysed.claimed.revision;
+    row.analysed_bytes = analysed.bytes;
+    row.announced = flag(row.announced || isAnnounced(analysed));
+    row.due_at = nextDue(row, analysed, now(), quietMs);
+  }
+  await putRows(trx, "traces", [...rows.values()]);
+}
+
+/** Stores a batch's analyses with all that follows from them, and ends its claim. Doing so twice changes nothing. */
+export function commitAnalyses(context: Context, project: string, all: Analysed[]): Promise<void> {
+  return changeDerived(context, async (trx) => {
+    const current = await traceRows(trx, project, all);
+    const analyses = all.filter((analysed) => isWanted(analysed, current.get(analysed.claimed.trace_id)));
+    if (analyses.length === 0) return;
+    const time = context.now();
+    const settled = analyses
+      .filter((analysed) => isAnnounced(analysed) && !current.get(analysed.claimed.trace_id)?.announced)
+      .map(({ row }): NewEvent => ({ type: "trace-settled", project, trace_id: row.trace_id, issue_id: null, time }));
+    await recordEvents(trx, [...settled, ...(await storeDerived(context, trx, project, analyses))]);
+    // Last, because ingest waits for these locks.
+    await release(context, trx, project, analyses);
+  });
+}
