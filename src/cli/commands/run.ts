@@ -1,7 +1,42 @@
 import { type Command, Option } from "commander";
+import type { Trace } from "../../../core/model/index.js";
+import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
+import {
+  type Destination,
+  fileDestination,
+  serverDestination,
+  storeDestination,
+  traceLines,
+} from "../../gateway/destinations.js";
+import { exitLike } from "../../gateway/program.js";
+import { traceProgram } from "../../gateway/trace-program.js";
+import type { Settings } from "../../pipeline/index.js";
+import { loadConfig } from "../config-file.js";
+import { configSetsProject } from "../config-path.js";
+import { refuseOverwriting, writeOutput } from "../files/output.js";
+import { Reporter } from "../files/reporter.js";
 import { configOption, databaseOption, projectOption } from "../options.js";
-import { type RunOptions, traceProgram } from "../program/trace-program.js";
+import { adoptRules } from "../project-rules.js";
 import { keyOption, serverOption } from "../remote.js";
+import { reportOf } from "../run-report.js";
+import { storeConfig } from "../store-config.js";
+import { showCommand } from "../suggestions.js";
+import { terminalLine } from "../terminal.js";
+import { withPipeline } from "../with-store.js";
+
+interface RunOptions {
+  name?: string;
+  db: string;
+  project: string;
+  server?: URL | "";
+  key?: string;
+  output?: string;
+  config?: string;
+}
+
+const STANDARD_OUTPUT: Destination = {
+  finish: (traces) => writeOutput(traceLines(traces), undefined, new Reporter(DEFAULT_REDACTOR)),
+};
 
 const described = (option: Option, description: string) => Object.assign(option, { description });
 
@@ -12,6 +47,34 @@ function withOneDestination(options: RunOptions, command: Command): RunOptions {
   if (typed.length > 1) throw new Error(`Traces go to one place: give --${typed[0]} or --${typed[1]}, not both.`);
   const { server, ...rest } = options;
   return typed.length === 0 || isTyped("server") ? options : rest;
+}
+
+async function run(words: string[], options: RunOptions): Promise<void> {
+  const { name, output, server, key, db, project } = options;
+  refuseOverwriting(output, words);
+  const config = loadConfig(options.config);
+
+  async function traceTo(destination: Destination, placeOf: (trace: Trace) => string, stored?: Settings) {
+    const { redaction, ...ownRules } = adoptRules(config, stored);
+    const rules = stored ? { settings: stored.analysis, prices: stored.prices } : ownRules;
+    const { exit, delivery } = await traceProgram(words, { name, redaction, destination });
+    if (delivery.status === "fulfilled") console.error(reportOf(delivery.value, rules, placeOf));
+    else console.error(terminalLine(`tellwatch: the trace was lost: ${delivery.reason.message}`));
+    // Whatever became of the trace, the exit code is the program's.
+    exitLike(exit);
+  }
+
+  if (output !== undefined)
+    return traceTo(output === "-" ? STANDARD_OUTPUT : fileDestination(output), () => `Written to ${output}.`);
+  if (server) return traceTo(serverDestination(server, key), ({ id }) => `Sent to ${new URL(`traces/${id}`, server)}`);
+  const { isPostgresUrl } = await import("../../store/database/open.js");
+  const where = isPostgresUrl(db) ? "PostgreSQL" : db;
+  const placeOf = ({ id }: Trace) => `Stored in ${where}. To read it: ${showCommand(id, options)}`;
+  await withPipeline({ db, create: true }, async (pipeline) => {
+    if (configSetsProject(options) && config.declared.length > 0)
+      await storeConfig(pipeline, project, config, console.error);
+    await traceTo(storeDestination(pipeline, project), placeOf, await pipeline.getSettings(project));
+  });
 }
 
 export function register(program: Command): void {
@@ -35,6 +98,6 @@ export function register(program: Command): void {
     .addOption(new Option("-o, --output <file>", "write to this file instead, gzipped if it ends in .gz"))
     .addOption(configOption())
     .action((words: string[], options: RunOptions, command: Command) =>
-      traceProgram(words, withOneDestination(options, command)),
+      run(words, withOneDestination(options, command)),
     );
 }

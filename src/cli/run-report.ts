@@ -1,14 +1,15 @@
-import type { Trace } from "../../../core/model/index.js";
-import { type AnalyseOptions, analyse } from "../../analysis/analyse.js";
-import { counted } from "../../analysis/language/counted.js";
-import type { Summary } from "../../analysis/summary.js";
-import { costText } from "../../mcp/list-text.js";
-import { terminalLine } from "../terminal.js";
+import type { Trace } from "../../core/model/index.js";
+import { type AnalyseOptions, analyse } from "../analysis/analyse.js";
+import { counted } from "../analysis/language/counted.js";
+import type { Summary } from "../analysis/summary.js";
+import type { Delivery } from "../gateway/trace-program.js";
+import { costText } from "../mcp/list-text.js";
+import { terminalLine } from "./terminal.js";
 
 const MAX_TRACES = 10;
 const MAX_FINDINGS = 10;
 
-export const NOTHING_TRACED =
+const NOTHING_TRACED =
   "tellwatch: no model call was seen. It sees the calls that Node makes with the global fetch to OpenAI's and " +
   "Anthropic's APIs and to compatible ones, apart from those in a run that has its own sink.";
 
@@ -33,12 +34,19 @@ function linesOf(summary: Summary): string[] {
 }
 
 /** What was found in each trace and where it is, the least healthy first. */
-export function reportOf(traces: Trace[], rules: AnalyseOptions, placeOf: (trace: Trace) => string): string {
+export function reportOf(
+  { traces, rescued }: Delivery,
+  rules: AnalyseOptions,
+  placeOf: (trace: Trace) => string,
+): string {
+  if (traces.length === 0) return NOTHING_TRACED;
+  const kept = rescued && `Kept in a file. To store it: tellwatch import ${rescued.file}`;
   const lines = traces
     .map((trace) => ({ trace, summary: analyse(trace, { ...rules, quiet: true }).summary }))
     .sort((a, b) => a.summary.health - b.summary.health)
     .slice(0, MAX_TRACES)
-    .flatMap(({ trace, summary }) => [...linesOf(summary), `  ${placeOf(trace)}`]);
+    .flatMap(({ trace, summary }) => [...linesOf(summary), `  ${kept ?? placeOf(trace)}`]);
+  if (rescued) lines.unshift(`tellwatch: the trace was not delivered: ${rescued.cause.message}.`);
   if (traces.length > MAX_TRACES) lines.push(`tellwatch: …and ${counted(traces.length - MAX_TRACES, "more trace")}.`);
   return lines.map(terminalLine).join("\n");
 }

@@ -1,0 +1,60 @@
+import { accessSync, constants, createWriteStream, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { pipeline as pipe } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import type { Trace } from "../../core/model/index.js";
+import { Tellwatch } from "../../sdk/src/index.js";
+import { fragmentOf } from "../formats/fragment.js";
+import type { Pipeline } from "../pipeline/index.js";
+
+/** Where a program's traces go. It is opened before the program starts, so that a mistake costs no model call. */
+export interface Destination {
+  /** Takes what has changed while the program runs. */
+  update?(parts: Trace[]): Promise<void>;
+  /** Throws unless these traces, whose every change it was given, have arrived. */
+  finish(traces: Trace[]): Promise<void>;
+}
+
+export async function* traceLines(traces: Trace[]): AsyncGenerator<string> {
+  for (const trace of traces) yield `${JSON.stringify(trace)}\n`;
+}
+
+export function fileDestination(file: string): Destination {
+  try {
+    const existing = statSync(file, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) throw new Error("it is a folder");
+    accessSync(existing ? file : dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new Error(`Cannot write ${file}: ${(error as Error).message}`);
+  }
+  return {
+    finish: (traces) =>
+      file.endsWith(".gz")
+        ? pipe(traceLines(traces), createGzip(), createWriteStream(file))
+        : pipe(traceLines(traces), createWriteStream(file)),
+  };
+}
+
+export function serverDestination(server: URL, apiKey: string | undefined): Destination {
+  const client = new Tellwatch({ endpoint: server.href, apiKey });
+  return {
+    async update(parts) {
+      for (const part of parts) client.sink(part);
+    },
+    async finish() {
+      await client.flush();
+      const { droppedSpans, droppedTraces } = client.stats;
+      if (droppedSpans + droppedTraces > 0) throw new Error(`${server.origin} did not take all of it`);
+    },
+  };
+}
+
+export function storeDestination(pipeline: Pipeline, project: string): Destination {
+  return {
+    async update(parts) {
+      const [refusal] = (await pipeline.ingest(project, parts.map(fragmentOf))).refused;
+      if (refusal) throw new Error(`${refusal.where}: ${refusal.reason}`);
+    },
+    finish: async () => void (await pipeline.analyseAll()),
+  };
+}
