@@ -16,7 +16,8 @@ export {
 } from "./tracing/context.js";
 export { beginOutgoing, type Outgoing } from "./tracing/outgoing.js";
 export { FOLLOW, type FollowingSink, Recorder } from "./tracing/recorder.js";
-export { RecordingSpan, startSpan } from "./tracing/recording-span.js";
+export { RecordingSpan } from "./tracing/recording-span.js";
+export { startSpan } from "./tracing/span.js";
 export { fromSpanError, toSpanError } from "./tracing/span-error.js";
 export { singleton } from "./tracing/state.js";
 export { toJson } from "./tracing/to-json.js";

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../../core/model/index.js";
 import { type Context, currentContext } from "../tracing/context.js";
-import type { Recorder } from "../tracing/recorder.js";
+
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { singleton } from "../tracing/state.js";
 import { objectOf, objectsOf } from "./fields.js";
@@ -21,7 +21,7 @@ interface Expectation {
   claim: Claim;
   key: string;
   /** The run that was current where the call was made. */
-  ambient: Recorder | undefined;
+  ambient: Context["recorder"] | undefined;
   isSending: boolean;
 }
 

@@ -1,31 +1,24 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { TraceSink } from "../../../core/model/index.js";
 import type { Interceptor } from "./interceptor.js";
 import type { LiveSpan, LiveTrace } from "./live.js";
-import type { Recorder } from "./recorder.js";
+import type { OpenRun, Place } from "./place.js";
 import type { RecordingSpan } from "./recording-span.js";
-import type { RequestedCalls } from "./requested-calls.js";
-import { state } from "./state.js";
-import type { ToolScope } from "./tool-scope.js";
+import { share } from "./state.js";
 import { warnOnce } from "./warn.js";
 
-/** Where the running code stands. A context is never changed, only replaced, so concurrent work cannot mix. */
-export interface Context {
-  readonly recorder: Recorder | undefined;
-  readonly span: RecordingSpan | undefined;
-  /** Collects tool calls for `getTraces`. */
-  readonly scope: ToolScope | undefined;
-  /** The tool calls that a model has asked for and no tool has yet run. */
-  readonly requested: RequestedCalls | undefined;
-  /** Set by `setCurrentToolCallId`, and emptied by the tool call that takes it. */
-  readonly callId: { value: string | undefined } | undefined;
-  readonly interceptor: Interceptor | undefined;
-  readonly insideTool: boolean;
-  /** Takes the place of every run's own sink. */
-  readonly capture: TraceSink | undefined;
-}
+export type Context = Place<RecordingSpan>;
+export type CurrentRun = OpenRun<RecordingSpan>;
 
 /** Tells which of our spans or runs a framework is inside, for frameworks that keep their own context. */
-export type ContextSource = () => RecordingSpan | Recorder | undefined;
+export type ContextSource = () => RecordingSpan | CurrentRun | undefined;
+
+const state = share<{ storage: AsyncLocalStorage<Context>; contextSources: { name: string; read: ContextSource }[] }>({
+  storage: new AsyncLocalStorage(),
+  contextSources: [],
+});
+
+export const { storage } = state;
 
 const OUTSIDE: Context = {
   recorder: undefined,
@@ -39,7 +32,7 @@ const OUTSIDE: Context = {
 };
 
 export function currentContext(): Context {
-  let context = state.storage.getStore() ?? OUTSIDE;
+  let context = storage.getStore() ?? OUTSIDE;
   // A `using` span cannot take its context back from the caller of an async function, so it is skipped once ended.
   for (let outer = context.span?.leftFor; outer; outer = context.span?.leftFor) context = moveTo(context, outer);
   for (const { read } of state.contextSources) context = deeperOf(context, read);
@@ -68,7 +61,7 @@ export function addContextSource(name: string, read: ContextSource): void {
 }
 
 export function withContext<T>(context: Context, fn: () => T): T {
-  return state.storage.run(context, fn);
+  return storage.run(context, fn);
 }
 
 /** Runs the SDK's own background work, which must neither be traced nor keep a run in memory. */
@@ -79,7 +72,7 @@ export function outsideContext<T>(fn: () => T): T {
 /** Makes `context` current for the rest of the calling code and all that it starts. */
 export function enterContext(context: Context): void {
   try {
-    state.storage.enterWith(context);
+    storage.enterWith(context);
   } catch {
     warnOnce("this runtime cannot enter a context without a callback. Use withTraces(fn) and span(name, fn).");
   }

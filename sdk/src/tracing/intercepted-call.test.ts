@@ -3,7 +3,7 @@ import { describe, expect, it, vi } from "vitest";
 import { MockLLM, run, wrapLLM, wrapTool } from "../index.js";
 import { withContext, withInterceptor } from "./context.js";
 import type { InterceptedCall, Outcome } from "./interceptor.js";
-import { startSpan } from "./recording-span.js";
+import { startSpan } from "./span.js";
 import { outline, record } from "./test-support/record.js";
 
 function recording<T>(fn: () => T) {

@@ -1,7 +1,7 @@
-import type { Json, Span, SpanKind, Trace, TraceSink } from "../../../core/model/index.js";
+import type { Span, Trace, TraceSink } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { Clock } from "./clock.js";
-import { type Context, currentContext } from "./context.js";
+import { type Context, type CurrentRun, currentContext } from "./context.js";
 import type { LiveTrace, RunOptions, SpanEnding } from "./live.js";
 import { beginOutgoing, redactorFailure } from "./outgoing.js";
 import type { RecordingSpan } from "./recording-span.js";
@@ -26,7 +26,7 @@ export type RunObserver = (span?: RecordingSpan) => void;
 export type FollowingSink = TraceSink & { [FOLLOW]?: (recorder: Recorder) => RunObserver };
 
 /** Holds one run while it is recorded, and hands a redacted copy to the sink when it is finished. */
-export class Recorder {
+export class Recorder implements CurrentRun {
   readonly clock = new Clock();
   readonly order = ++state.opened;
   readonly trace: RecordingTrace;
@@ -34,8 +34,7 @@ export class Recorder {
   readonly context: Context;
   readonly redactor: Redactor | null;
   readonly isSession: boolean;
-  /** The latest input of each kind, with which the next one shares what is unchanged. */
-  readonly lastInputs: { [Kind in SpanKind]?: Json } = {};
+  readonly lastInputs: CurrentRun["lastInputs"] = {};
   readonly #sink: TraceSink | undefined;
   readonly #observer: RunObserver | undefined;
   #closers: Map<RecordingSpan, () => void> | undefined;

@@ -1,13 +1,15 @@
 import type { Span, SpanKind, Usage } from "../../../core/model/index.js";
 import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import { Clock } from "./clock.js";
-import { type Context, currentContext, isRecording } from "./context.js";
 import { randomHex } from "./ids.js";
 import type { Fields, LiveSpan, SpanEnding } from "./live.js";
+import type { Place } from "./place.js";
 import { hashRequest, REQUEST_HASH } from "./request-hash.js";
 import { state } from "./state.js";
 import { labelOf, Step } from "./step.js";
 import { knownUsage } from "./usage.js";
+
+type Context = Place<RecordingSpan>;
 
 export interface SpanStart {
   kind: SpanKind;
@@ -147,7 +149,7 @@ export class RecordingSpan extends Step implements LiveSpan {
     if (this.#isTwin) return;
     const { recorder, requested, scope } = this.#context;
     if (this.kind === "llm_call") requested?.add(this.plainOutput());
-    if (this.kind === "tool_call") scope?.ended(this);
+    if (this.kind === "tool_call") scope?.ended(this, this.bytes);
     recorder?.spanEnded(this);
   }
 
@@ -217,9 +219,4 @@ export class RecordingSpan extends Step implements LiveSpan {
     const linked = requested?.take(this.name, this.plainInput(), id) ?? id;
     if (linked !== undefined) this.metadata[ATTRIBUTE.toolCallId] = linked;
   }
-}
-
-/** Opens a span that the caller must end. Undefined where nothing records, so that the caller can skip its work. */
-export function startSpan(start: SpanStart, parent: Context = currentContext()): RecordingSpan | undefined {
-  return isRecording(parent) ? new RecordingSpan(start, parent) : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Span, Trace, TraceHeader } from "../../../core/model/index.js";
+import type { CurrentRun } from "./context.js";
 import { randomHex } from "./ids.js";
 import type { LiveTrace, RunOptions, SessionSpanOptions, SpanEnding, SpanFunction } from "./live.js";
-import type { Recorder } from "./recorder.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { sessionSpan } from "./span.js";
 import { labelOf, Step } from "./step.js";
@@ -11,10 +11,10 @@ export class RecordingTrace extends Step implements LiveTrace {
   declare sessionId?: string | undefined;
   declare userId?: string | undefined;
   readonly spans: (RecordingSpan & Span)[] = [];
-  readonly #recorder: Recorder;
+  readonly #recorder: CurrentRun;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(name: string, { input, metadata, sessionId, userId, signal }: RunOptions, recorder: Recorder) {
+  constructor(name: string, { input, metadata, sessionId, userId, signal }: RunOptions, recorder: CurrentRun) {
     super(randomHex(32), labelOf(name), recorder.clock.now());
     this.#recorder = recorder;
     this.#signal = signal;

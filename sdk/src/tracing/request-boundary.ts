@@ -1,8 +1,8 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage } from "node:http";
-import { type Context, currentContext, enterContext, withContext } from "./context.js";
+import { type Context, currentContext, enterContext, storage, withContext } from "./context.js";
 import { overrideMethod } from "./promises.js";
-import { singleton, state } from "./state.js";
+import { singleton } from "./state.js";
 
 /** The request whose handler is being called now. Followed from import, so that the first one is not missed. */
 const arriving = singleton("arriving-request", () => {
@@ -18,7 +18,7 @@ const arriving = singleton("arriving-request", () => {
 
 /** Before Node 24 an entered context stays with the connection, whose next request may be another user's. */
 function leaveEnteredScope(): void {
-  const context = state.storage.getStore();
+  const context = storage.getStore();
   if (context?.scope?.isEntered) enterContext({ ...context, scope: undefined, callId: undefined });
 }
 

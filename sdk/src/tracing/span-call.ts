@@ -1,10 +1,11 @@
 import { ATTRIBUTE } from "../../../core/model/index.js";
+import { storage } from "./context.js";
 import type { Outcome } from "./interceptor.js";
 import { followIterator, generatorKindOf, YieldedItems } from "./iterators.js";
 import type { SpanEnding } from "./live.js";
 import { followPromise, followThenable, hasMethod, isPlainPromise, type Settlement } from "./promises.js";
 import type { RecordingSpan } from "./recording-span.js";
-import { holdFlush, state } from "./state.js";
+import { holdFlush } from "./state.js";
 
 export type AnyFunction = (...args: never[]) => unknown;
 type Delivery = NonNullable<Outcome["delivery"]>;
@@ -27,7 +28,7 @@ export function callInSpan(
   const call = new SpanCall(span, args, hooks);
   let result: unknown;
   try {
-    result = state.storage.run(span.context, Reflect.apply, fn, self, args);
+    result = storage.run(span.context, Reflect.apply, fn, self, args);
   } catch (error) {
     call.rejected(error);
     throw error;

@@ -1,10 +1,9 @@
 import type { SpanKind } from "../../../core/model/index.js";
-import { type Context, currentContext, enterContext, moveTo } from "./context.js";
+import { type Context, type CurrentRun, currentContext, enterContext, isRecording, moveTo } from "./context.js";
 import { inertSpan } from "./inert-span.js";
 import { askedKind, kindOrCustom } from "./kinds.js";
 import type { LiveSpan, SessionSpanOptions, SpanFunction, SpanOptions } from "./live.js";
-import type { Recorder } from "./recorder.js";
-import { RecordingSpan } from "./recording-span.js";
+import { RecordingSpan, type SpanStart } from "./recording-span.js";
 import { callInSpan } from "./span-call.js";
 
 type Callback = (span: LiveSpan) => unknown;
@@ -19,7 +18,7 @@ export function optionsAndCallback<Options extends object, Fn extends (...args: 
     : [second ?? {}, third];
 }
 
-function spanFunction(defaultKind: SpanKind, recorder?: Recorder): SpanFunction<SessionSpanOptions> {
+function spanFunction(defaultKind: SpanKind, recorder?: CurrentRun): SpanFunction<SessionSpanOptions> {
   function open(name: string, second?: SessionSpanOptions | Callback, third?: Callback): unknown {
     const [options, fn] = optionsAndCallback<SessionSpanOptions, Callback>(second, third);
     const ambient = currentContext();
@@ -38,7 +37,7 @@ function spanFunction(defaultKind: SpanKind, recorder?: Recorder): SpanFunction<
   return open as SpanFunction<SessionSpanOptions>;
 }
 
-function parentContext(ambient: Context, parent: LiveSpan | null | undefined, recorder?: Recorder): Context {
+function parentContext(ambient: Context, parent: LiveSpan | null | undefined, recorder?: CurrentRun): Context {
   if (parent?.isRecording) return moveTo(ambient, (parent as RecordingSpan).context);
   const run = recorder ?? ambient.recorder;
   return run && (parent === null || run !== ambient.recorder) ? moveTo(ambient, run.context) : ambient;
@@ -47,6 +46,11 @@ function parentContext(ambient: Context, parent: LiveSpan | null | undefined, re
 /** Records a block of code as a span of the current run, and returns what the callback returns. */
 export const span: SpanFunction<SpanOptions> = spanFunction("custom");
 
-export function sessionSpan(recorder: Recorder): SpanFunction<SessionSpanOptions> {
+export function sessionSpan(recorder: CurrentRun): SpanFunction<SessionSpanOptions> {
   return spanFunction("tool_call", recorder);
+}
+
+/** Opens a span that the caller must end. Undefined where nothing records, so that the caller can skip its work. */
+export function startSpan(start: SpanStart, parent: Context = currentContext()): RecordingSpan | undefined {
+  return isRecording(parent) ? new RecordingSpan(start, parent) : undefined;
 }

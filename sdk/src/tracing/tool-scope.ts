@@ -1,34 +1,33 @@
-import type { RecordingSpan } from "./recording-span.js";
 import { warnOnce } from "./warn.js";
 
 const MAX_CALLS = 1000;
 const MAX_BYTES = 32 * 1024 * 1024;
 
 /** The tool calls of one request. It keeps the latest, so one that is never cleared does not grow for ever. */
-export class ToolScope {
+export class ToolScope<Call> {
   /** In start order, each with the bytes counted for it. */
-  readonly #calls = new Map<RecordingSpan, number>();
+  readonly #calls = new Map<Call, number>();
   #bytes = 0;
 
   /** `isEntered`: opened by `clearTraces`, so no callback's return closes it. */
   constructor(readonly isEntered: boolean) {}
 
-  add(span: RecordingSpan): void {
+  add(span: Call): void {
     this.#calls.set(span, 0);
     this.#trim();
   }
 
-  ended(span: RecordingSpan): void {
+  ended(span: Call, size: number): void {
     if (!this.#calls.has(span)) return;
     // One huge result must not push out every other call of its request.
-    const bytes = Math.min(span.bytes, MAX_BYTES / 8);
+    const bytes = Math.min(size, MAX_BYTES / 8);
     this.#calls.set(span, bytes);
     this.#bytes += bytes;
     this.#trim();
   }
 
-  endedCalls(): RecordingSpan[] {
-    return [...this.#calls.keys()].filter((span) => span.status !== "running");
+  calls(): Call[] {
+    return [...this.#calls.keys()];
   }
 
   #trim(): void {

@@ -49,7 +49,10 @@ export function setCurrentToolCallId(id: string | null | undefined): void {
 
 /** The finished tool calls of this request, in start order. Redacted unless `redact` is false. */
 export function getTraces(options: { redact?: boolean | undefined } = {}): ToolTrace[] {
-  const calls = currentContext().scope?.endedCalls() ?? [];
+  const calls =
+    currentContext()
+      .scope?.calls()
+      .filter(({ status }) => status !== "running") ?? [];
   const pass = options?.redact === false ? undefined : beginRedaction(DEFAULT_REDACTOR);
   const outgoing = (value: Json) => cutOversized(pass ? pass.value(value) : toJson(value), MAX_VALUE_BYTES);
   return calls.map((span) => recordOf(span, outgoing));

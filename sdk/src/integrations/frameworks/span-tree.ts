@@ -1,6 +1,6 @@
 import { ATTRIBUTE } from "../../../../core/model/index.js";
 import { startRun } from "../../export/run.js";
-import { type Context, currentContext, moveTo, outsideContext } from "../../tracing/context.js";
+import { type Context, type CurrentRun, currentContext, moveTo, outsideContext } from "../../tracing/context.js";
 import type { RunOptions, SpanEnding } from "../../tracing/live.js";
 import type { Recorder } from "../../tracing/recorder.js";
 import { RecordingSpan, type SpanStart } from "../../tracing/recording-span.js";
@@ -73,7 +73,7 @@ export class SpanTree<State> {
   }
 
   /** The span or run that holds the code which the framework runs for this step. */
-  placeOf(id: string | null | undefined): RecordingSpan | Recorder | undefined {
+  placeOf(id: string | null | undefined): RecordingSpan | CurrentRun | undefined {
     const context = this.get(id)?.context;
     return context?.span ?? context?.recorder;
   }
