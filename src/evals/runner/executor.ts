@@ -1,5 +1,6 @@
 import type { RedactionSettings } from "../../../core/redaction/index.js";
-import { clientOf, isClient, standInKeys } from "../models.js";
+import { clientOf, standInKeys } from "../models.js";
+import { isClient } from "../suite/schema.js";
 import type { Suite } from "../suite/suite.js";
 import type { Executor } from "./attempt.js";
 import { conduct } from "./conduct.js";

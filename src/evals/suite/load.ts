@@ -6,11 +6,10 @@ import { readModelSpec } from "../../../sdk/src/internal.js";
 import { nameOf } from "../../analysis/evaluators/index.js";
 import { LocatedYaml, type Path, type Problem, ProblemsError, problemsOf } from "../../formats/located-yaml.js";
 import { type Gates, gateProblem } from "../gates.js";
-import { isClient } from "../models.js";
 import { importModule, isFile } from "../user-module.js";
 import { agentSourceOf } from "./agent-source.js";
 import { resolveCases, withFunctions } from "./cases.js";
-import { type SuiteDefinition, suiteSchema } from "./schema.js";
+import { isClient, type SuiteDefinition, suiteSchema } from "./schema.js";
 import { readText, type Stated, within } from "./stated.js";
 import type { AgentSource, Case, Suite } from "./suite.js";
 

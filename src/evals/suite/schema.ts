@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readMessages } from "../../../core/dialects/index.js";
-import type { Json, JsonObject, LLMClient, LLMClient } from "../../../core/model/index.js";
+import type { Json, JsonObject, LLMClient } from "../../../core/model/index.js";
 import { CASSETTE_MODES } from "../../../sdk/src/internal.js";
 import { jsonOption, listOption, textOption } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema } from "../../analysis/evaluators/index.js";
