@@ -2,7 +2,7 @@ import { readResponse } from "../dialects/index.js";
 import type { Span, Trace } from "../model/index.js";
 import { idsAbove, isJsonObject } from "../model/index.js";
 import { modelCallsOf, toolCallsOf } from "./calls.js";
-import { Pairing } from "./pairing.js";
+import { CallJoiner } from "./join-calls.js";
 import { Threads } from "./threads.js";
 import type { Call, Conversation, FailureReader, ModelStep, Reply, Step } from "./types.js";
 
@@ -20,7 +20,7 @@ export function readConversation(trace: Trace, readFailure: FailureReader): Conv
     return { kind: "tool", index, span, call: { name: span.name, arguments: span.input, span, position: index } };
   });
   const modelSteps = steps.filter((step) => step.kind === "model");
-  const calls = new Pairing(readFailure).pair(steps);
+  const calls = new CallJoiner(readFailure).join(steps);
   return { trace, steps, modelSteps, calls, replies: repliesOf(trace, modelSteps, calls) };
 }
 

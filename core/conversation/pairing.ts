@@ -1,138 +1,184 @@
-import { ATTRIBUTE, addTo, canonicalJson, type Json, structured } from "../model/index.js";
+import {
+  addTo,
+  cachedByName,
+  canonicalJson,
+  type Json,
+  type Message,
+  structured,
+  type ToolCall,
+} from "../model/index.js";
 import { toolKey } from "./tool-key.js";
-import type { Call, FailureReader, ModelStep, NewMessage, Step, ToolStep } from "./types.js";
 
-type KeyOf = (name: string, id: Json | undefined, args: Json) => string | undefined;
+/** What a tool's run or its result shows of the request behind it. */
+export interface Clues {
+  id?: string | undefined;
+  name?: string | undefined;
+  arguments?: Json | undefined;
+  /** The reply that it follows, as `ask` numbered it. The latest by default. */
+  turn?: number | undefined;
+}
 
-/** Ways to recognise a request in a tool span, surest first. Each pass takes only what the earlier ones left. */
-const MATCHES: KeyOf[] = [
-  (name, id) => (id ? `${id} ${toolKey(name)}` : undefined),
-  (_, id) => (id ? `${id}` : undefined),
-  (name, _, args) => `${toolKey(name)} ${canonicalJson(structured(args))}`,
-  (name) => toolKey(name),
-  (_name, _id, args) => {
-    const text = canonicalJson(structured(args));
-    return text.length > "null".length ? text : undefined;
-  },
+const keyOfTool = /* @__PURE__ */ cachedByName(toolKey);
+const textOf = (args: Json | undefined) => (args === undefined ? undefined : canonicalJson(structured(args)));
+
+/** Each is undefined where it is not known. */
+const TRAITS = {
+  id: ({ id }: Clues) => id || undefined,
+  name: ({ name }: Clues) => name,
+  tool: ({ name }: Clues) => name && keyOfTool(name),
+  arguments: (clues: Clues) => textOf(clues.arguments),
+  /** Arguments that say enough without a name. */
+  ownArguments: (clues: Clues) => textOf(clues.arguments)?.replace(/^.{0,4}$/, "") || undefined,
+  turn: ({ turn }: Clues) => turn,
+  /** Met only by a request that had no id. */
+  noId: () => "",
+};
+
+/** The traits in which a request must agree with the clues. Lists of rules are tried in order, surest first. */
+export type Rule = readonly (keyof typeof TRAITS)[];
+
+const ID: Rule = ["id"];
+const WHOLE_CALL: Rule = ["id", "name", "arguments"];
+export const BY_ID: Rule[] = [WHOLE_CALL, ["id", "name"], ["id", "tool"], ID];
+export const BY_ARGUMENTS: Rule[] = [
+  ["name", "arguments"],
+  ["tool", "arguments"],
 ];
+export const BY_NAME: Rule[] = [["name"], ["tool"]];
+export const BY_ARGUMENTS_ALONE: Rule[] = [["ownArguments"]];
 
-/** Joins the three records of a call: the model's request, the tool's span and the message with its result. */
-export class Pairing {
-  private readonly calls: Call[] = [];
-  /** Calls whose result no message has carried yet, the likeliest last. Ids may repeat. */
-  private readonly awaited = new Map<string, Call[]>();
-  private readonly knownIds = new Set<string>();
-  private readonly answered = new Set<Call>();
+const RESULT_WITH_ID: Rule[] = [
+  WHOLE_CALL,
+  ["id", "name", "turn"],
+  ["id", "tool", "turn"],
+  ["id", "turn"],
+  ID,
+  // The program made the id up, so it can only stand for a request that had none.
+  ["noId", "name", "arguments"],
+  ["noId", "name", "turn"],
+  ["noId", "turn"],
+];
+const RESULT_WITHOUT_ID: Rule[] = [["name", "arguments"], ["name", "turn"], ["tool", "turn"], ["name"], ["turn"]];
 
-  constructor(private readonly readFailure: FailureReader) {}
+export const resultRules = ({ id }: Clues) => (id ? RESULT_WITH_ID : RESULT_WITHOUT_ID);
 
-  pair(steps: Step[]): Call[] {
-    for (const step of steps) if (step.kind === "model") step.calls = requestsOf(step);
-    let unmatched = steps.filter((step) => step.kind === "tool");
-    for (const keyOf of MATCHES) if (unmatched.length > 0) unmatched = match(steps, new Set(unmatched), keyOf);
+function keyOf(clues: Clues, rule: Rule): string | undefined {
+  let key = "";
+  for (const trait of rule) {
+    const value = TRAITS[trait](clues);
+    if (value === undefined) return undefined;
+    key += `${value}\n`;
+  }
+  return key;
+}
 
-    for (const step of steps) {
-      if (step.kind === "tool") this.addRun(step);
-      if (step.kind === "model") this.addExchange(step);
+interface Waiting<Request> extends Clues {
+  request: Request;
+  isTaken: boolean;
+}
+
+/**
+ * The tool calls that models have asked for, each to be taken once by its run or its result. Ids may repeat or be
+ * missing, so of the requests that meet a rule, the first of the latest reply is taken: one that was passed over is
+ * unlikely to be answered later.
+ */
+export class Requests<Request extends ToolCall> {
+  /** The likeliest last. */
+  #all: Waiting<Request>[] = [];
+  /** An index is brought up to date only when its rule is tried, so most arguments are never written out. */
+  #indexes = new Map<Rule, { lists: Map<string, Waiting<Request>[]>; size: number }>();
+  #size = 0;
+  #turn = 0;
+
+  /** Requests older than the latest `limit` may be forgotten. */
+  constructor(private readonly limit = Number.POSITIVE_INFINITY) {}
+
+  get isEmpty(): boolean {
+    return this.#size === 0;
+  }
+
+  /** Adds the requests of one reply, and gives it a number if it has any. */
+  ask(requests: readonly Request[]): number | undefined {
+    if (requests.length === 0) return undefined;
+    if (this.#all.length > 2 * this.limit) this.#keep(this.#all.filter(({ isTaken }) => !isTaken).slice(-this.limit));
+    const turn = ++this.#turn;
+    for (const request of requests.toReversed()) {
+      const { id, name, arguments: args } = request;
+      this.#all.push({ id, name, arguments: args, turn, request, isTaken: false });
     }
-    return this.calls.sort((a, b) => a.position - b.position);
+    this.#size += requests.length;
+    return turn;
   }
 
-  private addRun({ span, call }: ToolStep): void {
-    this.calls.push(call);
-    const id = span.attributes[ATTRIBUTE.toolCallId];
-    if (!call.request && typeof id === "string") this.await(call, id);
-    if (span.output !== null) {
-      call.result = span.output;
-      call.resultPlace = { spanId: span.id, path: ["output"] };
+  /** The request that `take` would give. */
+  find(clues: Clues, rules: readonly Rule[]): Request | undefined {
+    return this.#find(clues, rules)?.request;
+  }
+
+  take(clues: Clues, rules: readonly Rule[]): Request | undefined {
+    const found = this.#find(clues, rules);
+    if (!found) return undefined;
+    found.isTaken = true;
+    if (--this.#size === 0) this.#keep([]);
+    return found.request;
+  }
+
+  /** Those that nothing has taken, the latest reply's first. */
+  left(): Request[] {
+    return this.#all.flatMap(({ request, isTaken }) => (isTaken ? [] : [request])).reverse();
+  }
+
+  #keep(waiting: Waiting<Request>[]): void {
+    this.#all = waiting;
+    this.#size = waiting.length;
+    this.#indexes = new Map();
+  }
+
+  #find({ id, name, arguments: args, turn = this.#turn }: Clues, rules: readonly Rule[]): Waiting<Request> | undefined {
+    if (this.isEmpty) return undefined;
+    const clues = { id, name, arguments: args, turn };
+    for (const rule of rules) {
+      // Arguments can be long, and add nothing to an id that one request has.
+      if (rule === WHOLE_CALL && (args === undefined || this.#meeting(clues, ID).length < 2)) continue;
+      const found = this.#meeting(clues, rule).at(-1);
+      if (found) return found;
     }
-    if (span.status === "error" || (span.error && span.status === "ok")) {
-      call.failure = { how: "threw", message: span.error?.message || span.error?.type || "no message" };
-    } else {
-      this.setReturnedFailure(call, span.output, false);
+    return undefined;
+  }
+
+  /** The last one, if any, is not taken. */
+  #meeting(clues: Clues, rule: Rule): Waiting<Request>[] {
+    const wanted = keyOf(clues, rule);
+    if (wanted === undefined) return [];
+    const index = this.#indexes.get(rule) ?? { lists: new Map<string, Waiting<Request>[]>(), size: 0 };
+    this.#indexes.set(rule, index);
+    for (const waiting of this.#all.slice(index.size)) {
+      const key = waiting.isTaken || (waiting.id && rule.includes("noId")) ? undefined : keyOf(waiting, rule);
+      if (key !== undefined) addTo(index.lists, key, waiting);
     }
-  }
-
-  private addExchange(step: ModelStep): void {
-    for (const entry of step.newMessages) {
-      if (entry.message.role === "tool") this.addResult(entry, step);
-      else this.addInherited(entry, step);
-    }
-    for (const call of step.calls) if (!call.span) this.calls.push(call);
-    for (const call of step.calls.toReversed()) this.await(call, call.request?.id ?? "");
-  }
-
-  private addInherited({ message }: NewMessage, step: ModelStep): void {
-    const unseen = message.toolCalls?.filter(({ id }) => !step.previous || !this.knownIds.has(id)) ?? [];
-    const unanswered = step.previous?.calls.filter((call) => !this.answered.has(call)) ?? [];
-    const calls = unseen
-      .filter(({ id }) => !this.awaited.get(id)?.some((call) => !call.inherited))
-      .map(({ id, name, arguments: args }) => {
-        // Some tracers give a request a new id when it comes back in the history.
-        const at = unanswered.findIndex((call) => call.name === name);
-        const [renamed] = at < 0 ? [] : unanswered.splice(at, 1);
-        const call: Call = renamed ?? { name, arguments: args, position: step.index, inherited: true };
-        if (!renamed) this.calls.push(call);
-        return { call, id };
-      });
-    for (const { call, id } of calls.reverse()) this.await(call, id);
-  }
-
-  private setReturnedFailure(call: Call, result: Json, flagged: boolean): void {
-    if (call.failure) return;
-    const message = this.readFailure(call, result, flagged);
-    if (message !== undefined) call.failure = { how: "returned", message };
-  }
-
-  private await(call: Call, id: string): void {
-    if (id) this.knownIds.add(id);
-    // A result that names no call answers the next one in line.
-    for (const key of new Set([id, ""])) addTo(this.awaited, key, call);
-  }
-
-  private addResult(entry: NewMessage, step: ModelStep): void {
-    const { toolCallId = "", content, isError } = entry.message;
-    const isKnown = this.knownIds.has(toolCallId);
-    const waiting = this.awaited.get(isKnown ? toolCallId : "") ?? [];
-    let call = waiting.pop();
-    while (call && this.answered.has(call)) call = waiting.pop();
-    // A result under an unknown id can only be for a call that had none.
-    if (!call || (toolCallId && !isKnown && call.request?.id)) return;
-    this.answered.add(call);
-    entry.call = call;
-    if (call.result === undefined) {
-      call.result = content;
-      call.resultPlace = { spanId: step.span.id, path: ["input", "messages", entry.index, "content"] };
-      this.setReturnedFailure(call, content, isError === true);
-    } else if (isError) {
-      this.setReturnedFailure(call, content, true);
-    }
+    index.size = this.#all.length;
+    const list = index.lists.get(wanted) ?? [];
+    while (list.at(-1)?.isTaken) list.pop();
+    return list;
   }
 }
 
-function requestsOf(step: ModelStep): Call[] {
-  return (step.response?.toolCalls ?? []).map(({ id, name, arguments: args }, index) => ({
-    name,
-    arguments: args,
-    request: { step, index, id, arguments: args },
-    position: step.index,
-  }));
+export const cluesOf = ({ toolCallId, name }: Message): Clues => ({ id: toolCallId, name });
+
+/** The call that each tool message answers. */
+export function callsAnswered(messages: Message[]): Map<Message, ToolCall> {
+  const requests = new Requests<ToolCall>();
+  const answered = new Map<Message, ToolCall>();
+  for (const message of messages) {
+    if (message.role === "assistant") requests.ask(message.toolCalls ?? []);
+    const clues = message.role === "tool" ? cluesOf(message) : undefined;
+    const call = clues && requests.take(clues, resultRules(clues));
+    if (call) answered.set(message, call);
+  }
+  return answered;
 }
 
-/** Gives each of `tools` the latest earlier request with its key, and returns those that found none. */
-function match(steps: Step[], tools: Set<ToolStep>, keyOf: KeyOf): ToolStep[] {
-  const open = new Map<string | undefined, Call[]>();
-  for (const step of steps) {
-    const waiting = step.kind === "model" ? step.calls.filter(({ span }) => !span) : [];
-    for (const call of waiting.reverse()) addTo(open, keyOf(call.name, call.request?.id, call.arguments), call);
-    if (step.kind !== "tool" || !tools.has(step)) continue;
-    const { span, index } = step;
-    const id = span.attributes[ATTRIBUTE.toolCallId];
-    const key = keyOf(span.name, typeof id === "object" ? undefined : id, span.input);
-    const call = key === undefined ? undefined : open.get(key)?.pop();
-    if (!call) continue;
-    step.call = Object.assign(call, { span, position: index, arguments: span.input ?? call.arguments });
-    tools.delete(step);
-  }
-  return [...tools];
+/** The tool message that answers each call. */
+export function pairResults(messages: Message[]): Map<ToolCall, Message> {
+  return new Map([...callsAnswered(messages)].map(([message, call]) => [call, message]));
 }

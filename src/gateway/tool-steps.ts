@@ -1,15 +1,25 @@
+import {
+  BY_ARGUMENTS,
+  BY_ID,
+  BY_NAME,
+  callsAnswered,
+  cluesOf,
+  Requests,
+  resultRules,
+} from "../../core/conversation/index.js";
 import { readMessages, readResponse } from "../../core/dialects/index.js";
 import type { Message, ToolCall } from "../../core/model/index.js";
-import { ATTRIBUTE, canonicalJson, structured } from "../../core/model/index.js";
+import { ATTRIBUTE, firstText, structured } from "../../core/model/index.js";
 import type { SpanEnding } from "../../sdk/src/index.js";
 import type { Context } from "../../sdk/src/internal.js";
 import { objectOf, RecordingSpan } from "../../sdk/src/internal.js";
 
-interface Requested {
-  call: ToolCall;
+interface Requested extends ToolCall {
   /** The model call that asked for it. */
   by: RecordingSpan;
   startTime: number;
+  /** The program traced the tool itself. */
+  hasSpan?: true;
 }
 
 /**
@@ -17,8 +27,9 @@ interface Requested {
  * the request that carries its result.
  */
 export class ToolSteps {
-  /** By call id, which some servers repeat or leave out. */
-  readonly #requested = new Map<string, Requested[]>();
+  /** Each waits twice, so that a traced tool's result does not go to another call with its id. */
+  readonly #unanswered = new Requests<Requested>();
+  readonly #unrun = new Requests<Requested>();
 
   constructor(private readonly context: Context) {}
 
@@ -31,77 +42,64 @@ export class ToolSteps {
 
   /** Adds the calls whose results the model was never sent. */
   finish(): void {
-    for (const requested of [...this.#requested.values()].flat()) {
+    for (const requested of this.#unanswered.left().sort((a, b) => a.startTime - b.startTime)) {
       const attributes = { [ATTRIBUTE.noResult]: true, [ATTRIBUTE.partialOutput]: true };
       this.#add(requested, { status: "cancelled", attributes, endTime: requested.startTime });
     }
-    this.#requested.clear();
   }
 
   #noteRequests(by: RecordingSpan): void {
-    for (const [index, call] of (readResponse(by.output)?.toolCalls ?? []).entries()) {
-      const alike = this.#requested.get(call.id) ?? [];
-      this.#requested.set(call.id, alike);
-      // A microsecond apart, so that their start times keep their order.
-      alike.push({ call, by, startTime: (by.endTime ?? by.startTime) + (index + 1) / 1000 });
-    }
+    const calls = readResponse(by.output)?.toolCalls ?? [];
+    // A microsecond apart, so that their start times keep their order.
+    const startOf = (index: number) => (by.endTime ?? by.startTime) + (index + 1) / 1000;
+    const requests = calls.map((call, index) => ({ ...call, by, startTime: startOf(index) }));
+    this.#unanswered.ask(requests);
+    this.#unrun.ask(requests);
   }
 
   #pairResults(next: RecordingSpan): void {
+    if (this.#unanswered.isEmpty) return;
     const messages = readMessages(objectOf(next.input).messages ?? null) ?? [];
     const turn = messages.slice(this.#turnStart(messages));
-    const asked = turn.flatMap(({ toolCalls = [] }) => toolCalls);
+    const repeated = callsAnswered(turn);
     for (const result of turn.filter(({ role }) => role === "tool")) {
-      const id = result.toolCallId ?? "";
-      const index = asked.findIndex((call) => call.id === id);
       // The request repeats the call, unless the provider keeps the history.
-      const [repeated] = index < 0 ? [] : asked.splice(index, 1);
-      const isSame = ({ call }: Requested) => !repeated || sameCall(call, repeated);
-      const requested = this.#take(id, isSame) ?? this.#take(id);
+      const clues = repeated.get(result) ?? cluesOf(result);
+      const requested = this.#unanswered.take(clues, resultRules(clues));
       if (requested) this.#add(requested, { ...resultOf(result), endTime: next.startTime });
     }
   }
 
   /** Where the latest reply begins. A program may send it as several messages, each followed by its call's result. */
   #turnStart(messages: Message[]): number {
-    const later = new Set<string>();
+    const later = new Set<Requested>();
+    let reply: RecordingSpan | undefined;
     let start: number | undefined;
     for (let index = messages.length - 1; index >= 0; index--) {
       const { role, toolCalls = [] } = messages[index] as Message;
       if (role !== "assistant") continue;
-      const isAwaited = toolCalls.some(({ id }) => this.#requested.has(id) && !later.has(id));
-      if (start !== undefined && !isAwaited) break;
+      const awaited = toolCalls.flatMap((call) => this.#unanswered.find(call, call.id ? BY_ID : BY_ARGUMENTS) ?? []);
+      reply ??= awaited[0]?.by;
+      if (start !== undefined && !awaited.some((call) => call.by === reply && !later.has(call))) break;
       start = index;
-      for (const { id } of toolCalls) later.add(id);
+      for (const call of awaited) later.add(call);
     }
     return start ?? 0;
   }
 
-  /** The program traces this tool itself. */
-  #seenRunning({ metadata, name }: RecordingSpan): void {
-    const linked = metadata[ATTRIBUTE.toolCallId];
-    const ids = typeof linked === "string" ? [linked] : [...this.#requested.keys()];
-    ids.some((id) => this.#take(id, ({ call }) => linked !== undefined || call.name === name));
+  #seenRunning({ metadata, name, input }: RecordingSpan): void {
+    const id = firstText(metadata[ATTRIBUTE.toolCallId]);
+    const requested = this.#unrun.take({ id, name, arguments: input }, id ? BY_ID : [...BY_ARGUMENTS, ...BY_NAME]);
+    if (requested) requested.hasSpan = true;
   }
 
-  #take(id: string, fits: (requested: Requested) => boolean = () => true): Requested | undefined {
-    const alike = this.#requested.get(id) ?? [];
-    const index = alike.findIndex(fits);
-    const [taken] = index < 0 ? [] : alike.splice(index, 1);
-    if (alike.length === 0) this.#requested.delete(id);
-    return taken;
-  }
-
-  #add({ call, by, startTime }: Requested, ending: SpanEnding): void {
+  #add({ by, startTime, hasSpan, ...call }: Requested, ending: SpanEnding): void {
+    if (hasSpan) return;
     const attributes = { [ATTRIBUTE.toolCallId]: call.id || undefined, [ATTRIBUTE.rebuilt]: true };
     const place = { parentId: by.parentId, startTime };
     const start = { kind: "tool_call", name: call.name, input: call.arguments, attributes, ...place } as const;
     new RecordingSpan(start, this.context).end(ending);
   }
-}
-
-function sameCall(a: ToolCall, b: ToolCall): boolean {
-  return a.name === b.name && canonicalJson(a.arguments) === canonicalJson(b.arguments);
 }
 
 function resultOf({ content, isError }: Message): SpanEnding {
