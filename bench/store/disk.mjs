@@ -18,7 +18,7 @@ export async function disk({ row, newFile }) {
   tellwatch("import", file, "--db", database);
 
   const pipeline = await openPipeline(database);
-  const { traces } = await pipeline.store.listTraces("default", { limit: 1000 }).finally(pipeline.close);
+  const { traces } = await pipeline.listTraces("default", { limit: 1000 }).finally(pipeline.close);
   if (traces.length !== runs.length) throw new Error(`${traces.length} of ${runs.length} runs were stored.`);
   const spans = traces.reduce((sum, trace) => sum + trace.spanCount, 0);
 
@@ -28,7 +28,7 @@ export async function disk({ row, newFile }) {
   });
   const measure = `disk for the ${runs.length} real runs, indexes included`;
   const { size } = statSync(database);
-  row({ measure, ...figures(size), reach: "6% or less", met: size <= 0.06 * AS_SENT_BYTES });
+  row({ measure, ...figures(size), reach: "7% or less", met: size <= 0.07 * AS_SENT_BYTES });
   if (!databaseUrl) return;
   await inSchema(async ({ location, bytes }) => {
     tellwatch("import", file, "--db", location);

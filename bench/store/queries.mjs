@@ -9,6 +9,8 @@ const DAY_MS = 86_400_000;
 const PAYLOAD_WORDS = 20;
 const LIVE_SPANS_PER_SECOND = 1000;
 
+const search = (limit, q) => `traces?${new URLSearchParams({ limit, q })}`;
+
 /** A search with few matches asks for five, which both sizes have: else the larger would also return more. */
 const QUERIES = {
   list: () => "traces?limit=50",
@@ -16,6 +18,9 @@ const QUERIES = {
   "search, a rare word": () => `traces?limit=5&q=${WORDS.rare}`,
   "search, a common word": () => `traces?limit=50&q=${WORDS.common}`,
   "a filter that matches 1 run in 2,000": () => `traces?limit=5&q=tool:${RARE_TOOL}`,
+  "a span filter that most runs meet": () => search(50, "span:(kind:tool latency>100ms)"),
+  "a span filter that few runs meet": () => search(5, "span:(tool:get_order is:failed)"),
+  "a span filter that no run meets, though most meet each half": () => search(5, "span:(tool:get_order latency>2s)"),
   "overview, 24 hours": () => `overview?from=${Date.now() - DAY_MS}`,
   "overview, all 30 days": () => "overview",
   issues: () => "issues",
@@ -39,7 +44,8 @@ async function timeEach(side, rounds) {
       const start = performance.now();
       const answer = await side.server.get(pathOf(side, side.times[name].length));
       side.times[name].push(performance.now() - start);
-      if ((answer.traces ?? answer.issues)?.length === 0) throw new Error(`${name} found nothing.`);
+      const count = (answer.traces ?? answer.issues)?.length;
+      if ((count === 0) !== name.includes("no run")) throw new Error(`${name} found ${count}.`);
     }
   }
 }

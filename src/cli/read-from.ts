@@ -19,7 +19,8 @@ export function withSourceOptions(command: Command): Command {
   return command;
 }
 
-function storeSource(pipeline: Pipeline, project: string): TraceSource {
+async function storeSource(pipeline: Pipeline, project: string): Promise<TraceSource> {
+  await (await import("../pipeline/backup.js")).finishUpgrade(pipeline);
   const missing = (kind: string, id: string): never => {
     throw new Error(`There is no ${kind} ${id}. \`tellwatch ${kind}s\` lists them.`);
   };
@@ -47,5 +48,5 @@ export function readFrom<T>(options: SourceOptions, work: (source: TraceSource) 
   const { server, project } = options;
   return server
     ? work(serverSource({ ...options, server }))
-    : withPipeline(options, (pipeline) => work(storeSource(pipeline, project)));
+    : withPipeline(options, async (pipeline) => work(await storeSource(pipeline, project)));
 }

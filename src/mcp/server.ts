@@ -58,7 +58,8 @@ export function createMcpServer(version: string, read: <T>(work: (source: TraceS
         .string()
         .default("")
         .describe(
-          "Words and filters, such as: declined tool:refund status:error finding:loop cost>0.05 meta.version:1.4",
+          "Words and filters, such as: declined tool:refund status:error finding:loop cost>0.05 meta.version:1.4. " +
+            "To ask about one call, put its conditions in brackets: span:(tool:refund latency>2s), span:(model:gpt-4o is:failed)",
         ),
       limit,
       cursor: z.string().optional(),

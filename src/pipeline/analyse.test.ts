@@ -80,7 +80,7 @@ describe.each(DATABASES)("the analysis queue on $name", ({ location }) => {
     await store.ingest("default", orphan("file"), { complete: true });
     const settled = async () => {
       await store.analyseAll();
-      return (await store.readEvents({ after: 0, types: ["trace-settled"] })).map((event) => event.traceId);
+      return (await store.readEvents("default", { types: ["trace-settled"] })).map((event) => event.traceId);
     };
     expect(await settled()).toEqual(["file"]);
     advance(QUIET_MS);
@@ -111,8 +111,10 @@ describe.each(DATABASES)("the analysis queue on $name", ({ location }) => {
     const counts = await Promise.all(stores.map((store) => store.analyseAll()));
     expect(counts.reduce((sum, count) => sum + count)).toBe(230);
     expect(await stores[1]!.listIssues("default")).toMatchObject([{ count: 230 }]);
-    const events = await stores[2]!.readEvents({ after: 0 });
-    expect(events.map((event) => event.seq)).toEqual(Array.from({ length: 231 }, (_, at) => at + 1));
+    const events = await stores[2]!.readEvents("default");
+    expect(events.map((event) => event.seq - events[0]!.seq + 1)).toEqual(
+      Array.from({ length: 231 }, (_, at) => at + 1),
+    );
     expect(events.filter((event) => event.type === "issue-new")).toHaveLength(1);
   });
 

@@ -5,13 +5,14 @@ import type { SummaryRow, TraceRow } from "../store/database/schema.js";
 import { termsOf } from "../store/search/facets.js";
 import { bytesOf } from "../store/traces/chunks.js";
 import type { Analysed } from "../store/traces/commit.js";
-import { isQuiet } from "../store/traces/schedule.js";
+import { isQuiet, keepsAnalysis } from "../store/traces/schedule.js";
 import type { Context } from "./context.js";
 import { EarlierRuns } from "./earlier-runs.js";
 import { factsOf, isFlagged } from "./facts.js";
 import { mergeOf } from "./load.js";
 import { decodeFragments } from "./pages.js";
 import type { LoadedProject } from "./settings.js";
+import { spanRowsOf } from "./span-rows.js";
 import { failedAnalysis, type StoredAnalysis, summarise } from "./summarise.js";
 
 function analysedOf(claimed: TraceRow, trace: Trace, analysis: StoredAnalysis, quietMs = 0): Analysed {
@@ -38,9 +39,19 @@ function analysedOf(claimed: TraceRow, trace: Trace, analysis: StoredAnalysis, q
     summary: JSON.stringify(summary, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
     facts: "",
   };
-  const terms = termsOf(trace, summary, row, facts);
+  const spans = spanRowsOf(claimed, trace, analysis);
+  const terms = termsOf(trace, summary, row, facts, spans);
   const { occurrences, settled, failure } = analysis;
-  return { claimed, occurrences, settled, failure, row, facts, terms, isDemo, bytes: claimed.bytes };
+  return { claimed, occurrences, settled, failure, row, facts, spans, terms, isDemo, bytes: claimed.bytes };
+}
+
+/** Gives a trace of an earlier release its span rows. Its findings stay, whatever the detectors would say today. */
+function withSpanRows(claimed: TraceRow, trace: Trace, analysis: StoredAnalysis, row: SummaryRow): Analysed {
+  const facts = JSON.parse(row.facts);
+  const spans = spanRowsOf(claimed, trace, analysis);
+  const terms = termsOf(trace, JSON.parse(row.summary), row, facts, spans);
+  const isDemo = trace.metadata.demo === true;
+  return { claimed, occurrences: [], settled: true, row, facts, spans, terms, isDemo, bytes: claimed.analysed_bytes };
 }
 
 /** For a trace that must not even be read again. */
@@ -70,12 +81,20 @@ export async function examine(
     return fragments ? { claimed, stored, fragments, trace: assembleTrace(fragments) } : [];
   });
 
+  const keptIds = rows.filter(keepsAnalysis).map((row) => row.trace_id);
+  const kept = new Map((await store.summaryRows(id, keptIds)).map((row) => [row.trace_id, row]));
+
   const earlierRuns = new EarlierRuns(store, id);
   const analyses: Analysed[] = [];
   for (const { claimed, stored, fragments, trace } of loaded.sort((a, b) => a.trace.startTime - b.trace.startTime)) {
     const quiet = isQuiet(claimed, store.now(), store.quietMs);
     const history = await earlierRuns.before(trace, claimed.analysed_revision === 0);
     const analysis = summarise(trace, { project, history, quiet, falseAlarms: falseAlarms(claimed.trace_id) });
+    const keptRow = kept.get(claimed.trace_id);
+    if (keptRow) {
+      analyses.push(withSpanRows(claimed, trace, analysis, keptRow));
+      continue;
+    }
     const merge = mergeOf(stored, fragments, trace);
     const analysed = {
       ...analysedOf(claimed, trace, analysis, store.quietMs),

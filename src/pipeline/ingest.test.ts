@@ -278,6 +278,6 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
     await stores[0].analyseAll();
     for (const trace of traces) expect((await stores[1].getTrace("default", trace.id))?.trace).toEqual(trace);
     expect((await stores[1].overview("default")).total).toMatchObject({ runs: 3, costUsd: 12 });
-    expect(await stores[1].readEvents({ after: 0, types: ["trace-settled"] })).toHaveLength(3);
+    expect(await stores[1].readEvents("default", { types: ["trace-settled"] })).toHaveLength(3);
   });
 });

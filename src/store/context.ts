@@ -1,6 +1,6 @@
 import type { Dialect } from "./database/dialect.js";
 import type { Sql } from "./database/schema.js";
-import { withLock } from "./locks.js";
+import { type GivesWay, withLock } from "./locks.js";
 
 /** What each of the store's operations is given. */
 export interface Context {
@@ -11,9 +11,14 @@ export interface Context {
 }
 
 /**
- * A transaction that may change what is derived from traces: summaries, rollups, issues, events and the word index.
- * One runs at a time among all servers, which keeps sums exact and events in order. Ingest does not wait for it.
+ * A transaction that may change what is derived from a project's traces. One runs at a time among all servers, which
+ * keeps its sums exact and its events in order. Neither ingest nor any other project waits for it.
  */
-export function changeDerived<Result>({ db }: Context, change: (trx: Sql) => Promise<Result>): Promise<Result> {
-  return withLock(db, "derived", change);
+export function changeDerived<Result>(
+  { db }: Context,
+  project: string,
+  change: (trx: Sql) => Promise<Result>,
+  givesWay?: GivesWay,
+): Promise<Result> {
+  return withLock(db, "derived", project, change, { givesWay });
 }

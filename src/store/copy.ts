@@ -1,23 +1,22 @@
 import { sql } from "kysely";
 import type { Trace } from "../../core/model/index.js";
 import type { Dialect } from "./database/dialect.js";
-import { groupBy, insertRows, untyped } from "./database/rows.js";
+import { groupBy, insertRows, rowsWhere, untyped } from "./database/rows.js";
 import type { ChunkRow, Sql, SummaryRow } from "./database/schema.js";
 import { ALL_TABLES } from "./database/tables.js";
 import type { TableInfo } from "./database/types.js";
 import { StoreInputError } from "./errors.js";
-import { withLock } from "./locks.js";
 import { termsOf } from "./search/facets.js";
 import { chunksOf } from "./traces/chunks.js";
 
 /** The trace that chunks hold. */
 export type TraceDecoder = (traceId: string, chunks: ChunkRow[]) => Trace;
 
-const PAGE_ROWS = 100;
-
 async function* pagesOf(db: Sql, { name, key }: TableInfo) {
+  // The rows of other tables may be large.
+  const pageRows = name === "span_rows" ? 2000 : 100;
   const columns = sql.join(key.map((column) => sql.ref(column)));
-  const all = untyped(db).selectFrom(name).selectAll().orderBy(columns).limit(PAGE_ROWS);
+  const all = untyped(db).selectFrom(name).selectAll().orderBy(columns).limit(pageRows);
   for (let rows = await all.execute(); rows.length > 0; ) {
     yield rows;
     const last = sql.join(key.map((column) => rows.at(-1)?.[column]));
@@ -33,7 +32,8 @@ async function index(target: Dialect, trx: Sql, from: Sql, summaries: SummaryRow
       const summary = JSON.parse(row.summary);
       const [chunks = []] = summary.analysisFailed ? [] : (await chunksOf(from, project, [row.trace_id])).values();
       const trace = decode(row.trace_id, chunks);
-      const terms = termsOf(trace, summary, row, JSON.parse(row.facts));
+      const spans = await rowsWhere(from, "span_rows", project, "trace_id", [row.trace_id]);
+      const terms = termsOf(trace, summary, row, JSON.parse(row.facts), spans);
       documents.push({ traceId: row.trace_id, startTime: row.start_time, terms });
     }
     await target.index.put(trx, project, documents);
@@ -66,7 +66,8 @@ export async function copyDatabase(
 ): Promise<void> {
   const snapshot = source.sql.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
   await snapshot.execute((from) =>
-    withLock(target, "derived", async (trx) => {
+    target.sql.transaction().execute(async (trx) => {
+      await target.lock(trx, "database", 0);
       if (!replace && (await holdsData(trx))) throw notEmpty();
       await target.index.clear(trx);
       for (const { name } of ALL_TABLES.toReversed()) await untyped(trx).deleteFrom(name).execute();

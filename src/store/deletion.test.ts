@@ -187,7 +187,10 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
 
     const slower = { db: await openTables(place), now: Date.now, purgeWaitMs: 0 } as Context;
     expect(await finishDeleting(slower, "shop")).toBe(0);
-    expect([await found(store, "", "shop"), await eventTypes(store)]).toEqual([["t"], ["trace-settled", "issue-new"]]);
+    expect([await found(store, "", "shop"), await eventTypes(store, "shop")]).toEqual([
+      ["t"],
+      ["trace-settled", "issue-new"],
+    ]);
   });
 
   it("keeps each project's traces for its own time, whatever their senders' clocks say", async () => {

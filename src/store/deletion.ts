@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ACCESS_TABLES } from "./access/index.js";
+import { ACCESS_TABLES } from "./access/tables.js";
 import { type Context, changeDerived } from "./context.js";
-import { deleteWhere, rowsWhere, slices } from "./database/rows.js";
+import { deleteWhere, putRows, rowsWhere, slices } from "./database/rows.js";
 import type { Sql } from "./database/schema.js";
-import { readState, writeState } from "./database/state.js";
 import { ALL_TABLES } from "./database/tables.js";
 import { DAY_MS } from "./durations.js";
 import { StoreInputError } from "./errors.js";
@@ -12,7 +11,7 @@ import type { Facts } from "./insights/facts.js";
 import { groupKey, newestMembers, updateGroups } from "./insights/groups.js";
 import { forgetIssuesWithoutRuns } from "./insights/issue-changes.js";
 import { updateRollups } from "./insights/rollups.js";
-import { withLock } from "./locks.js";
+import { IN_BACKGROUND, lockTraces, withLock } from "./locks.js";
 import { DEFAULT_PROJECT, deleteRowsOf } from "./projects.js";
 import { requireProject } from "./settings.js";
 import { WHEN_IDLE } from "./traces/schedule.js";
@@ -29,7 +28,7 @@ const PURGE_WITHIN_MS = DAY_MS;
 export async function removeTraces(context: Context, project: string, ids: string[], isAsked = false) {
   const { db, now } = context;
   if (ids.length === 0) return 0;
-  return changeDerived(context, async (trx) => {
+  const remove = async (trx: Sql) => {
     const changes = (await rowsWhere(trx, "summaries", project, "trace_id", ids)).map((row) => ({
       traceId: row.trace_id,
       before: JSON.parse(row.facts) as Facts,
@@ -40,30 +39,34 @@ export async function removeTraces(context: Context, project: string, ids: strin
     await forgetIssuesWithoutRuns(trx, project);
     await db.index.remove(trx, project, ids);
     // Events hold only ids and expire by themselves, so retention spares itself this scan.
-    if (isAsked) await deleteWhere(trx, "events", project, "trace_id", ids);
-    await schedulePurge(trx, now() + (isAsked ? 0 : PURGE_WITHIN_MS));
+    if (isAsked) await deleteWhere(trx, "event_log", project, "trace_id", ids);
+    await schedulePurge(context, trx, now() + (isAsked ? 0 : PURGE_WITHIN_MS));
 
-    await db.lockTraces(trx, ids);
+    await lockTraces(db, trx, project, ids);
     const found = await rowsWhere(trx, "traces", project, "trace_id", ids);
     for (const { name, perTrace } of ALL_TABLES) if (perTrace) await deleteWhere(trx, name, project, "trace_id", ids);
     return found.length;
-  });
+  };
+  return changeDerived(context, project, remove, isAsked ? undefined : IN_BACKGROUND);
 }
 
+export const purgeTime = async (db: Sql) =>
+  (await db.selectFrom("store_state").select("value").where("name", "=", "purge_at").executeTakeFirst())?.value;
+
 /** Each call changes the stored time, so that a purge can tell whether more was deleted while it ran. */
-async function schedulePurge(trx: Sql, time: number) {
-  const earlier = (await readState(trx, "purge_at")) ?? Number.POSITIVE_INFINITY;
-  await writeState(trx, "purge_at", Math.floor(Math.min(earlier, time)) - 1);
+async function schedulePurge({ db }: Context, trx: Sql, time: number) {
+  // Where nothing needs purging, all projects' deletions would wait for this one row in vain.
+  if (!db.index.purge) return;
+  const earlier = (await purgeTime(trx)) ?? Number.POSITIVE_INFINITY;
+  await putRows(trx, "store_state", [{ name: "purge_at", value: Math.floor(Math.min(earlier, time)) - 1 }]);
 }
 
 /** Removes what deleted traces left in the word index and the log. If it is cut short, retention does it again. */
 export async function purge(context: Context, waitMs = context.purgeWaitMs): Promise<void> {
   const { db } = context;
-  const scheduled = await readState(db.sql, "purge_at");
-  if (await db.index.purge(waitMs)) {
-    await changeDerived(context, async (trx) => {
-      if ((await readState(trx, "purge_at")) === scheduled) await writeState(trx, "purge_at", undefined);
-    });
+  const scheduled = await purgeTime(db.sql);
+  if ((await db.index.purge?.(waitMs)) !== false && scheduled !== undefined) {
+    await db.sql.deleteFrom("store_state").where("name", "=", "purge_at").where("value", "=", scheduled).execute();
   }
   await db.emptyLog();
 }
@@ -130,11 +133,11 @@ export async function finishDeleting(context: Context, project: string): Promise
   const marked = (db: Sql) =>
     db.selectFrom("projects").select("id").where("id", "=", project).where("deleting", "=", 1);
   const whileMarked = (step: (trx: Sql) => Promise<unknown>) =>
-    changeDerived(context, async (trx) => {
+    changeDerived(context, project, async (trx) => {
       if (await marked(trx).executeTakeFirst()) await step(trx);
     });
 
-  await whileMarked((trx) => trx.deleteFrom("events").where("project", "=", project).execute());
+  await whileMarked((trx) => trx.deleteFrom("event_log").where("project", "=", project).execute());
   const deleted = await removeAll(context, project, async () => {
     const ids = idsOf(await tracesOf(context, project).limit(DELETION_BATCH).execute());
     return (await marked(context.db.sql).executeTakeFirst()) ? ids : [];
@@ -142,7 +145,7 @@ export async function finishDeleting(context: Context, project: string): Promise
   await whileMarked(async (trx) => {
     await deleteRowsOf(trx, project, ALL_TABLES);
     await trx.deleteFrom("projects").where("id", "=", project).execute();
-    await schedulePurge(trx, context.now());
+    await schedulePurge(context, trx, context.now());
   });
   await purge(context);
   return deleted;
@@ -154,7 +157,7 @@ export async function deleteProject(context: Context, project: string): Promise<
     throw new StoreInputError("invalid", `The project "${DEFAULT_PROJECT}" cannot be deleted.`);
   }
   await requireProject(context, project);
-  await withLock(context.db, "access", async (trx) => {
+  await withLock(context.db, "access", project, async (trx) => {
     await trx.updateTable("projects").set({ deleting: 1 }).where("id", "=", project).execute();
     await deleteRowsOf(trx, project, ACCESS_TABLES);
   });

@@ -70,7 +70,7 @@ export function experimentRepository(db: Database<ExperimentTables>) {
 
     /** Makes `id` the suite's one baseline, or with null leaves it with none. */
     async setBaseline(project: string, suite: string, id: string | null): Promise<void> {
-      await withLock(db, "baselines", async (transaction) => {
+      await withLock(db, "baselines", project, async (transaction) => {
         const ofSuite = transaction
           .updateTable("experiments")
           .where("project", "=", project)

@@ -19,7 +19,7 @@ export async function setFalseAlarms(
   keys: string[],
   falseAlarm: boolean,
 ) {
-  await changeDerived(context, async (trx) => {
+  await changeDerived(context, project, async (trx) => {
     if ((await rowsWhere(trx, "traces", project, "trace_id", [traceId])).length === 0) return;
     if (falseAlarm) {
       await putRows(

@@ -1,14 +1,17 @@
+import { accessRepository } from "./access/index.js";
 import { type Bound, bindAll } from "./bind.js";
 import type { Context } from "./context.js";
+import type { Dialect } from "./database/dialect.js";
 import { openDatabase } from "./database/open.js";
-import type { Database } from "./database/types.js";
+import { withTables } from "./database/types.js";
 import { deleteProject, deleteTrace, deleteTraces, deleteTracesOfUser, removeTraces } from "./deletion.js";
+import { experimentRepository } from "./experiments.js";
 import { falseAlarmsOf, setFalseAlarms } from "./false-alarms.js";
-import { lastEventSeq, readEvents } from "./insights/events.js";
+import { readEvents, unreadLogs } from "./insights/events.js";
 import { listConversations, listUsers } from "./insights/groups.js";
 import { getIssue, listIssues, setIssueStatus } from "./insights/issues.js";
 import { overview, window } from "./insights/overview.js";
-import { MODULES, type StoreModule } from "./modules.js";
+import { monitoringRepository } from "./monitoring/index.js";
 import { createProject, getProject, listProjects, renameProject } from "./projects.js";
 import { applyRetention } from "./retention.js";
 import { deleteScore, listScores, putScores } from "./scores.js";
@@ -18,8 +21,8 @@ import { changeSection, getSection, readSettings, replaceSections } from "./sett
 import { readChunks, readFirstChunks } from "./traces/chunks.js";
 import { commitAnalyses } from "./traces/commit.js";
 import { receive } from "./traces/inbox.js";
-import { runsBefore, traceRows, traceWithSummary } from "./traces/lookups.js";
-import { claimDue, pendingCount, reanalyse, unclaim } from "./traces/queue.js";
+import { runsBefore, summaryRows, traceRows, traceWithSummary } from "./traces/lookups.js";
+import { claimDue, lacksSpanRows, pendingCount, reanalyse, unclaim } from "./traces/queue.js";
 
 export { DEFAULT_PROJECT } from "./projects.js";
 
@@ -33,25 +36,30 @@ export interface StoreOptions {
   now?: (() => number) | undefined;
 }
 
-async function ping({ db }: Context): Promise<void> {
-  await db.sql.selectFrom("store_state").select("value").execute();
-}
+const ping = ({ db }: Context) => db.ping();
 
 const OPERATIONS = {
-  ...{ receive, readChunks, readFirstChunks, traceRows, traceWithSummary, runsBefore },
-  ...{ claimDue, unclaim, commitAnalyses, pendingCount, reanalyse },
+  ...{ receive, readChunks, readFirstChunks, traceRows, summaryRows, traceWithSummary, runsBefore },
+  ...{ claimDue, unclaim, commitAnalyses, pendingCount, lacksSpanRows, reanalyse },
   ...{ searchTraces, searchCompletions, listConversations, listUsers, overview, window },
-  ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, lastEventSeq },
+  ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, unreadLogs },
   ...{ putScores, listScores, deleteScore },
   ...{ listProjects, getProject, createProject, renameProject },
   ...{ readSettings, replaceSections, getSection, changeSection },
   ...{ removeTraces, deleteTrace, deleteTraces, deleteTracesOfUser, deleteProject, applyRetention, ping },
 };
 
-type Repositories = { [Name in keyof typeof MODULES]: ReturnType<(typeof MODULES)[Name]["repository"]> };
+const repositoriesOf = (db: Dialect) => ({
+  access: accessRepository(withTables(db)),
+  experiments: experimentRepository(withTables(db)),
+  monitoring: monitoringRepository(withTables(db)),
+});
 
 /** Any number of calls, threads and processes may use one database at once. Methods need no `this`. */
-export interface Store extends Bound<typeof OPERATIONS>, Repositories, Pick<Context, "now" | "quietMs"> {
+export interface Store
+  extends Bound<typeof OPERATIONS>,
+    ReturnType<typeof repositoriesOf>,
+    Pick<Context, "now" | "quietMs"> {
   /** Waits for the calls that are under way. */
   close(): Promise<void>;
 }
@@ -62,13 +70,9 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   const { purgeWaitMs = Number.POSITIVE_INFINITY } = options;
   const db = await openDatabase(location, create);
   const { bound, settled } = bindAll({ db, quietMs, purgeWaitMs, now }, OPERATIONS);
-  const repositories = Object.entries<StoreModule>(MODULES).map(([name, { repository }]) => [
-    name,
-    repository(db as unknown as Database<never>),
-  ]);
   return {
     ...bound,
-    ...(Object.fromEntries(repositories) as Repositories),
+    ...repositoriesOf(db),
     now,
     quietMs,
     async close() {

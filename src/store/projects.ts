@@ -38,7 +38,7 @@ export async function createProject(
   }
   const salt = randomBytes(16).toString("hex");
   const row: ProjectRow = { id, name: checkedName(name), created_at: context.now(), salt, settings: "{}", deleting: 0 };
-  await changeDerived(context, async (trx) => {
+  await changeDerived(context, id, async (trx) => {
     const insertion = trx
       .insertInto("projects")
       .values(row)

@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { type Context, changeDerived } from "./context.js";
-import { readState } from "./database/state.js";
-import { DELETION_BATCH, finishDeleting, idsOf, purge, removeTraces } from "./deletion.js";
+import type { ProjectRow, Sql } from "./database/schema.js";
+import { DELETION_BATCH, finishDeleting, idsOf, purge, purgeTime, removeTraces } from "./deletion.js";
 import { DAY_MS } from "./durations.js";
+import { IN_BACKGROUND, unlessStuck } from "./locks.js";
 
 const EVENTS_KEPT_MS = 7 * DAY_MS;
 
@@ -24,27 +25,40 @@ async function expired({ db, now }: Context, project: string, time: number): Pro
   return [];
 }
 
-async function forgetOldEvents(context: Context): Promise<boolean> {
-  const oldest = await context.db.sql.selectFrom("events").select(["seq", "time"]).orderBy("seq").limit(5000).execute();
-  const last = oldest.findLast((event) => event.time < context.now() - EVENTS_KEPT_MS);
-  if (last) await changeDerived(context, (trx) => trx.deleteFrom("events").where("seq", "<=", last.seq).execute());
-  return last !== undefined;
+async function forgetOldEvents(context: Context, project: string): Promise<boolean> {
+  const log = context.db.sql.selectFrom("event_log").select(["seq", "time"]).where("project", "=", project);
+  const isOld = (event: { time: number }) => event.time < context.now() - EVENTS_KEPT_MS;
+  if (!(await log.orderBy("seq").limit(1).execute()).some(isOld)) return false;
+  const last = (await log.orderBy("seq").limit(5000).execute()).findLast(isOld)?.seq ?? 0;
+  const forget = (trx: Sql) =>
+    trx.deleteFrom("event_log").where("project", "=", project).where("seq", "<=", last).execute();
+  await changeDerived(context, project, forget, IN_BACKGROUND);
+  return true;
+}
+
+async function applyIn(context: Context, { id, deleting, settings }: ProjectRow) {
+  if (deleting) {
+    await changeDerived(context, id, async () => {}, IN_BACKGROUND);
+    return { deleted: await finishDeleting(context, id), more: false };
+  }
+  const hadOldEvents = await forgetOldEvents(context, id);
+  const days = JSON.parse(settings).retentionDays;
+  const ids = days ? await expired(context, id, Math.max(0, context.now() - days * DAY_MS)) : [];
+  return { deleted: await removeTraces(context, id, ids), more: hadOldEvents || ids.length > 0 };
 }
 
 /** Deletes one batch of what is past its time in each project. Call it again while `more` is true. */
 export async function applyRetention(context: Context): Promise<{ deleted: number; more: boolean }> {
   const { db, now } = context;
   let deleted = 0;
-  let more = await forgetOldEvents(context);
-  for (const { id, deleting, settings } of await db.sql.selectFrom("projects").selectAll().execute()) {
-    if (deleting) deleted += await finishDeleting(context, id);
-    const days = deleting ? null : JSON.parse(settings).retentionDays;
-    const ids = days ? await expired(context, id, Math.max(0, now() - days * DAY_MS)) : [];
-    deleted += await removeTraces(context, id, ids);
-    more ||= ids.length > 0;
+  let more = false;
+  for (const project of await db.sql.selectFrom("projects").selectAll().execute()) {
+    const step = await applyIn(context, project).catch(unlessStuck);
+    deleted += step?.deleted ?? 0;
+    more ||= step?.more === true;
   }
   if (deleted > 0) await db.emptyLog();
-  const purgeAt = await readState(db.sql, "purge_at");
+  const purgeAt = await purgeTime(db.sql);
   if (!more && purgeAt !== undefined && purgeAt <= now()) await purge(context, Number.POSITIVE_INFINITY);
   return { deleted, more };
 }

@@ -60,7 +60,7 @@ export async function putScores(context: Context, project: string, scores: NewSc
     };
   });
   const latest = new Map(rows.map((row) => [JSON.stringify([row.trace_id, row.id]), row]));
-  await changeDerived(context, async (trx) => {
+  await changeDerived(context, project, async (trx) => {
     await putRows(trx, "scores", [...latest.values()]);
     await recount(trx, project, [...new Set(rows.map((row) => row.trace_id))]);
   });
@@ -74,7 +74,7 @@ export async function listScores({ db }: Context, project: string, traceId: stri
 }
 
 export function deleteScore(context: Context, project: string, traceId: string, id: string): Promise<boolean> {
-  return changeDerived(context, async (trx) => {
+  return changeDerived(context, project, async (trx) => {
     const { numDeletedRows } = await trx
       .deleteFrom("scores")
       .where("project", "=", project)

@@ -35,7 +35,7 @@ async function storedSections(db: Sql, project: string): Promise<JsonObject> {
 
 /** `replacements` is given what is stored, which no other change can alter until this one is done. */
 export function replaceSections({ db }: Context, project: string, replacements: (stored: JsonObject) => object) {
-  return withLock(db, "projects", async (trx) => {
+  return withLock(db, "settings", project, async (trx) => {
     const stored = await storedSections(trx, project);
     const settings = JSON.stringify({ ...stored, ...replacements(stored) });
     await trx.updateTable("projects").set({ settings }).where("id", "=", project).execute();

@@ -232,18 +232,19 @@ export interface WindowFigures {
 
 export type EventType = "trace-settled" | "issue-new" | "issue-reopened";
 
+export type EventReader = "scoring" | "alerts";
+
 export interface StoreEvent {
-  /** Events become visible in this order, on every server. */
+  /** A project's events become visible in this order, on every server. */
   seq: number;
   type: EventType;
-  project: string;
   traceId: string;
   issueId: string | null;
   time: number;
 }
 
 export interface EventQuery {
-  after: number;
+  after?: number | undefined;
   types?: EventType[] | undefined;
   limit?: number | undefined;
 }

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { moveDatabase } from "../../pipeline/backup.js";
+import { moveDatabase, upgrade } from "../../pipeline/backup.js";
 import { displayed, isPostgresUrl } from "../../store/database/open.js";
-import { openStore } from "../../store/index.js";
 import { databaseOption } from "../options.js";
 import { terminalLine } from "../terminal.js";
 
@@ -15,7 +14,7 @@ export function register(program: Command): void {
     .action(async ({ db, to, force = false }: { db: string; to?: string; force?: boolean }) => {
       if (to === undefined) {
         if (force) throw new Error("--force goes with --to.");
-        await (await openStore(db, { create: isPostgresUrl(db) })).close();
+        await upgrade(db, isPostgresUrl(db));
         console.log(terminalLine(`${displayed(db)} is up to date.`));
       } else {
         await moveDatabase(db, to, { replace: force });

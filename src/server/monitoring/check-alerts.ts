@@ -2,13 +2,14 @@ import { SEVERITIES } from "../../analysis/summary.js";
 import { MINUTE_MS } from "../../store/durations.js";
 import { shortName } from "../../store/hash.js";
 import type { Store } from "../../store/index.js";
+import { unlessStuck } from "../../store/locks.js";
 import type { NewIncident } from "../../store/monitoring/incidents.js";
 import type { ThresholdCondition, WatchedRule } from "../../store/monitoring/types.js";
 import type { StoreEvent } from "../../store/types.js";
 import type { Services } from "../services.js";
-import { liveOnly, unreadEvents } from "./live-events.js";
+import { handleUnread, liveOnly } from "./live-events.js";
 import { METRIC_INFO } from "./metrics.js";
-import { paced } from "./sharing.js";
+import { paced, unlessDeleted } from "./sharing.js";
 
 /** A figure that hovers around its threshold is one incident, so it must stay within it this long to end one. */
 const CALM_MS = 5 * MINUTE_MS;
@@ -32,13 +33,10 @@ async function issueIncidents(store: Store, project: string, events: StoreEvent[
 }
 
 /** Opens an incident for each rule and each issue that has appeared or come back since last time. */
-export async function checkIssues({ store }: Services): Promise<boolean> {
-  const unread = await unreadEvents(store, "alerts", ["issue-new", "issue-reopened"]);
-  if (!unread) return false;
-  const incidents = [];
-  for (const [project, events] of unread.byProject) incidents.push(await issueIncidents(store, project, events));
-  await store.monitoring.openIssueIncidents(unread.range, incidents.flat());
-  return unread.more;
+export function checkIssues({ store }: Services): Promise<boolean> {
+  return handleUnread(store, "alerts", ["issue-new", "issue-reopened"], async (range, events) =>
+    store.monitoring.openIssueIncidents(range, await issueIncidents(store, range.project, events)),
+  );
 }
 
 async function checkThreshold(store: Store, { project, rule, incident }: WatchedRule, condition: ThresholdCondition) {
@@ -65,6 +63,8 @@ export async function checkThresholds({ store }: Services, stopping: AbortSignal
   for (const watched of await store.monitoring.listRules()) {
     const { enabled, condition } = watched.rule;
     if (!enabled || condition.type === "issue" || stopping.aborted) continue;
-    await paced(stopping, () => checkThreshold(store, watched, condition));
+    await paced(stopping, () => checkThreshold(store, watched, condition))
+      .catch(unlessStuck)
+      .catch(unlessDeleted);
   }
 }

@@ -89,7 +89,7 @@ async function runInProject(services: Services, stopping: AbortSignal, project: 
     }
   }
   await storeScores(pipeline, project, scores);
-  await pipeline.store.monitoring.finishEvaluations(finished);
+  await pipeline.store.monitoring.finishEvaluations(project, finished);
 }
 
 /** Each stores its score as soon as it has one, since that score was paid for. */
@@ -102,8 +102,6 @@ export async function runJudged(services: Services, stopping: AbortSignal): Prom
 /** Apart from the judged ones, so that a slow or absent model holds none of these up. */
 export async function runUnjudged(services: Services, stopping: AbortSignal): Promise<boolean> {
   const claims = await services.store.monitoring.claimEvaluations(false, UNJUDGED_AT_ONCE, CLAIM_MS);
-  for (const [project, ofProject] of groupBy(claims, (claimed) => claimed.project)) {
-    await runInProject(services, stopping, project, ofProject).catch(unlessDeleted);
-  }
+  if (claims[0]) await runInProject(services, stopping, claims[0].project, claims).catch(unlessDeleted);
   return claims.length > 0;
 }

@@ -4,8 +4,6 @@ import { peopleRepository } from "./people.js";
 import { signInRepository } from "./sign-ins.js";
 import type { AccessDatabase } from "./tables.js";
 
-export { ACCESS_TABLES, createAccessTables } from "./tables.js";
-
 export function accessRepository(db: AccessDatabase) {
   // Asked on every request to a server without accounts, so it is built once.
   const stateQuery = db.sql

@@ -18,7 +18,7 @@ export function invitationRepository(db: AccessDatabase) {
     ): Promise<Invitation> {
       const { project, email, role, expiresAt } = invitation;
       const row = { project, email, role, expires_at: expiresAt, token_hash: tokenHash, invited_by: invitedBy };
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, project, async (transaction) => {
         await transaction
           .deleteFrom("invitations")
           .where((earlier) => earlier.and({ project, email }))
@@ -49,7 +49,7 @@ export function invitationRepository(db: AccessDatabase) {
 
     /** Uses the invitation up, and makes the account if it is new. */
     acceptInvitation({ id, project, role }: Invitation, guest: Person | NewPerson): Promise<Person> {
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, project, async (transaction) => {
         const deleted = await transaction.deleteFrom("invitations").where("id", "=", id).executeTakeFirstOrThrow();
         if (deleted.numDeletedRows === 0n) throw new StoreInputError("not-found", "The invitation has been used.");
         const person = "id" in guest ? guest : await insertPerson(transaction, guest);

@@ -7,10 +7,13 @@ import type { Member, NewPerson, Person, Role } from "./types.js";
 
 type Sql = Kysely<AccessTables>;
 
-/** Changes to who may do what take turns, on every server, so that their checks hold. */
-export function changeAccess<T>(db: AccessDatabase, change: (transaction: Sql) => Promise<T>): Promise<T> {
-  return withLock(db, "access", change);
+/** Changes to who may do what in a project take turns, on every server, so that their checks hold. */
+export function changeAccess<T>(db: AccessDatabase, project: string, change: (transaction: Sql) => Promise<T>) {
+  return withLock(db, "access", project, change);
 }
+
+/** Accounts belong to no project, and no project's work waits for a change to one. */
+const NO_PROJECT = "";
 
 export async function insertPerson(sql: Sql, { email, name, passwordHash }: NewPerson): Promise<Person> {
   const person = await sql
@@ -68,7 +71,7 @@ export function peopleRepository(db: AccessDatabase) {
 
     /** Makes the very first account, as the owner of these projects. Of two that race, one is refused. */
     addFirstOwner(owner: NewPerson, projects: string[]): Promise<Person> {
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, NO_PROJECT, async (transaction) => {
         if (await transaction.selectFrom("people").select("id").limit(1).executeTakeFirst()) {
           throw new StoreInputError("conflict", "This server already has an owner. Ask them for an invitation.");
         }
@@ -80,7 +83,7 @@ export function peopleRepository(db: AccessDatabase) {
     },
 
     addPerson(newPerson: NewPerson, project: string, role: Role): Promise<Person> {
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, project, async (transaction) => {
         const person = await insertPerson(transaction, newPerson);
         await assignRole(transaction, project, person.id, role);
         return person;
@@ -98,7 +101,7 @@ export function peopleRepository(db: AccessDatabase) {
 
     /** Also signs the person out everywhere. */
     setPassword(personId: string, passwordHash: string): Promise<void> {
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, NO_PROJECT, async (transaction) => {
         await transaction
           .updateTable("people")
           .set({ password_hash: passwordHash })
@@ -110,10 +113,10 @@ export function peopleRepository(db: AccessDatabase) {
 
     /** For the operator, who may remove even a last owner. */
     deletePerson(personId: string): Promise<void> {
-      return changeAccess(db, async (transaction) => {
+      return changeAccess(db, NO_PROJECT, async (transaction) => {
         await transaction.deleteFrom("sign_ins").where("person_id", "=", personId).execute();
-        await transaction.deleteFrom("memberships").where("person_id", "=", personId).execute();
         await transaction.deleteFrom("invitations").where("invited_by", "=", personId).execute();
+        await transaction.deleteFrom("memberships").where("person_id", "=", personId).execute();
         await transaction.deleteFrom("people").where("id", "=", personId).execute();
       });
     },
@@ -125,7 +128,7 @@ export function peopleRepository(db: AccessDatabase) {
     },
 
     setRole(project: string, personId: string, role: Role | undefined): Promise<void> {
-      return changeAccess(db, (transaction) => assignRole(transaction, project, personId, role));
+      return changeAccess(db, project, (transaction) => assignRole(transaction, project, personId, role));
     },
 
     listMembers(project: string): Promise<Member[]> {

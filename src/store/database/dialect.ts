@@ -35,8 +35,8 @@ export interface WordIndex {
   put(trx: Sql, project: string, traces: IndexedTrace[]): Promise<void>;
   remove(trx: Sql, project: string, traceIds: string[]): Promise<void>;
   clear(trx: Sql): Promise<void>;
-  /** Drops the entries that `remove` only marked as deleted. False if it could not finish in the time. */
-  purge(waitMs: number): Promise<boolean>;
+  /** Drops the entries that `remove` only marked as deleted, unless the database does. False if it could not finish in the time. */
+  purge?(waitMs: number): Promise<boolean>;
   /** The matches, by start time and then id, both descending. */
   newest(query: IndexQuery): Promise<Position[]>;
 }
@@ -44,8 +44,8 @@ export interface WordIndex {
 /** All that differs between the two databases. */
 export interface Dialect extends Database<Schema> {
   readonly index: WordIndex;
-  /** Keeps other transactions from these traces. A transaction takes named locks first, and these in one call. */
-  lockTraces(trx: Sql, traceIds: string[]): Promise<void>;
+  /** Throws unless ingest could write. It changes nothing, and waits for no other write. */
+  ping(): Promise<void>;
   tableNames(sql: Sql): Promise<string[]>;
   /** Readies a database that has been recognised as ours. Until then nothing is written to it. */
   adopt(): Promise<void>;

@@ -1,6 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { createAccessTables } from "../access/tables.js";
+import { createExperimentTables } from "../experiments.js";
+import { createMonitoringTables } from "../monitoring/first-migration.js";
 import { createTables, type TableDefinitions } from "./create-tables.js";
 import type { Dialect } from "./dialect.js";
+import { withTables } from "./types.js";
 
 const TRACE = { project: "text", trace_id: "text" } as const;
 
@@ -98,6 +102,9 @@ const INDEXES = [
 export async function firstMigration(db: Dialect) {
   await createTables(db, TABLES, INDEXES);
   await db.index.create(db.sql);
+  await createAccessTables(withTables(db));
+  await createExperimentTables(withTables(db));
+  await createMonitoringTables(withTables(db));
 
   const salt = randomBytes(16).toString("hex");
   await db.sql

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { restore } from "../../pipeline/backup.js";
@@ -11,7 +12,7 @@ import {
   sqliteLocation,
   testLocation,
 } from "../test-support/databases.js";
-import { found } from "../test-support/traces.js";
+import { brokenRun, found, put } from "../test-support/traces.js";
 
 // Each fixture was written by scripts/database-fixture.mjs of the release that brought in its format.
 const FIXTURES = new URL("fixtures/", import.meta.url);
@@ -35,12 +36,14 @@ describe.each(readdirSync(FIXTURES))("%s", (name) => {
     const place = await testLocation(location);
     await restore(await unpacked(name), place);
     const store = await openTestStore(place);
-    expect(await store.analyseAll()).toBe(1);
+    await store.analyseAll();
+    expect(await store.pendingCount()).toBe(0);
 
     const ids = await found(store);
     expect(ids.length).toBeGreaterThan(5);
     expect(await found(store, "order agent:demo-support-agent meta.version:1.0 spans>0")).not.toEqual([]);
     expect(await found(store, "is:demo")).toEqual(ids);
+    expect(await found(store, "span:(kind:llm tokens>0)")).toEqual(ids);
     const summaries = [];
     for await (const { trace, summary } of store.eachTrace("default")) {
       expect(trace.spans).toHaveLength(summary.spanCount);
@@ -57,6 +60,59 @@ describe.each(readdirSync(FIXTURES))("%s", (name) => {
 
     // What that release added to the sums, this one must take away exactly.
     await store.deleteTraces("default", ids);
-    expect(await rowsIn(await openTables(place))).toMatchObject({ rollups: [], run_groups: [], issues: [] });
+    expect(await rowsIn(await openTables(place))).toMatchObject({
+      span_rows: [],
+      rollups: [],
+      run_groups: [],
+      issues: [],
+    });
   });
+});
+
+describe.each(DATABASES)("format 1 on $name", ({ location }) => {
+  it("gains span rows, and keeps its findings, issues, events and each reader's place", async () => {
+    const file = await unpacked("format-1.db.gz");
+    const old = new Sqlite(file);
+    // With these settings, an analysis would now find nothing of what is stored.
+    const detectors = old
+      .prepare("select detector, 'off' from issues where detector != 'thrown-error'")
+      .raw()
+      .all() as string[][];
+    old
+      .prepare("update projects set settings = ?")
+      .run(JSON.stringify({ analysis: { detectors: Object.fromEntries(detectors) } }));
+    old.exec(`delete from traces where due_at is not null;
+      insert into events select rowid, 'trace-settled', project, trace_id, null, start_time from summaries;
+      replace into store_state select 'last_event', max(seq) from events;
+      insert into event_cursors values ('scoring', 3)`);
+    const kept = { summaries: "trace_id", issues: "id", rollups: "key", run_groups: "key" };
+    const before = Object.entries(kept).map(([table, key]) => [
+      table,
+      old.prepare(`select * from ${table} order by ${key}`).all(),
+    ]);
+    const events = old.prepare("select seq, type from events order by seq").all();
+    const spans = old.prepare("select sum(span_count) from summaries").pluck().get() as number;
+    old.close();
+
+    const place = await testLocation(location);
+    await restore(file, place);
+    const rows = await rowsIn(await openTables(place));
+    expect(rows).toMatchObject({ ...Object.fromEntries(before), event_log: events });
+    expect(rows.span_rows).toHaveLength(spans);
+
+    const store = await openTestStore(place);
+    const last = events.length;
+    expect(await store.unreadLogs("scoring")).toEqual([{ project: "default", from: 3, last }]);
+    expect(await store.unreadLogs("alerts")).toEqual([{ project: "default", from: 0, last }]);
+    await put(store, [brokenRun("new")]);
+    expect((await store.readEvents("default", { after: last }))[0]).toMatchObject({ seq: last + 1, traceId: "new" });
+  });
+});
+
+it("fills an older database's span rows in the background of a server, once", async () => {
+  const store = await openTestStore(await unpacked("format-1.db.gz"));
+  expect(await store.lacksSpanRows()).toBe(true);
+  await store.analyseAll();
+  expect(await found(store, "span:(kind:llm)")).toEqual(await found(store));
+  expect([await store.lacksSpanRows(), await store.analyseAll()]).toEqual([false, 0]);
 });

@@ -20,11 +20,7 @@ const creating =
     db.sql.schema.createTable(table).addColumn("id", db.types.text).execute();
 
 /** The migrations of a later release. */
-const later = (added: Record<string, Migration[]>) =>
-  new Map([
-    ...MIGRATIONS,
-    ...Object.entries(added).map(([part, more]) => [part, [...(MIGRATIONS.get(part) ?? []), ...more]] as const),
-  ]);
+const later = (...added: Migration[]) => [...MIGRATIONS, ...added];
 
 describe.each(DATABASES)("migrations on $name", ({ location }) => {
   it("are applied once by servers that start together, all or nothing, and then keep older releases out", async () => {
@@ -35,20 +31,18 @@ describe.each(DATABASES)("migrations on $name", ({ location }) => {
     const state = async () => [(await db.tableNames(db.sql)).sort(), await rowsIn(db)];
     const before = await state();
 
-    const failing = later({ core: [creating("one")], access: [creating("two"), creating("two")] });
+    const failing = later(creating("one"), creating("two"), creating("two"));
     await expect(migrate(db, failing)).rejects.toThrow("already exists");
     expect(await state()).toEqual(before);
 
-    const next = later({ access: [creating("two")], added: [creating("three")] });
+    const next = later(creating("two"), creating("three"));
     await Promise.all([migrate(db, next), migrate(await openTables(place), next)]);
     expect(await db.tableNames(db.sql)).toEqual(expect.arrayContaining(["two", "three"]));
     expect([(await inspect(db, next)).pending, await found(store)]).toEqual([[], ["t"]]);
 
     const upgraded = await state();
     await expect(openStore(place)).rejects.toThrow("written by a newer Tellwatch");
-    await expect(migrate(db, later({ access: [creating("two")] }))).rejects.toThrow(
-      "its added tables are at version 1",
-    );
+    await expect(migrate(db, later(creating("two")))).rejects.toThrow(`its format is ${next.length}`);
     expect(await state()).toEqual(upgraded);
   });
 
@@ -84,7 +78,7 @@ it("changes no byte of a newer SQLite file, and keeps a new one from other users
   await sql`update schema_versions set version = 99 where part = 'core'`.execute(db.sql);
   await sql`pragma journal_mode = delete`.execute(db.sql);
   const bytes = readFileSync(place);
-  await expect(openStore(place)).rejects.toThrow("core tables are at version 99");
+  await expect(openStore(place)).rejects.toThrow("its format is 99");
   expect(readFileSync(place).equals(bytes)).toBe(true);
 });
 

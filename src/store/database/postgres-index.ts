@@ -101,8 +101,6 @@ export function postgresIndex(db: Sql): WordIndex {
     async clear(trx) {
       await docsOf(trx).deleteFrom("search_docs").execute();
     },
-    // Autovacuum does it.
-    purge: async () => true,
     newest: (query) => newest(db, query),
   };
 }

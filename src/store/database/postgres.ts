@@ -1,13 +1,10 @@
 import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient, sql } from "kysely";
 import pg from "pg";
 import { type Outage, StoreInputError, StoreUnavailableError } from "../errors.js";
-import { hashOf } from "../hash.js";
 import type { Dialect } from "./dialect.js";
 import { postgresIndex } from "./postgres-index.js";
-import type { Schema } from "./schema.js";
-
-/** Traces share this many locks, since PostgreSQL's table of locks is of a fixed size. */
-const TRACE_LOCKS = 1024;
+import { INGEST_PROBES, type Schema } from "./schema.js";
+import { LOCK_WAIT_MS } from "./types.js";
 
 // PostgreSQL's text cannot hold NUL, so it is stored as a noncharacter and a digit, as is that noncharacter itself.
 const ESCAPE = "\ufdd0";
@@ -34,6 +31,11 @@ function explained(error: Error): Error {
   if (!(error instanceof pg.DatabaseError)) return new StoreUnavailableError("connection", error);
   const outage = OUTAGES.find(([codes]) => codes.test(error.code ?? ""))?.[1];
   return outage ? new StoreUnavailableError(outage, error) : error;
+}
+
+function falseIfLocked(error: Error): false {
+  if (error.cause instanceof pg.DatabaseError && error.cause.code === "55P03") return false;
+  throw error;
 }
 
 function guardedClient(client: pg.PoolClient): PostgresPoolClient {
@@ -81,19 +83,26 @@ function openPool(url: string): PostgresPool {
 
 export function openPostgres(url: string): Dialect {
   const db = new Kysely<Schema>({ dialect: new PostgresDialect({ pool: openPool(url) }) });
-  // Advisory locks span the database; this keeps apart the stores that share one under different schemas.
-  const ownLocks = sql`hashtext(current_schema())`;
   return {
     kind: "postgres",
     sql: db,
     types: { text: sql`text collate "C"`, integer: "bigint", real: "double precision", bytes: "bytea" },
     index: postgresIndex(db),
-    async lock(trx, name) {
-      await sql`select pg_advisory_xact_lock(${ownLocks}, ${-1 - (hashOf(name) % 2 ** 31)})`.execute(trx);
+    async lock(trx, name, waitMs, parts = [0]) {
+      const waitFor = (ms: number) => sql`set_config('lock_timeout', ${String(ms)}, true)`;
+      // Advisory locks span the database, which stores may share under different schemas.
+      const key = sql`hashtextextended(current_schema() || ' ' || ${name}, part)`;
+      const locks = sql`select count(pg_advisory_xact_lock(${key})) from unnest(${parts.toSorted((a, b) => a - b)}::int[]) part`;
+      const taking = sql`select ${waitFor(waitMs)}, (${locks}), ${waitFor(waitMs && LOCK_WAIT_MS)}`;
+      return taking.execute(trx).then(() => true, falseIfLocked);
     },
-    async lockTraces(trx, traceIds) {
-      const locks = [...new Set(traceIds.map((id) => hashOf(id) % TRACE_LOCKS))].sort((a, b) => a - b);
-      await sql`select count(pg_advisory_xact_lock(${ownLocks}, n)) from unnest(${locks}::int[]) n`.execute(trx);
+    stuckLocks: new Set(),
+    async ping() {
+      // No write of rows keeps these waiting, only a lock on a whole table, for which ingest waits too.
+      const probes = ["set local lock_timeout = 1000", ...INGEST_PROBES];
+      await db.transaction().execute(async (trx) => {
+        for (const probe of probes) await sql.raw(probe).execute(trx);
+      });
     },
     async tableNames(from) {
       const { rows } = await sql<{ name: string }>`

@@ -1,4 +1,5 @@
 import { CompiledQuery, type Kysely, sql } from "kysely";
+import { addTo } from "../../../core/model/index.js";
 import { CORE_TABLES, type Schema, type Sql } from "./schema.js";
 
 /** Well under what either database takes in one statement. */
@@ -76,13 +77,9 @@ export async function deleteWhere(trx: Sql, table: string, project: string, colu
   }
 }
 
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
 }
 

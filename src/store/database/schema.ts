@@ -1,6 +1,7 @@
 import type { Kysely } from "kysely";
+import type { SpanKind, Status } from "../../../core/model/index.js";
 import type { Severity } from "../../analysis/summary.js";
-import type { EventType, IssueStatus } from "../types.js";
+import type { EventReader, EventType, IssueStatus } from "../types.js";
 import type { TableInfo } from "./types.js";
 
 type Flag = 0 | 1;
@@ -45,6 +46,8 @@ export interface TraceRow extends TraceKey {
   announced: Flag;
   /** The ids of the tables of shared values that a later chunk may continue, with spaces between them. */
   open_tables: string;
+  /** For a trace from a release with no table of spans: 1 if that is all it lacks, 2 if it was due for analysis too. */
+  lacks_span_rows: 0 | 1 | 2;
 }
 
 /** A page of one stored fragment. The fragment's pages share `seq`. */
@@ -73,6 +76,28 @@ export interface SummaryRow extends TraceKey {
   health: number;
   summary: string;
   facts: string;
+}
+
+/** What can be asked of one span without reading its payloads. */
+export interface SpanRow extends TraceKey {
+  span_id: string;
+  parent_id: string | null;
+  kind: SpanKind;
+  name: string;
+  status: Status;
+  start_time: number;
+  latency_ms: number | null;
+  /** It threw, or is a tool that returned an error. */
+  failed: Flag;
+  /** Of several spans that record one call, only the one that is counted has this, or a model, tokens and a cost. */
+  is_tool: Flag;
+  model: string | null;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  cost_usd: number | null;
+  /** Hashes that ignore case, which the two databases would fold differently. */
+  name_key: number;
+  model_key: number | null;
 }
 
 export interface ScoreRow extends TraceKey {
@@ -115,18 +140,21 @@ export interface EventRow extends TraceKey {
 
 export interface Schema {
   schema_versions: { part: string; version: number };
-  store_state: { name: "last_event" | "purge_at"; value: number };
+  store_state: { name: "purge_at"; value: number };
   projects: ProjectRow;
   traces: TraceRow;
   chunks: ChunkRow;
   summaries: SummaryRow;
+  span_rows: SpanRow;
   group_members: TraceKey & { key: string; start_time: number };
   scores: ScoreRow;
   false_alarms: TraceKey & { finding: string };
   run_groups: GroupRow;
   rollups: { project: string; key: string; counters: string; latencies: string };
   issues: IssueRow;
-  events: EventRow;
+  event_log: EventRow;
+  /** The number of a project's last event, and how far each reader has come. */
+  event_positions: { project: string; last_seq: number } & Record<EventReader, number>;
 }
 
 export type Sql = Kysely<Schema>;
@@ -145,6 +173,7 @@ export const CORE_TABLES: readonly TableInfo[] = [
   { name: "projects", key: ["id"] },
   perTrace("traces"),
   perTrace("chunks", "seq", "first_span"),
+  perTrace("span_rows", "span_id"),
   perTrace("summaries"),
   perTrace("group_members", "key"),
   perTrace("scores", "id"),
@@ -152,5 +181,12 @@ export const CORE_TABLES: readonly TableInfo[] = [
   { name: "run_groups", key: ["project", "key"], perProject: true },
   { name: "rollups", key: ["project", "key"], perProject: true },
   { name: "issues", key: ["project", "id"], perProject: true },
-  { name: "events", key: ["seq"], perProject: true },
+  { name: "event_log", key: ["project", "seq"], perProject: true },
+  { name: "event_positions", key: ["project"], perProject: true },
+];
+
+/** Statements that store nothing, but need all that ingest does. */
+export const INGEST_PROBES = [
+  "select 1 from projects where false",
+  ...["traces", "chunks"].map((table) => `insert into ${table} select * from ${table} where false`),
 ];

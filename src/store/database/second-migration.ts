@@ -1,8 +1,60 @@
+import { sql } from "kysely";
+import { createTables, type TableDefinitions } from "./create-tables.js";
 import type { Dialect } from "./dialect.js";
+import { createViews } from "./views.js";
+
+const TABLES: TableDefinitions = {
+  span_rows: {
+    key: { project: "text", trace_id: "text", span_id: "text" },
+    rest: {
+      parent_id: "text?",
+      kind: "text",
+      name: "text",
+      model: "text?",
+      status: "text",
+      start_time: "real",
+      latency_ms: "real?",
+      input_tokens: "real?",
+      output_tokens: "real?",
+      cost_usd: "real?",
+      is_tool: "integer",
+      failed: "integer",
+      name_key: "integer",
+      model_key: "integer?",
+    },
+    isClustered: true,
+  },
+  event_log: {
+    key: { project: "text", seq: "integer" },
+    rest: { type: "text", trace_id: "text", issue_id: "text?", time: "real" },
+  },
+  event_positions: { key: { project: "text" }, rest: { last_seq: "integer", scoring: "integer", alerts: "integer" } },
+};
+
+const cursorOf = (reader: string) => `coalesce((select seq from event_cursors where reader = '${reader}'), 0)`;
+
+const STATEMENTS = [
+  "alter table traces add column lacks_span_rows bigint not null default 0",
+  // Span rows are made from payloads, which SQL cannot read, so the traces join the queue behind all live work.
+  "update traces set lacks_span_rows = case when due_at is null then 1 else 2 end, due_at = coalesce(due_at, 0)",
+
+  // Events keep their numbers, so in every project a reader goes on from where it stood in the one log.
+  "insert into event_log select project, seq, type, trace_id, issue_id, time from events",
+  `insert into event_positions
+    select project, (select value from store_state where name = 'last_event'), ${cursorOf("scoring")}, ${cursorOf("alerts")}
+    from events group by project`,
+  "drop table events",
+  "drop table event_cursors",
+  "delete from store_state where name = 'last_event'",
+  "delete from schema_versions where part != 'core'",
+];
 
 export async function secondMigration(db: Dialect) {
   await db.sql.schema
     .alterTable("traces")
     .addColumn("open_tables", db.types.text, (column) => column.notNull().defaultTo(""))
     .execute();
+  await createTables(db, TABLES, []);
+  for (const statement of STATEMENTS) await sql.raw(statement).execute(db.sql);
+  await createViews(db);
 }

@@ -13,10 +13,10 @@ import {
 } from "kysely";
 import { type Outage, StoreInputError, StoreUnavailableError } from "../errors.js";
 import type { Dialect } from "./dialect.js";
-import type { Schema } from "./schema.js";
+import { INGEST_PROBES, type Schema } from "./schema.js";
 import { sqliteIndex } from "./sqlite-index.js";
+import { LOCK_WAIT_MS } from "./types.js";
 
-const BUSY_WAIT_MS = 10_000;
 const CACHED_STATEMENTS = 100;
 const LONGEST_CACHED_SQL = 4000;
 
@@ -28,6 +28,7 @@ const OUTAGES = new Map<string, Outage>([
   ["IOERR", "io"],
   ["CANTOPEN", "io"],
   ["NOMEM", "io"],
+  ["READONLY", "io"],
 ]);
 
 const outageOf = (error: unknown) =>
@@ -46,7 +47,7 @@ class PatientConnection implements DatabaseConnection {
 
   async executeQuery<Row>(query: CompiledQuery) {
     const parameters = query.parameters.map((value) => (typeof value === "string" ? value.toWellFormed() : value));
-    const deadline = Date.now() + BUSY_WAIT_MS;
+    const deadline = Date.now() + LOCK_WAIT_MS;
     for (;;) {
       try {
         return await this.connection.executeQuery<Row>({ ...query, parameters });
@@ -125,14 +126,26 @@ export function openSqlite(path: string, create: boolean): Dialect {
     dialect: Object.assign(new SqliteDialect({ database: file }), { createDriver: () => new Driver(file) }),
   });
   const pragma = (setting: string) => sql.raw(`pragma ${setting}`).execute(db);
-  const oneWriterAtATime = async () => {};
   return {
     kind: "sqlite",
     sql: db,
     types: { text: "text", integer: "integer", real: "real", bytes: "blob" },
     index: sqliteIndex(db),
-    lock: oneWriterAtATime,
-    lockTraces: oneWriterAtATime,
+    // There is only one writer at a time.
+    lock: async () => true,
+    stuckLocks: new Set(),
+    // Past the queue for the connection. A write that is under way, here or elsewhere, shows that writing works.
+    async ping() {
+      for (const probe of INGEST_PROBES) {
+        try {
+          const statement = file.prepare(probe);
+          if (statement.reader || !file.inTransaction) statement.run();
+        } catch (error) {
+          const outage = outageOf(error) ?? "io";
+          if (outage !== "busy") throw new StoreUnavailableError(outage, error as Error);
+        }
+      }
+    },
     distribute: async () => {},
     async tableNames(from) {
       try {

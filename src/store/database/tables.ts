@@ -1,9 +1,7 @@
-import { MODULES, type StoreModule } from "../modules.js";
+import { ACCESS_TABLES } from "../access/tables.js";
+import { EXPERIMENT_TABLES } from "../experiments.js";
+import { MONITORING_TABLES } from "../monitoring/tables.js";
 import { CORE_TABLES } from "./schema.js";
-import type { TableInfo } from "./types.js";
 
 /** Every table but the word index, each after those that it refers to. */
-export const ALL_TABLES: readonly TableInfo[] = [
-  ...CORE_TABLES,
-  ...Object.values<StoreModule>(MODULES).flatMap((module) => module.tables),
-];
+export const ALL_TABLES = [...CORE_TABLES, ...ACCESS_TABLES, ...EXPERIMENT_TABLES, ...MONITORING_TABLES];

@@ -1,5 +1,8 @@
 import type { ColumnDataType, Kysely, RawBuilder } from "kysely";
 
+/** How long a write waits for others before the database counts as busy. */
+export const LOCK_WAIT_MS = 10_000;
+
 /** A connection pool, or a transaction on one, with the tables that `Tables` describes. */
 export interface Database<Tables> {
   readonly kind: "sqlite" | "postgres";
@@ -7,9 +10,17 @@ export interface Database<Tables> {
   readonly sql: Kysely<Tables>;
   /** Column types that mean the same in both databases. A flag is an integer, and JSON is text. */
   readonly types: Record<"text" | "integer" | "real" | "bytes", ColumnDataType | RawBuilder<unknown>>;
-  /** Waits until no other transaction, on any server, holds `name`; holds it until this transaction ends. */
-  lock(transaction: Kysely<Tables>, name: string): Promise<void>;
+  /**
+   * Waits until no other transaction, on any server, holds these parts of `name`, and holds them until this one ends.
+   * False after `waitMs`, and the transaction must then be rolled back. With 0 it waits for ever, for rows too.
+   */
+  lock(transaction: Kysely<Tables>, name: string, waitMs: number, parts?: number[]): Promise<boolean>;
+  /** The locks that were not to be had when these connections last asked. */
+  readonly stuckLocks: Set<string>;
 }
+
+/** The same connections, for a folder that has tables of its own. */
+export const withTables = <Tables>(db: Pick<Database<never>, "kind">) => db as Database<Tables>;
 
 /** What backup, `migrate --to` and deletion need to know of a table. */
 export interface TableInfo {

@@ -39,7 +39,7 @@ export async function updateIssues(
     const type = eventOf(stored, sighting, began.delete(groupKey("issue", id)));
     const opened = { status: "open", changed_at: now, reopened_at: type === "issue-reopened" ? now : null } as const;
     issues.set(id, { ...(stored && !type ? stored : opened), project, id, title, detector, severity });
-    if (type && !sighting.isDemo) events.push({ type, project, trace_id: sighting.traceId, issue_id: id, time: now });
+    if (type && !sighting.isDemo) events.push({ type, trace_id: sighting.traceId, issue_id: id, time: now });
   }
   await putRows(trx, "issues", [...issues.values()]);
   return events;

@@ -10,7 +10,7 @@ const onlyIssue = async (store: Store) => {
   return issues[0]!;
 };
 const issueEvents = async (store: Store) =>
-  (await store.readEvents({ after: 0, types: ["issue-new", "issue-reopened"] })).map((e) => `${e.type} ${e.traceId}`);
+  (await store.readEvents("default", { types: ["issue-new", "issue-reopened"] })).map((e) => `${e.type} ${e.traceId}`);
 
 describe.each(DATABASES)("issues on $name", ({ location }) => {
   it("counts runs, with their share, trend, models, versions and examples", async () => {
@@ -120,6 +120,6 @@ describe.each(DATABASES)("issues on $name", ({ location }) => {
   it("shows demo runs' issues without announcing them", async () => {
     const store = await openTestStore(location);
     await put(store, [brokenRun("demo", { metadata: { demo: true } })]);
-    expect([(await onlyIssue(store)).count, await store.lastEventSeq()]).toEqual([1, 0]);
+    expect([(await onlyIssue(store)).count, await store.readEvents("default")]).toEqual([1, []]);
   });
 });

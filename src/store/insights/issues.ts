@@ -119,7 +119,7 @@ export async function setIssueStatus(
   id: string,
   status: IssueStatus,
 ): Promise<Issue | undefined> {
-  await changeDerived(context, (trx) =>
+  await changeDerived(context, project, (trx) =>
     trx
       .updateTable("issues")
       .set({ status, changed_at: context.now(), reopened_at: null })

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
-import { flag, groupBy, slices } from "../database/rows.js";
-import { advance, change } from "./change.js";
+import { flag, slices } from "../database/rows.js";
+import { IN_BACKGROUND, passingOver, withLock } from "../locks.js";
+import { advance, changeProject } from "./change.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 import type { ClaimedEvaluation, Evaluation, EvaluationError, EventRange } from "./types.js";
 
@@ -12,36 +13,32 @@ const keyOf = ({ project, traceId, evaluator }: Evaluation) => ({ project, trace
 /** Matches nothing once the claim has lapsed and been taken by another. */
 const claimOf = (claimed: ClaimedEvaluation) => ({ ...keyOf(claimed), attempts: claimed.attempts });
 
-async function insertForStoredTraces(trx: MonitoringSql, evaluations: (Evaluation & { judged: boolean })[]) {
+type NewEvaluation = Evaluation & { judged: boolean };
+
+async function insertForStoredTraces(trx: MonitoringSql, project: string, evaluations: NewEvaluation[]) {
   const fresh = { due_at: Date.now(), attempts: 0, error: null, changed_at: Date.now() };
-  for (const [project, ofProject] of groupBy(evaluations, (evaluation) => evaluation.project)) {
-    for (const slice of slices(ofProject, INSERTED_AT_ONCE)) {
-      const ids = slice.map(({ traceId }) => traceId);
-      const traces = trx.selectFrom("summaries").select("trace_id").where("project", "=", project);
-      const stored = new Set((await traces.where("trace_id", "in", ids).execute()).map((row) => row.trace_id));
-      if (stored.size === 0) continue;
-      const wanted = slice.filter(({ traceId }) => stored.has(traceId));
-      await trx
-        .insertInto("evaluations")
-        .values(wanted.map((one) => ({ ...keyOf(one), judged: flag(one.judged), ...fresh })))
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    }
+  for (const slice of slices(evaluations, INSERTED_AT_ONCE)) {
+    const ids = slice.map(({ traceId }) => traceId);
+    const traces = trx.selectFrom("summaries").select("trace_id").where("project", "=", project);
+    const stored = new Set((await traces.where("trace_id", "in", ids).execute()).map((row) => row.trace_id));
+    if (stored.size === 0) continue;
+    const wanted = slice.filter(({ traceId }) => stored.has(traceId));
+    await trx
+      .insertInto("evaluations")
+      .values(wanted.map((one) => ({ ...keyOf(one), judged: flag(one.judged), ...fresh })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
   }
 }
 
 export function evaluationRepository(db: MonitoringDatabase) {
   return {
     /** Queues what a range of events calls for. Of several servers that read the same range, one does. */
-    async queueEvaluations(range: EventRange, evaluations: (Evaluation & { judged: boolean })[]): Promise<void> {
-      if (evaluations.length === 0) return void (await advance(db.sql, "scoring", range));
-      await change(db, async (trx) => {
-        if (await advance(trx, "scoring", range)) await insertForStoredTraces(trx, evaluations);
-      });
-    },
+    queueEvaluations: (range: EventRange, evaluations: NewEvaluation[]): Promise<void> =>
+      advance(db, "scoring", range, (trx) => insertForStoredTraces(trx, range.project, evaluations)),
 
-    /** Takes the oldest that are due. If the process dies, they fall due again after `claimMs`. */
-    async claimEvaluations(judged: boolean, limit: number, claimMs: number): Promise<ClaimedEvaluation[]> {
+    /** Takes the oldest that are due, of one project. If the process dies, they fall due again after `claimMs`. */
+    claimEvaluations(judged: boolean, limit: number, claimMs: number): Promise<ClaimedEvaluation[]> {
       const due = (from: MonitoringSql) =>
         from
           .selectFrom("evaluations")
@@ -49,12 +46,10 @@ export function evaluationRepository(db: MonitoringDatabase) {
           .where("judged", "=", flag(judged))
           .where("due_at", "is not", null)
           .where("due_at", "<=", Date.now())
-          .orderBy("due_at")
-          .limit(limit)
-          .execute();
-      if ((await due(db.sql)).length === 0) return [];
-      return change(db, async (trx) => {
-        const claimed = (await due(trx)).map((row) => ({ ...row, attempts: row.attempts + 1 }));
+          .orderBy("due_at");
+      const claim = async (trx: MonitoringSql, project: string) => {
+        const rows = await due(trx).where("project", "=", project).limit(limit).execute();
+        const claimed = rows.map((row) => ({ ...row, attempts: row.attempts + 1 }));
         for (const one of claimed) {
           await trx
             .updateTable("evaluations")
@@ -63,11 +58,16 @@ export function evaluationRepository(db: MonitoringDatabase) {
             .execute();
         }
         return claimed;
+      };
+      return passingOver(async (stuck) => {
+        const [first] = await due(db.sql).where("project", "not in", stuck).limit(1).execute();
+        if (!first) return [];
+        return withLock(db, "derived", first.project, (trx) => claim(trx, first.project), { givesWay: IN_BACKGROUND });
       });
     },
 
-    finishEvaluations(done: Evaluation[]): Promise<void> {
-      return change(db, async (trx) => {
+    finishEvaluations(project: string, done: Evaluation[]): Promise<void> {
+      return withLock(db, "derived", project, async (trx) => {
         for (const one of done) {
           await trx
             .deleteFrom("evaluations")
@@ -98,7 +98,7 @@ export function evaluationRepository(db: MonitoringDatabase) {
 
     /** Queues the failed ones again, and returns how many there were. */
     retryEvaluations(project: string): Promise<number> {
-      return change(db, async (trx) => {
+      return changeProject(db, project, async (trx) => {
         const { numUpdatedRows } = await trx
           .updateTable("evaluations")
           .set({ attempts: 0, error: null, due_at: Date.now(), changed_at: Date.now() })

@@ -4,8 +4,9 @@ import { sql } from "kysely";
 import { cursorOf, pageSize, positionOf } from "../cursor.js";
 import { flag } from "../database/rows.js";
 import { HOUR_MS } from "../durations.js";
+import { IN_BACKGROUND } from "../locks.js";
 import type { PageQuery } from "../types.js";
-import { advance, change } from "./change.js";
+import { advance, changeProject } from "./change.js";
 import { deliveriesOf, queueDeliveries } from "./deliveries.js";
 import { rulesOf } from "./rules.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
@@ -65,15 +66,13 @@ function incidentOf(row: Omit<StoredIncident, "cause" | "firing"> & { cause: str
 export function incidentRepository(db: MonitoringDatabase) {
   return {
     /** Opens what a range of events calls for. Of several servers that read the same range, one does. */
-    async openIssueIncidents(range: EventRange, incidents: NewIncident[]): Promise<void> {
-      if (incidents.length === 0) return void (await advance(db.sql, "alerts", range));
-      await change(db, async (trx) => {
-        if (!(await advance(trx, "alerts", range))) return;
+    openIssueIncidents: (range: EventRange, incidents: NewIncident[]): Promise<void> =>
+      advance(db, "alerts", range, async (trx) => {
         for (const incident of incidents) await open(trx, incident);
-      });
-    },
+      }),
 
-    openIncident: (incident: NewIncident): Promise<void> => change(db, (trx) => open(trx, incident)),
+    openIncident: (incident: NewIncident): Promise<void> =>
+      changeProject(db, incident.project, (trx) => open(trx, incident), IN_BACKGROUND),
 
     async setCalmSince(project: string, id: string, time: number | null): Promise<void> {
       await db.sql
@@ -85,14 +84,15 @@ export function incidentRepository(db: MonitoringDatabase) {
 
     /** Tells `channels`, unless another server has resolved it first. */
     resolveIncident(project: string, id: string, channels: string[]): Promise<void> {
-      return change(db, async (trx) => {
+      const resolve = async (trx: MonitoringSql) => {
         const { numUpdatedRows } = await trx
           .updateTable("alert_incidents")
           .set({ firing: 0, resolved_at: Date.now() })
           .where((eb) => eb.and({ project, id, firing: 1 }))
           .executeTakeFirstOrThrow();
         if (numUpdatedRows > 0) await queueDeliveries(trx, project, id, "resolved", channels);
-      });
+      };
+      return changeProject(db, project, resolve, IN_BACKGROUND);
     },
 
     async getIncident(project: string, id: string): Promise<StoredIncident | undefined> {

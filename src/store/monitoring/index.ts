@@ -1,18 +1,32 @@
 import { DAY_MS } from "../durations.js";
 import { hasTimes } from "../insights/overview.js";
+import { IN_BACKGROUND, unlessStuck, withLock } from "../locks.js";
 import { budgetRepository, today } from "./budget.js";
-import { change, type Reader } from "./change.js";
 import { deliveryRepository } from "./deliveries.js";
 import { evaluationRepository } from "./evaluations.js";
 import { incidentRepository } from "./incidents.js";
 import { ruleRepository } from "./rules.js";
-import type { MonitoringDatabase } from "./tables.js";
-
-export { createMonitoringTables } from "./first-migration.js";
-export { MONITORING_TABLES } from "./tables.js";
+import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 
 const HISTORY_DAYS = 90;
 const EVALUATION_DAYS = 7;
+
+async function deleteExpiredIn(trx: MonitoringSql, project: string) {
+  const daysAgo = (days: number) => Date.now() - days * DAY_MS;
+  const rowsOf = (table: "evaluations" | "judge_usage" | "alert_deliveries" | "alert_incidents") =>
+    trx.deleteFrom(table).where("project", "=", project);
+  await rowsOf("evaluations").where("changed_at", "<", daysAgo(EVALUATION_DAYS)).execute();
+  await rowsOf("judge_usage")
+    .where("day", "<", today() - HISTORY_DAYS)
+    .execute();
+  const old = trx
+    .selectFrom("alert_incidents")
+    .select("id")
+    .where((eb) => eb.and({ project, firing: 0 }))
+    .where((eb) => eb.fn.coalesce("resolved_at", "opened_at"), "<", daysAgo(HISTORY_DAYS));
+  await rowsOf("alert_deliveries").where("incident_id", "in", old).execute();
+  await rowsOf("alert_incidents").where("id", "in", old).execute();
+}
 
 export function monitoringRepository(db: MonitoringDatabase) {
   return {
@@ -21,12 +35,6 @@ export function monitoringRepository(db: MonitoringDatabase) {
     ...ruleRepository(db),
     ...incidentRepository(db),
     ...deliveryRepository(db),
-
-    /** The number of the last event that this reader has dealt with. */
-    async cursor(reader: Reader): Promise<number> {
-      const cursors = db.sql.selectFrom("event_cursors").select("seq");
-      return (await cursors.where("reader", "=", reader).executeTakeFirst())?.seq ?? 0;
-    },
 
     /** Those of these traces that are settled runs of real use, with times of their own. */
     timedRuns(project: string, traceIds: string[]) {
@@ -41,22 +49,12 @@ export function monitoringRepository(db: MonitoringDatabase) {
         .execute();
     },
 
-    deleteExpired(): Promise<void> {
-      const daysAgo = (days: number) => Date.now() - days * DAY_MS;
-      return change(db, async (trx) => {
-        await trx.deleteFrom("evaluations").where("changed_at", "<", daysAgo(EVALUATION_DAYS)).execute();
-        await trx
-          .deleteFrom("judge_usage")
-          .where("day", "<", today() - HISTORY_DAYS)
-          .execute();
-        const old = trx
-          .selectFrom("alert_incidents")
-          .select("id")
-          .where("firing", "=", 0)
-          .where((eb) => eb.fn.coalesce("resolved_at", "opened_at"), "<", daysAgo(HISTORY_DAYS));
-        await trx.deleteFrom("alert_deliveries").where("incident_id", "in", old).execute();
-        await trx.deleteFrom("alert_incidents").where("id", "in", old).execute();
-      });
+    async deleteExpired(): Promise<void> {
+      for (const { id } of await db.sql.selectFrom("projects").select("id").execute()) {
+        await withLock(db, "derived", id, (trx) => deleteExpiredIn(trx, id), { givesWay: IN_BACKGROUND }).catch(
+          unlessStuck,
+        );
+      }
     },
   };
 }

@@ -3,9 +3,7 @@ import type { Schema, TraceKey } from "../database/schema.js";
 import type { Database, TableInfo } from "../database/types.js";
 import type { Delivery, StoredChannel } from "./types.js";
 
-export interface MonitoringTables extends Pick<Schema, "projects" | "summaries" | "issues"> {
-  /** How far each reader of the event log has come. */
-  event_cursors: { reader: "scoring" | "alerts"; seq: number };
+export interface MonitoringTables extends Pick<Schema, "projects" | "summaries" | "issues" | "event_positions"> {
   /** The queue of online evaluations. A row goes when its score is stored, and stays for a while if it fails. */
   evaluations: TraceKey & {
     evaluator: string;
@@ -49,7 +47,6 @@ export type MonitoringDatabase = Database<MonitoringTables>;
 export type MonitoringSql = Kysely<MonitoringTables>;
 
 export const MONITORING_TABLES: TableInfo[] = [
-  { name: "event_cursors", key: ["reader"] },
   { name: "evaluations", key: ["project", "trace_id", "evaluator"], perProject: true, perTrace: true },
   { name: "judge_usage", key: ["project", "day"], perProject: true },
   { name: "alert_channels", key: ["project", "id"], perProject: true },

@@ -2,6 +2,7 @@ import type { Severity } from "../../analysis/summary.js";
 
 /** The events after `from`, up to and including `to`. */
 export interface EventRange {
+  project: string;
   from: number;
   to: number;
 }

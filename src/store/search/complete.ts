@@ -5,14 +5,15 @@ import { groupId, newestGroups } from "../insights/groups.js";
 import { listIssues } from "../insights/issues.js";
 import { readAllTime } from "../insights/rollups.js";
 import type { Completions } from "../types.js";
-import { FACETS, FILTER_STARTS, TIME_FIELDS } from "./fields.js";
+import { FACETS, FILTER_STARTS, SPAN_FACETS, SPAN_FILTER_STARTS, TIME_FIELDS } from "./fields.js";
 
-const MOST_OPTIONS = 20;
+const MOST_OPTIONS = 25;
+const RUNS_FOR_NAMES = 100;
 
 type Described = { name: string; description: string };
 type Option = Completions["options"][number];
 
-const quoted = (value: string) => (/^[^\s,"“„<>=][^\s,"]*$/.test(value) ? value : JSON.stringify(value));
+const quoted = (value: string) => (/^[^\s,"“„<>=)][^\s,")]*$/.test(value) ? value : JSON.stringify(value));
 const keyed = (key: string) => (/^[^\s:<>=!"]+$/.test(key) ? key : JSON.stringify(key));
 
 async function namesIn(
@@ -59,6 +60,43 @@ async function fieldsLike(context: Context, project: string, typed: string): Pro
   }));
 }
 
+async function spanValuesOf(context: Context, project: string, field: string): Promise<Option[]> {
+  const facet = SPAN_FACETS.get(field);
+  if (facet?.values) return facet.values.map((text) => ({ text, description: "" }));
+  if (field !== "name") return facet ? valuesOf(context, project, [], field) : [];
+  const newest = context.db.sql.selectFrom("summaries").select("trace_id").where("project", "=", project);
+  const ids = (await newest.orderBy("start_time", "desc").limit(RUNS_FOR_NAMES).execute()).map((row) => row.trace_id);
+  if (ids.length === 0) return [];
+  return context.db.sql
+    .selectFrom("span_rows")
+    .select(["name as text", "kind as description"])
+    .distinct()
+    .where("project", "=", project)
+    .where("trace_id", "in", ids)
+    .orderBy("name")
+    .execute();
+}
+
+const PARTS = /(?:"(?:[^"\\]|\\.)*"?|[^\s"])+/g;
+const SPAN_PARTS = /(?:"(?:[^"\\]|\\.)*"?|[^\s")])+/g;
+const OPEN_SPAN = /^-?span:\(((?:"(?:[^"\\]|\\.)*"?|[^")])*)/i;
+
+/** The part of the line that the caret is in, without its minus, and whether that lies within `span:(…)`. */
+function partAt(line: string, at: number) {
+  let [from, text, isInSpan] = [0, line, false];
+  for (const { index } of line.matchAll(PARTS)) {
+    const [whole = "", inside] = (index < at && OPEN_SPAN.exec(line.slice(index))) || [];
+    const end = index + whole.length;
+    if (inside !== undefined && end - inside.length <= at && at <= end)
+      [from, text, isInSpan] = [end - inside.length, inside, true];
+  }
+  for (const { index, 0: part } of text.matchAll(isInSpan ? SPAN_PARTS : PARTS)) {
+    const [start, end] = [from + index, from + index + part.length];
+    if (start <= at && at <= end) return { start: Math.min(at, start + Number(part.startsWith("-"))), end, isInSpan };
+  }
+  return { start: at, end: at, isInSpan };
+}
+
 /** What could stand where the caret is. The line may be unfinished or wrong. */
 export async function searchCompletions(
   context: Context,
@@ -68,16 +106,12 @@ export async function searchCompletions(
   caret = line.length,
 ): Promise<Completions> {
   const at = Math.min(Math.max(caret, 0), line.length);
-  const part = [...line.matchAll(/(?:"(?:[^"\\]|\\.)*"?|[^\s"])+/g)].find(
-    ({ index, 0: text }) => index <= at && at <= index + text.length,
-  );
-  const end = part ? part.index + part[0].length : at;
-  const start = Math.min(at, part ? part.index + Number(part[0].startsWith("-")) : at);
+  const { start, end, isInSpan } = partAt(line, at);
   const typed = line.slice(start, at);
 
   const [, field, earlier = "", value = ""] = /^([^:"]+):((?:(?:"[^"]*"|[^,"]+),)*)"?([^"]*)"?$/.exec(typed) ?? [];
-  if (field === undefined) {
-    const fields = await fieldsLike(context, project, typed.toLowerCase());
+  if (field === undefined || typed.toLowerCase() === "span:") {
+    const fields = isInSpan ? SPAN_FILTER_STARTS : await fieldsLike(context, project, typed.toLowerCase());
     const bare = (text: string) => text.toLowerCase().replaceAll('"', "");
     const options = fields.filter(({ text }) => bare(text).startsWith(bare(typed)));
     return { range: { start, end }, options: options.slice(0, MOST_OPTIONS) };
@@ -85,7 +119,10 @@ export async function searchCompletions(
   const wanted = value.toLowerCase();
   const place = ({ text, description }: Option) =>
     `${text} ${field === "issue" ? description : ""}`.toLowerCase().indexOf(wanted);
-  const options = (await valuesOf(context, project, detectors, field.toLowerCase()))
+  const name = field.toLowerCase();
+  const options = (
+    await (isInSpan ? spanValuesOf(context, project, name) : valuesOf(context, project, detectors, name))
+  )
     .filter((option) => place(option) >= 0)
     .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)))
     .slice(0, MOST_OPTIONS)

@@ -1,4 +1,4 @@
-import { STATUSES } from "../../../core/model/index.js";
+import { SPAN_KINDS, STATUSES } from "../../../core/model/index.js";
 import { SEVERITIES } from "../../analysis/summary.js";
 
 interface FacetField {
@@ -45,19 +45,38 @@ export const MEASURES = new Map<string, MeasureField>([
   ["spans", { description: "how many spans it has", column: "span_count", example: "spans>50", units: AMOUNTS }],
 ]);
 
+/** The filters that may stand in `span:(…)`, all of which one and the same span must meet. */
+export const SPAN_FACETS = new Map<string, FacetField>([
+  ["tool", { description: "a call of this tool" }],
+  ["model", { description: "a call of this model" }],
+  ["failed", { description: "a failed call of this tool or model" }],
+  ["name", { description: "the span's name" }],
+  ["kind", { description: "what kind of span it is", values: SPAN_KINDS }],
+  ["status", { description: "how it ended", values: STATUSES }],
+  ["is", { description: "failed: it threw, or is a tool that returned an error", values: ["failed"] }],
+]);
+export const SPAN_MEASURES = new Map([...MEASURES].filter(([name]) => ["latency", "tokens", "cost"].includes(name)));
+export const SPAN_EXAMPLE = "span:(tool:refund latency>2s)";
+
 export const TIME_FIELDS = new Map([
   ["after", "started at or after a date, or within a time such as 24h"],
   ["before", "started before a date, or longer ago than a time such as 7d"],
 ]);
 
-/** How each filter starts, for completion and for messages. */
-export const FILTER_STARTS: { text: string; description: string }[] = [
-  ...[...FACETS].map(([name, { description }]) => ({ text: `${name}:`, description })),
-  ...[...MEASURES.values()].map(({ example, description }) => ({
+const startsOf = (facets: typeof FACETS, measures: typeof MEASURES) => [
+  ...[...facets].map(([name, { description }]) => ({ text: `${name}:`, description })),
+  ...[...measures.values()].map(({ example, description }) => ({
     text: example.replace(/[\d.]+\w*$/, ""),
     description,
   })),
+];
+
+/** How each filter starts, for completion and for messages. */
+export const FILTER_STARTS = [
+  ...startsOf(FACETS, MEASURES),
+  { text: "span:(", description: `one call that meets every condition: ${SPAN_EXAMPLE}` },
   ...[...TIME_FIELDS].map(([name, description]) => ({ text: `${name}:`, description })),
   { text: "meta.", description: "a value in its metadata" },
   { text: "score.", description: "one of its scores" },
 ];
+export const SPAN_FILTER_STARTS = startsOf(SPAN_FACETS, SPAN_MEASURES);

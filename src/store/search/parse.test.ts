@@ -27,6 +27,17 @@ it.each([
   ["after:03/01/2026", "03/01/2026", "a time belongs here"],
   ['a "never closed', '"never closed', "this quotation mark is never closed."],
   ["tool:a OR tool:b", "OR", "For either of two values write tool:a,b"],
+  ["span:refund", "span:", "go in brackets, as in span:(tool:refund latency>2s)"],
+  ["a span:(tool:refund", "span:(tool:refund", "this bracket is never closed."],
+  ["span:( )", "span:( )", "needs a condition"],
+  ["span:(tool:a finding:loop)", "finding:loop", "cannot be asked of one span. Put it outside the brackets"],
+  ["span:(refund)", "refund", "cannot be asked of one span"],
+  ["span:(span:(tool:a))", "span:(tool:a", "cannot be asked of one span"],
+  ["span:(status:abandoned)", "abandoned", "Use one of: running, ok, error, cancelled."],
+  ["span:(kind:chain)", "chain", "Use one of: agent_step"],
+  ["span:(tool:)", "tool:", "tool: needs a value after it."],
+  ["span:(latency>slow)", "slow", "a number belongs here"],
+  [`${"a ".repeat(31)}span:(tool:a cost>1)`, "cost>1", "at most 32 parts."],
   ["?!", "?!", "there is no word or number here"],
   [`${"a ".repeat(32)}b`, "b", "at most 32 parts."],
   [`${"a".repeat(2000)}b`, "b", "at most 2000 characters."],
@@ -36,16 +47,23 @@ it.each([
   expect(line.slice(mistake?.range.start, mistake?.range.end)).toBe(place);
 });
 
-it.each(["Error: not found", "https://example.com/a", "a=b", "C:\\Users", "12:30", "it's - fine", "a < b"])(
-  "takes %s as text",
-  (line) => {
-    expect(new Set(parseSearch(line, 0, ["loop"]).map((clause) => clause.type))).toEqual(new Set(["text"]));
-  },
-);
+it.each([
+  "Error: not found",
+  "https://example.com/a",
+  "a=b",
+  "C:\\Users",
+  "12:30",
+  "span(tool)",
+  "span: (a)",
+  "it's - fine",
+  "a < b",
+])("takes %s as text", (line) => {
+  expect(new Set(parseSearch(line, 0, ["loop"]).map((clause) => clause.type))).toEqual(new Set(["text"]));
+});
 
 it("reads any line, or points at a place in it", () => {
   const pieces = fc.constantFrom(
-    ...'tool cost meta. score after - : > = ! , " “ \\ 1 e9 h \0 \ud800 退'.split(" "),
+    ...'span:( ) tool cost meta. score after - : > = ! , " “ \\ 1 e9 h \0 \ud800 退'.split(" "),
     " ",
   );
   const property = fc.property(fc.array(pieces, { maxLength: 12 }), (parts) => {

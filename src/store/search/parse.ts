@@ -1,6 +1,17 @@
-import { parseJson } from "../../../core/model/index.js";
+import { parseJson, spanKindOf } from "../../../core/model/index.js";
 import { SearchError } from "../errors.js";
-import { DURATIONS, FACETS, FILTER_STARTS, MEASURES, type MeasureField, TIME_FIELDS } from "./fields.js";
+import {
+  DURATIONS,
+  FACETS,
+  FILTER_STARTS,
+  MEASURES,
+  type MeasureField,
+  SPAN_EXAMPLE,
+  SPAN_FACETS,
+  SPAN_FILTER_STARTS,
+  SPAN_MEASURES,
+  TIME_FIELDS,
+} from "./fields.js";
 import { type Phrase, phraseOf } from "./words.js";
 
 const LONGEST_LINE = 2000;
@@ -13,9 +24,12 @@ export type Test =
   | { type: "facet"; field: string; values: string[] }
   | { type: "measure"; column: MeasureField["column"]; comparison: Operator; value: number }
   | { type: "score"; name: string | undefined; comparison: Operator; value: number }
-  | { type: "time"; comparison: ">=" | "<"; value: number };
+  | { type: "time"; comparison: ">=" | "<"; value: number }
+  | { type: "span"; clauses: SpanClause[] };
 
 export type Clause = Test & { negated: boolean };
+export type ClauseOf<Type extends Test["type"]> = Extract<Clause, { type: Type }>;
+export type SpanClause = ClauseOf<"facet" | "measure">;
 
 const FIELD = /(?:meta|score)\.(?:"(?:[^"\\]|\\.)*"|[^\s:<>=!"]+)|[a-z][\w.]*/iy;
 const OPERATOR = /\s*(?::?[<>]=?|!=|==?|:)/y;
@@ -50,6 +64,9 @@ function timeOf(text: string, now: number): number {
 
 class Parser {
   #at = 0;
+  #parts = 0;
+  /** Within `span:(…)`, where a bracket ends a value. */
+  #isInSpan = false;
 
   constructor(
     private readonly line: string,
@@ -61,6 +78,7 @@ class Parser {
     const clauses: Clause[] = [];
     for (this.#take(/\s*/y); this.#at < this.line.length; this.#take(/\s*/y)) {
       const start = this.#at;
+      if (this.#isInSpan && this.line[start] === ")") break;
       if (this.#take(/AND(?=\s)/y)) continue;
       if (this.#take(/(OR|NOT)(?=\s)/y)) {
         this.#fail(
@@ -69,11 +87,11 @@ class Parser {
         );
       }
       const negated = this.#take(/-(?=[^\s-])/y) !== undefined;
-      const clause = this.#filter() ?? this.#text();
+      const clause = this.#isInSpan ? this.#spanFilter() : (this.#span() ?? this.#filter() ?? this.#text());
       if (clause) clauses.push({ ...clause, negated: negated !== clause.negated });
-      if (clauses.length > MOST_CLAUSES) this.#fail(`a search may have at most ${MOST_CLAUSES} parts.`, start);
+      if (clause && clause.type !== "span" && ++this.#parts > MOST_CLAUSES)
+        this.#fail(`a search may have at most ${MOST_CLAUSES} parts.`, start);
     }
-    if (clauses.length === 0 && this.line.trim()) this.#fail("there is no word or number here to search for.", 0);
     return clauses;
   }
 
@@ -93,7 +111,43 @@ class Parser {
     const quoted = this.#take(QUOTED);
     if (quoted) return unquoted(quoted);
     if (this.#take(/["“„].*/sy)) this.#fail("this quotation mark is never closed.", start);
-    return this.#take(bare);
+    const text = this.#take(bare);
+    const bracket = this.#isInSpan ? (text?.indexOf(")") ?? -1) : -1;
+    if (bracket < 0) return text;
+    this.#at = start + bracket;
+    return text?.slice(0, bracket) || undefined;
+  }
+
+  #span(): Clause | undefined {
+    const start = this.#at;
+    // `span: text` and `span(a)` are words.
+    if (!this.#take(/span:(?=[^\s/:\\])/iy)) return undefined;
+    if (!this.#take(/\(/y)) this.#fail(`a span's conditions go in brackets, as in ${SPAN_EXAMPLE}.`, start);
+    this.#isInSpan = true;
+    const clauses = this.clauses() as SpanClause[];
+    this.#isInSpan = false;
+    if (!this.#take(/\)/y)) this.#fail("this bracket is never closed.", start);
+    if (clauses.length === 0) this.#fail(`span:( ) needs a condition, as in ${SPAN_EXAMPLE}.`, start);
+    return { type: "span", clauses, negated: false };
+  }
+
+  #spanFilter(): Clause {
+    const start = this.#at;
+    const field = this.#take(FIELD)?.toLowerCase() ?? "";
+    const operator = (SPAN_FACETS.has(field) || SPAN_MEASURES.has(field)) && this.#take(OPERATOR);
+    if (operator) return this.#operand(field, operator, start);
+    this.#take(/[^\s)]*/y);
+    const filters = SPAN_FILTER_STARTS.map(({ text }) => text).join(" ");
+    return this.#fail(
+      `this cannot be asked of one span. Put it outside the brackets, or use one of: ${filters}`,
+      start,
+    );
+  }
+
+  #operand(field: string, operator: string, start: number): Clause {
+    this.#take(/\s*(?![\w.-]+[:<>][^\s/\d])/y);
+    const sign = operator.trim().replace(/^:|^==$|^!=$/, "") || "=";
+    return { ...this.#test(field, sign as Operator, start), negated: operator.endsWith("!=") };
   }
 
   /** Punctuation that stands alone, as in pasted text, asks for nothing. */
@@ -108,11 +162,7 @@ class Parser {
       ?.replace(/^[^.]*/, (name) => name.toLowerCase())
       .replace(/".*"$/s, unquoted);
     const operator = field && this.#take(OPERATOR);
-    if (field && operator && isKnown(field)) {
-      this.#take(/\s*(?![\w.-]+[:<>][^\s/\d])/y);
-      const sign = operator.trim().replace(/^:|^==$|^!=$/, "") || "=";
-      return { ...this.#test(field, sign as Operator, start), negated: operator.endsWith("!=") };
-    }
+    if (field && operator && isKnown(field)) return this.#operand(field, operator, start);
     // `Error: not found`, `https://example.com` and `a=b` are text; `tol:refund` is a mistake.
     const looksLikeFilter = operator && /^[:<>]/.test(operator) && /^[^\s/:\\]/.test(this.line.slice(this.#at));
     if (field && looksLikeFilter) {
@@ -156,7 +206,9 @@ class Parser {
   #facetValue(field: string, fieldStart: number): string {
     const start = this.#at;
     const value = this.#value(/[^\s,]+/y) ?? this.#fail(`${field}: needs a value after it.`, fieldStart);
-    const allowed = field === "finding" ? this.detectors : FACETS.get(field)?.values;
+    const allowed = field === "finding" ? this.detectors : (this.#isInSpan ? SPAN_FACETS : FACETS).get(field)?.values;
+    const kind = field === "kind" && spanKindOf(value.toLowerCase());
+    if (kind) return kind;
     if (!allowed || allowed.includes(value.toLowerCase())) return value;
     return this.#fail(`"${value}" is not a value of ${field}. Use one of: ${allowed.join(", ")}.`, start);
   }
@@ -164,9 +216,11 @@ class Parser {
 
 /** The clauses of a search line, all of which a trace must meet. Throws a SearchError that points at any mistake. */
 export function parseSearch(line: string, now: number, detectors: string[]): Clause[] {
-  if (line.length <= LONGEST_LINE) return new Parser(line, now, detectors).clauses();
-  throw new SearchError(`a search may have at most ${LONGEST_LINE} characters.`, {
-    start: LONGEST_LINE,
-    end: line.length,
-  });
+  const { length: end } = line;
+  if (end > LONGEST_LINE) {
+    throw new SearchError(`a search may have at most ${LONGEST_LINE} characters.`, { start: LONGEST_LINE, end });
+  }
+  const clauses = new Parser(line, now, detectors).clauses();
+  if (clauses.length > 0 || !line.trim()) return clauses;
+  throw new SearchError("there is no word or number here to search for.", { start: 0, end });
 }

@@ -1,10 +1,11 @@
 import { type RawBuilder, sql } from "kysely";
 import type { TermFilter } from "../database/dialect.js";
-import { comparisonTerms, facetTerm } from "./facets.js";
-import type { Clause } from "./parse.js";
+import type { Clause, ClauseOf } from "./parse.js";
+import { spanCondition, spanTerms } from "./span-filter.js";
+import { comparisonTerms, facetTerm } from "./terms.js";
 import type { Phrase } from "./words.js";
 
-/** A search in three stages, each dearer than the last: the index, the summary's row, and reading the trace. */
+/** A search in three stages, each dearer than the last: the index, the rows of the summary and spans, and reading the trace. */
 export interface Plan {
   terms: TermFilter;
   /** Tests of `s`, a row of `summaries`. */
@@ -16,28 +17,27 @@ export interface Plan {
 
 /** Every way in which an id may have been stored. */
 export type Spellings = (kind: "user" | "session", id: string) => string[];
-type Of<Type extends Clause["type"]> = Extract<Clause, { type: Type }>;
 
-function addText(plan: Plan, { phrase, negated }: Of<"text">) {
+function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">) {
   if (!negated) plan.terms.all.push(...phrase.terms.map((term) => [term]));
   else if (phrase.isExact) plan.terms.none.push(...phrase.terms);
   if (!phrase.isExact) plan.phrases.push({ phrase, negated });
 }
 
-function addFacet(plan: Plan, { field, values, negated }: Of<"facet">, spellingsOf: Spellings) {
+function addFacet(plan: Plan, { field, values, negated }: ClauseOf<"facet">, spellingsOf: Spellings) {
   const stored = field === "user" || field === "session" ? values.flatMap((id) => spellingsOf(field, id)) : values;
   const terms = [...new Set(stored)].map((value) => facetTerm(field, value));
   if (negated) plan.terms.none.push(...terms);
   else plan.terms.all.push(terms);
 }
 
-function addMeasure(plan: Plan, { column, comparison, value, negated }: Of<"measure">) {
+function addMeasure(plan: Plan, { column, comparison, value, negated }: ClauseOf<"measure">) {
   const test = sql`${sql.ref(`s.${column}`)} ${sql.raw(comparison)} ${value}`;
   plan.conditions.push(negated ? sql`(${test}) is not true` : test);
   if (!negated) plan.terms.all.push(comparisonTerms(column, comparison, value));
 }
 
-function addScore(plan: Plan, { name, comparison, value, negated }: Of<"score">, project: string) {
+function addScore(plan: Plan, { name, comparison, value, negated }: ClauseOf<"score">, project: string) {
   const named = name === undefined ? sql`` : sql`and c.name = ${name}`;
   const scores = sql`select c.trace_id from scores c
     where c.project = ${project} ${named} and c.value ${sql.raw(comparison)} ${value}`;
@@ -46,7 +46,12 @@ function addScore(plan: Plan, { name, comparison, value, negated }: Of<"score">,
   );
 }
 
-function addTime(plan: Plan, { comparison, value, negated }: Of<"time">) {
+function addSpan(plan: Plan, { clauses, negated }: ClauseOf<"span">) {
+  plan.conditions.push(negated ? sql`not ${spanCondition(clauses)}` : spanCondition(clauses));
+  if (!negated) plan.terms.all.push(...spanTerms(clauses));
+}
+
+function addTime(plan: Plan, { comparison, value, negated }: ClauseOf<"time">) {
   const isFrom = (comparison === ">=") !== negated;
   plan.conditions.push(isFrom ? sql`s.start_time >= ${value}` : sql`s.start_time < ${value}`);
   if (isFrom) plan.from = Math.max(plan.from, value);
@@ -66,6 +71,7 @@ export function planSearch(clauses: Clause[], project: string, spellingsOf: Spel
     else if (clause.type === "facet") addFacet(plan, clause, spellingsOf);
     else if (clause.type === "measure") addMeasure(plan, clause);
     else if (clause.type === "score") addScore(plan, clause, project);
+    else if (clause.type === "span") addSpan(plan, clause);
     else addTime(plan, clause);
   }
   if (plan.terms.all.length + plan.terms.none.length > 0) plan.terms.all.push([facetTerm("project", project)]);

@@ -126,6 +126,14 @@ const COMPLETIONS: [line: string, options: string[]][] = [
   ["meta.version:1.40", ["meta.version:1.40"]],
   ["score.", ["score.helpful<"]],
   ["nothing:x", []],
+  ["span", ["spans>", "span:("]],
+  ["span:", ["span:("]],
+  ["a -span:(to", ["tool:", "tokens>"]],
+  ["span:(latency>2s -tool:ref", ["tool:refund"]],
+  ['span:(name:"a) b" status:a', ["status:cancelled"]],
+  ["span:(name:inn", ["name:inname"]],
+  ["span:(finding:", []],
+  ["span:(kind:llm) fi", ["finding:"]],
 ];
 
 describe.each(DATABASES)("search on $name", ({ location }) => {
@@ -160,6 +168,10 @@ describe.each(DATABASES)("search on $name", ({ location }) => {
       range: { start: 3, end: 13 },
       options: [{ text: "tool:refund", description: "1 run" }],
     });
+  });
+
+  it("completes within a span's brackets, and leaves them", async () => {
+    expect((await store().completeSearch("default", "span:(tool:refXX) b", 14)).range).toEqual({ start: 6, end: 16 });
   });
 
   it("refuses a cursor that it did not give", async () => {

@@ -102,4 +102,5 @@ export const brokenRun = (id: string, fields: Partial<Trace> = {}, tool = "refun
 export const detectorsIn = async (store: Store, id: string) =>
   (await store.getTrace("default", id))?.summary.findings.map((finding) => finding.detector);
 
-export const eventTypes = async (store: Store) => (await store.readEvents({ after: 0 })).map((event) => event.type);
+export const eventTypes = async (store: Store, project = "default") =>
+  (await store.readEvents(project)).map((event) => event.type);

@@ -1,14 +1,17 @@
 import type { IssueOccurrence } from "../../analysis/issues.js";
 import { type Context, changeDerived } from "../context.js";
 import { flag, groupBy, insertRows, putRows, rowsWhere } from "../database/rows.js";
-import type { Chunk, Sql, SummaryRow, TraceRow } from "../database/schema.js";
+import type { Chunk, SpanRow, Sql, SummaryRow, TraceRow } from "../database/schema.js";
 import { type NewEvent, recordEvents } from "../insights/events.js";
 import { type Facts, scoreCounters } from "../insights/facts.js";
 import { updateGroups } from "../insights/groups.js";
 import { type Sighting, updateIssues } from "../insights/issue-changes.js";
 import { updateRollups } from "../insights/rollups.js";
+import { lockTraces, unlessStuck } from "../locks.js";
 import { bytesOf, spanCountOf } from "./chunks.js";
-import { dueAfterChange } from "./schedule.js";
+import { dueRows, unclaim } from "./queue.js";
+import { dueAfterChange, keepsAnalysis } from "./schedule.js";
+import { putSpanRows } from "./span-rows.js";
 
 /** One fragment to stand for all of a trace's chunks up to `seq`. */
 export interface Merge {
@@ -22,6 +25,7 @@ export interface Analysed {
   claimed: TraceRow;
   row: SummaryRow;
   facts: Facts;
+  spans: SpanRow[];
   terms: number[];
   occurrences: IssueOccurrence[];
   settled: boolean;
@@ -74,6 +78,12 @@ async function storeDerived(context: Context, trx: Sql, project: string, analyse
     "summaries",
     analyses.map(({ row }) => row),
   );
+  await putSpanRows(
+    trx,
+    project,
+    analyses.flatMap(({ spans }) => spans),
+    [...before.keys()],
+  );
   const documents = analyses.map(({ row, terms }) => ({ traceId: row.trace_id, startTime: row.start_time, terms }));
   await context.db.index.put(trx, project, documents);
 
@@ -115,8 +125,10 @@ function nextDue(row: TraceRow, { claimed, settled, failure }: Analysed, now: nu
 }
 
 async function release({ db, now, quietMs }: Context, trx: Sql, project: string, analyses: Analysed[]) {
-  await db.lockTraces(
+  await lockTraces(
+    db,
     trx,
+    project,
     analyses.map(({ claimed }) => claimed.trace_id),
   );
   const rows = await traceRows(trx, project, analyses);
@@ -126,6 +138,7 @@ async function release({ db, now, quietMs }: Context, trx: Sql, project: string,
     const isNeeded = row.open_tables !== "" && row.revision > analysed.claimed.revision;
     if (analysed.merge && !isNeeded) await replaceChunks(trx, row, analysed.merge);
     row.attempts = 0;
+    row.lacks_span_rows = 0;
     row.analysed_at = Math.max(now(), row.analysed_at + 0.001);
     row.analysed_revision = analysed.claimed.revision;
     row.analysed_bytes = analysed.bytes;
@@ -136,17 +149,29 @@ async function release({ db, now, quietMs }: Context, trx: Sql, project: string,
 }
 
 /** Stores a batch's analyses with all that follows from them, and ends its claim. Doing so twice changes nothing. */
-export function commitAnalyses(context: Context, project: string, all: Analysed[]): Promise<void> {
-  return changeDerived(context, async (trx) => {
+export async function commitAnalyses(context: Context, project: string, all: Analysed[]): Promise<void> {
+  const commit = async (trx: Sql) => {
     const current = await traceRows(trx, project, all);
     const analyses = all.filter((analysed) => isWanted(analysed, current.get(analysed.claimed.trace_id)));
     if (analyses.length === 0) return;
     const time = context.now();
     const settled = analyses
       .filter((analysed) => isAnnounced(analysed) && !current.get(analysed.claimed.trace_id)?.announced)
-      .map(({ row }): NewEvent => ({ type: "trace-settled", project, trace_id: row.trace_id, issue_id: null, time }));
-    await recordEvents(trx, [...settled, ...(await storeDerived(context, trx, project, analyses))]);
+      .map(({ row }): NewEvent => ({ type: "trace-settled", trace_id: row.trace_id, issue_id: null, time }));
+    // A failure to make span rows must not cost a trace the analysis that it has.
+    const stored = analyses.filter(({ claimed, failure }) => failure === undefined || !keepsAnalysis(claimed));
+    await recordEvents(trx, project, [...settled, ...(await storeDerived(context, trx, project, stored))]);
     // Last, because ingest waits for these locks.
     await release(context, trx, project, analyses);
-  });
+  };
+  // Behind a stuck lock, the batch goes back to the queue as soon as another project needs this worker.
+  let gaveWay = false;
+  const givesWay = async () => (gaveWay = (await dueRows(context, [project])).length > 0);
+  try {
+    await changeDerived(context, project, commit, givesWay);
+  } catch (error) {
+    if (!gaveWay) throw error;
+    const ids = all.map(({ claimed }) => claimed.trace_id);
+    await unclaim(context, project, ids).catch(unlessStuck);
+  }
 }

@@ -1,6 +1,7 @@
 import type { Context } from "../context.js";
 import { flag, insertRows, putRows, rowsWhere } from "../database/rows.js";
 import type { Chunk, ChunkRow, Sql, TraceRow } from "../database/schema.js";
+import { withLock } from "../locks.js";
 import { bytesOf, chunksOf, spanCountOf, spanKeysIn } from "./chunks.js";
 import { dueAfterChange, WHEN_IDLE } from "./schedule.js";
 
@@ -14,7 +15,7 @@ export interface Addition extends Pick<TraceRow, "ended" | "open_tables"> {
 function newRow(project: string, trace_id: string, now: number): TraceRow {
   const counts = { revision: 0, span_count: 0, bytes: 0, attempts: 0 };
   const analysed = { analysed_at: 0, analysed_revision: 0, analysed_bytes: 0 };
-  const flags = { exclusive: 0, complete: 0, ended: 0, announced: 0 } as const;
+  const flags = { exclusive: 0, complete: 0, ended: 0, announced: 0, lacks_span_rows: 0 } as const;
   const times = { created_at: now, received_at: now, due_at: null };
   return { project, trace_id, open_tables: "", ...times, ...counts, ...analysed, ...flags };
 }
@@ -93,12 +94,11 @@ export function receive(
   traceIds: () => string[],
   fill: (inbox: Inbox) => Promise<void>,
 ): Promise<void> {
-  return context.db.sql.transaction().execute(async (trx) => {
-    const ids = traceIds();
-    await context.db.lockTraces(trx, ids);
-    const rows = await rowsWhere(trx, "traces", project, "trace_id", ids);
+  const write = async (trx: Sql) => {
+    const rows = await rowsWhere(trx, "traces", project, "trace_id", traceIds());
     const inbox = new Inbox(context, trx, project, new Map(rows.map((row) => [row.trace_id, row])));
     await fill(inbox);
     await inbox.finish();
-  });
+  };
+  return withLock(context.db, "traces", project, write, { traceIds });
 }

@@ -4,6 +4,9 @@ import { rowsWhere } from "../database/rows.js";
 export const traceRows = ({ db }: Context, project: string, traceIds: string[]) =>
   rowsWhere(db.sql, "traces", project, "trace_id", traceIds);
 
+export const summaryRows = ({ db }: Context, project: string, traceIds: string[]) =>
+  rowsWhere(db.sql, "summaries", project, "trace_id", traceIds);
+
 /** A trace's row, with its summary as JSON if it has one. */
 export function traceWithSummary({ db }: Context, project: string, traceId: string) {
   return db.sql

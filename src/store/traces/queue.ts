@@ -1,7 +1,8 @@
 import { sql } from "kysely";
-import type { Context } from "../context.js";
+import { type Context, changeDerived } from "../context.js";
 import { putRows, rowsWhere } from "../database/rows.js";
 import type { Sql, TraceRow } from "../database/schema.js";
+import { IN_BACKGROUND, lockTraces, passingOver, requireUnstuck, withLock } from "../locks.js";
 import { requireProject } from "../settings.js";
 import { WHEN_IDLE } from "./schedule.js";
 
@@ -14,11 +15,13 @@ const BATCH_BYTES = 8 * 2 ** 20;
 /** Short, so that a restart catches up soon. If it lapses too early, work is repeated but counted once. */
 const claimMs = (bytes: number, attempts: number) => (3000 + bytes / 1000) * attempts;
 
-async function dueRows({ db, now }: Context): Promise<TraceRow[]> {
+/** The next traces to analyse, in any project but these. */
+export async function dueRows({ db, now }: Context, skipped: string[]): Promise<TraceRow[]> {
   const queue = db.sql
     .selectFrom("traces")
     .selectAll()
     .where("due_at", "is not", null)
+    .where("project", "not in", skipped)
     .orderBy("due_at")
     .limit(BATCH_TRACES);
   const live = await queue.where("due_at", ">", WHEN_IDLE).where("due_at", "<=", now()).execute();
@@ -40,34 +43,33 @@ function batchOf(first: TraceRow, due: TraceRow[]): string[] {
     .map((row) => row.trace_id);
 }
 
-function claim({ db, now }: Context, project: string, ids: string[]): Promise<TraceRow[]> {
-  return db.sql.transaction().execute(async (trx) => {
-    await db.lockTraces(trx, ids);
-    const time = now();
-    const rows = (await rowsWhere(trx, "traces", project, "trace_id", ids)).filter(
-      (row) => row.due_at !== null && row.due_at <= time,
-    );
-    const bytes = rows.reduce((sum, row) => sum + row.bytes, 0);
-    for (const row of rows) {
-      row.attempts += 1;
-      row.due_at = time + claimMs(bytes, row.attempts);
-    }
+/** Stores the rows that `change` returns. */
+function changeQueue({ db }: Context, project: string, ids: string[], change: (rows: TraceRow[]) => TraceRow[]) {
+  const write = async (trx: Sql) => {
+    const rows = change(await rowsWhere(trx, "traces", project, "trace_id", ids));
     await putRows(trx, "traces", rows);
     return rows;
+  };
+  return withLock(db, "traces", project, write, { traceIds: () => ids, givesWay: IN_BACKGROUND });
+}
+
+async function claim(context: Context, project: string, ids: string[]): Promise<TraceRow[]> {
+  await requireUnstuck(context.db, project);
+  return changeQueue(context, project, ids, (all) => {
+    const time = context.now();
+    const rows = all.filter((row) => row.due_at !== null && row.due_at <= time);
+    const bytes = rows.reduce((sum, row) => sum + row.bytes, 0);
+    return rows.map((row) => ({ ...row, attempts: row.attempts + 1, due_at: time + claimMs(bytes, row.attempts + 1) }));
   });
 }
 
 /** An outage is not the traces' fault, and must not use up their attempts. */
-export function unclaim({ db, now }: Context, project: string, ids: string[]) {
-  return db.sql.transaction().execute(async (trx) => {
-    await db.lockTraces(trx, ids);
-    const rows = (await rowsWhere(trx, "traces", project, "trace_id", ids)).filter((row) => row.attempts > 0);
-    await putRows(
-      trx,
-      "traces",
-      rows.map((row) => ({ ...row, attempts: row.attempts - 1, due_at: now() })),
-    );
-  });
+export async function unclaim(context: Context, project: string, ids: string[]): Promise<void> {
+  await changeQueue(context, project, ids, (rows) =>
+    rows
+      .filter((row) => row.attempts > 0)
+      .map((row) => ({ ...row, attempts: row.attempts - 1, due_at: context.now() })),
+  );
 }
 
 export interface Claim {
@@ -79,12 +81,20 @@ export interface Claim {
 }
 
 /** Claims one batch of the traces that are due, if any are. Any number of servers may call it at once. */
-export async function claimDue(context: Context): Promise<Claim | undefined> {
-  const due = await dueRows(context);
-  const [first] = due;
-  if (!first) return undefined;
-  const rows = await claim(context, first.project, batchOf(first, due));
-  return { project: first.project, rows, more: due.length > rows.length || due.length >= BATCH_TRACES };
+export function claimDue(context: Context): Promise<Claim | undefined> {
+  return passingOver(async (stuck) => {
+    const due = await dueRows(context, stuck);
+    const [first] = due;
+    if (!first) return undefined;
+    const rows = await claim(context, first.project, batchOf(first, due));
+    return { project: first.project, rows, more: due.length > rows.length || due.length >= BATCH_TRACES };
+  });
+}
+
+/** Whether traces of an earlier release still wait in the queue for their span rows. */
+export async function lacksSpanRows({ db }: Context): Promise<boolean> {
+  const queued = db.sql.selectFrom("traces").select("trace_id").where("due_at", "is not", null);
+  return (await queued.where("lacks_span_rows", ">", 0).limit(1).execute()).length > 0;
 }
 
 /** Traces with changes that their summaries do not show yet. */
@@ -100,7 +110,7 @@ export async function pendingCount({ db }: Context): Promise<number> {
 
 /** Queues traces behind all live work. An analysis that is under way is followed by another. */
 export async function requeue({ db }: Context, trx: Sql, project: string, ids: string[]) {
-  await db.lockTraces(trx, ids);
+  await lockTraces(db, trx, project, ids);
   const rows = await rowsWhere(trx, "traces", project, "trace_id", ids);
   for (const row of rows) {
     if (row.attempts === 0 && row.revision === row.analysed_revision) row.due_at = WHEN_IDLE;
@@ -124,7 +134,7 @@ export async function reanalyse(context: Context, project: string): Promise<numb
       .execute();
     const ids = rows.map((row) => row.trace_id);
     if (ids.length === 0) return count;
-    await context.db.sql.transaction().execute((trx) => requeue(context, trx, project, ids));
+    await changeDerived(context, project, (trx) => requeue(context, trx, project, ids));
     count += ids.length;
     after = ids.at(-1) as string;
   }

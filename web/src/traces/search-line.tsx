@@ -50,7 +50,7 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
     // What is on show may have been offered for the line as it was a keystroke ago.
     const range = (offered.isPlaceholderData ? await offered.refetch() : offered).data?.range;
     if (!range) return;
-    const isWhole = !/[:<>=.]$/.test(text);
+    const isWhole = !/[:<>=.(]$/.test(text);
     const start = line.slice(0, range.start) + text + (isWhole ? " " : "");
     const rest = line.slice(range.end);
     const next = start + (isWhole ? rest.replace(/^ /, "") : rest);
@@ -85,7 +85,7 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
         aria-activedescendant={options[active] && `${id}-${active}`}
         aria-invalid={mistake !== undefined}
         aria-describedby={mistake && `${id}-mistake`}
-        placeholder="Words in any payload, or tool:refund status:error finding:loop cost>0.05"
+        placeholder="Words in any payload, or status:error finding:loop cost>0.05 span:(tool:refund latency>2s)"
         autoCapitalize="off"
         autoComplete="off"
         enterKeyHint="search"

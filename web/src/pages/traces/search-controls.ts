@@ -6,8 +6,10 @@ function controlOf(owns: (part: string) => boolean) {
   };
 }
 
-/** A quotation stays within its part, whatever it holds. */
-const partsOf = (line: string) => line.match(/(?:"(?:[^"\\]|\\.)*"|[“„][^“”"]*[“”"]|\S)+/g) ?? [];
+const QUOTATION = /"(?:[^"\\]|\\.)*"|[“„][^“”"]*[“”"]/.source;
+/** A quotation stays within its part, whatever it holds, and so do the conditions on one span. */
+const PART = new RegExp(String.raw`-?span:\((?:${QUOTATION}|[^)"])*\)?|(?:${QUOTATION}|\S)+`, "gi");
+const partsOf = (line: string) => line.match(PART) ?? [];
 
 export const OUTCOMES = [
   { value: "", label: "All" },
