@@ -1,27 +1,25 @@
-// The types of the API's replies, for its clients in this repository.
-import type { ApiKey, Invitation, Member } from "../store/access/types.js";
-import type { Issue, TracePage } from "../store/types.js";
+// The API as its clients in this repository see it. All of it follows from the list of routes.
+import type { ParamNames } from "./route.js";
+import type * as groups from "./routes/groups.js";
 
-export type { ApiKey, Invitation, KeyScope, Member, Role } from "../store/access/types.js";
-export type {
-  Issue,
-  IssueDetail,
-  IssueStatus,
-  Overview,
-  StoredFinding,
-} from "../store/types.js";
-export type { FileSection } from "./file-settings.js";
-export type { ScoringChange } from "./monitoring/scoring-settings.js";
-export type { Channel, SavedChannel } from "./routes/alert-channels.js";
-export type { AlertRule, Alerts, Incident, IncidentList } from "./routes/alerts.js";
-export type { Scoring } from "./routes/scoring.js";
-export type { InvitationInfo, SessionInfo } from "./routes/session.js";
-export type { SettingsView as Settings } from "./routes/settings.js";
-export type { Explanation, Rerun } from "./routes/trace-actions.js";
+type Listed = (typeof groups)[keyof typeof groups][number];
 
-export type TraceList = TracePage;
-export type IssueList = { issues: Issue[] };
-export type MemberList = { members: Member[]; invitations: Invitation[] };
-export type NewInvitation = { invitation: Invitation; url: string };
-export type KeyList = { keys: ApiKey[] };
-export type NewKey = { key: ApiKey; secret: string };
+/** By method, then by path under /api/v1. */
+type Api = {
+  [Method in Listed["method"]]: {
+    [Route in Extract<Listed, { method: Method }> as Route["path"] extends `/api/v1${infer Path}`
+      ? Path
+      : never]: NonNullable<Route["types"]>;
+  };
+};
+
+export type Method = keyof Api;
+export type PathOf<M extends Method = "GET"> = keyof Api[M] & string;
+
+type TypeOf<M extends Method, Path extends PathOf<M>, Part extends string> = Api[M][Path][Part & keyof Api[M][Path]];
+
+/** The values in a route's path and in its query. */
+export type ParamsOf<Path extends PathOf<M>, M extends Method = "GET"> = Record<ParamNames<Path>, string> &
+  TypeOf<M, Path, "query">;
+export type BodyOf<Path extends PathOf<M>, M extends Method> = TypeOf<M, Path, "body">;
+export type ReplyOf<Path extends PathOf<M>, M extends Method = "GET"> = TypeOf<M, Path, "reply">;

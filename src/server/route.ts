@@ -49,7 +49,7 @@ export interface Upload {
   receivedAt: number;
 }
 
-type ParamNames<Path> = Path extends `${string}/:${infer Rest}`
+export type ParamNames<Path> = Path extends `${string}/:${infer Rest}`
   ? Rest extends `${infer Name}/${infer Tail}`
     ? Name | ParamNames<`/${Tail}`>
     : Rest
@@ -101,9 +101,31 @@ export interface Route<Path extends string = string, Query = unknown, Body = unk
   handle(request: RouteRequest<Path, Query, Body>): Promise<NoInfer<Result> | Reply<NoInfer<Result>>>;
 }
 
+/** A query as a client gives it: values of the types that they are parsed to, and an empty one counts as none. */
+type SentQuery<Parsed, Given> = { [Name in keyof Given]: Parsed[Name & keyof Parsed] | null | undefined };
+
+export interface TypedRoute<Method extends Route["method"], Path extends string, Types> extends Route {
+  method: Method;
+  path: Path;
+  /** Never set. It carries the route's types to `api.ts`. */
+  types?: Types;
+}
+
 /** Handlers run in a worker thread with the store at hand, so they may do heavy work directly. */
-export function defineRoute<const Path extends string, Result, Query = undefined, Body = undefined>(
-  route: Route<Path, Query, Body, Result>,
-): Route {
-  return route as Route;
+export function defineRoute<
+  const Method extends Route["method"],
+  const Path extends string,
+  Result,
+  Query = undefined,
+  Body = undefined,
+  GivenQuery = Record<never, never>,
+  GivenBody = undefined,
+>(
+  route: Route<Path, Query, Body, Result> & {
+    method: Method;
+    query?: z.ZodType<unknown, GivenQuery>;
+    body?: z.ZodType<unknown, GivenBody>;
+  },
+): TypedRoute<Method, Path, { query: SentQuery<Query, GivenQuery>; body: GivenBody; reply: Result }> {
+  return route;
 }

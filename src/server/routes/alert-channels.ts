@@ -23,10 +23,7 @@ const savedChannel = z.object({
   secret: z.string().optional().describe("A webhook's new signing secret. It is never sent again."),
 });
 
-export type Channel = z.output<typeof channelSchema>;
-export type SavedChannel = z.output<typeof savedChannel>;
-
-export function shownChannel({ id, name, type, url }: StoredChannel): Channel {
+export function shownChannel({ id, name, type, url }: StoredChannel): z.output<typeof channelSchema> {
   return { id, name, type, origin: new URL(url).origin };
 }
 

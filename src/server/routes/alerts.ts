@@ -53,10 +53,7 @@ function shownIncident(incident: StoredIncident & { deliveries: Delivery[] }) {
   return { ...rest, type: cause.type, summary: summaryOf(incident), issueId };
 }
 
-export type Alerts = z.output<typeof alertsSchema>;
-export type AlertRule = z.output<typeof ruleSchema>;
-export type Incident = ReturnType<typeof shownIncident>;
-export type IncidentList = { incidents: Incident[]; nextCursor: string | null };
+type IncidentList = { incidents: ReturnType<typeof shownIncident>[]; nextCursor: string | null };
 
 export const alertRoutes = [
   defineRoute({

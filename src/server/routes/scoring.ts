@@ -26,7 +26,7 @@ async function shown(pipeline: Pipeline, project: string) {
   };
 }
 
-export type Scoring = Awaited<ReturnType<typeof shown>>;
+type Scoring = Awaited<ReturnType<typeof shown>>;
 
 const scoringView = described<Scoring>(
   "`judge` (without its key), `sampleRate`, `dailyBudget`, `evaluators`, and in `status` today's use and the errors.",

@@ -23,7 +23,6 @@ const sessionInfo = z.object({
   person: z.object({ id: z.string(), email: z.string(), name: z.string() }).nullable(),
   projects: z.array(z.object({ id: z.string(), name: z.string(), role: z.enum(ROLES) })),
 });
-export type SessionInfo = z.infer<typeof sessionInfo>;
 
 const invitationInfo = z.object({
   email: z.string(),
@@ -31,9 +30,8 @@ const invitationInfo = z.object({
   role: z.enum(ROLES),
   hasAccount: z.boolean(),
 });
-export type InvitationInfo = z.infer<typeof invitationInfo>;
 
-async function sessionOf(store: Store, actor: Actor): Promise<SessionInfo> {
+async function sessionOf(store: Store, actor: Actor): Promise<z.infer<typeof sessionInfo>> {
   const projectsBy = async (roleIn: (project: string) => Role | undefined) =>
     (await store.listProjects()).flatMap(({ id, name }) => {
       const role = roleIn(id);

@@ -14,8 +14,8 @@ import { described } from "./schemas.js";
 
 type Charge = Pick<PricedResponse, "model" | "usage" | "costUsd">;
 
-export type Explanation = Charge & { explanation: string };
-export type Rerun = Charge & {
+type Explanation = Charge & { explanation: string };
+type Rerun = Charge & {
   response: Pick<LLMResponse, "content" | "toolCalls" | "finishReason" | "reasoning">;
   latencyMs: number;
 };

@@ -1,6 +1,8 @@
 import { hashKey, keepPreviousData, QueryCache, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import type { BodyOf, Method, ParamsOf, PathOf, ReplyOf } from "../../../src/server/api.js";
 import type { ErrorBody } from "../../../src/server/errors.js";
 import { type Params, queryString } from "../lib/search-params.js";
+import { addressOf } from "./address.js";
 
 /** Fixed for the life of the page: changing project loads it afresh, so nothing cached can cross over. */
 export const projectId = new URLSearchParams(location.search).get("project") || "default";
@@ -15,22 +17,54 @@ export class ApiError extends Error {
   }
 }
 
-/** `path` is relative to /api/v1. Also the `href` of a download. */
-export function apiUrl(path: string, params: Params = {}): string {
-  const query = queryString({ ...params, project: projectId }).slice(1);
-  return `/api/v1${path}${path.includes("?") ? "&" : "?"}${query}`;
+/** An argument that may be left out when nothing in it is required. */
+type Argument<Value, Rest extends unknown[] = []> =
+  Record<never, never> extends Value ? [value?: Value, ...Rest] : [value: Value, ...Rest];
+
+/** Each parameter goes into the path if that names it, and otherwise into the query. */
+function urlOf(path: string, params: object = {}): string {
+  const query: Params = { ...params, project: projectId };
+  const filled = path.replace(/:(\w+)/g, (_, name: string) => {
+    const { segment, id } = addressOf(String(query[name]));
+    query[name] = id;
+    return encodeURIComponent(segment);
+  });
+  return `/api/v1${filled}${queryString(query)}`;
 }
 
-interface RequestOptions {
-  params?: Params | undefined;
-  body?: unknown;
-  signal?: AbortSignal;
+/** The `href` of a download. */
+export const apiUrl: <Path extends PathOf>(path: Path, params: ParamsOf<Path>) => string = urlOf;
+
+type Member<Name extends string, Value, IsOptional> = IsOptional extends true
+  ? { [Key in Name]?: Value }
+  : { [Key in Name]: Value };
+
+type Sent<Params, Body> = Member<"params", Params, Record<never, never> extends Params ? true : false> &
+  Member<"body", Body, undefined extends Body ? true : false>;
+
+export function request<M extends Method, Path extends PathOf<M>>(
+  method: M,
+  path: Path,
+  ...[sent]: Argument<Sent<ParamsOf<Path, M>, BodyOf<Path, M>>>
+): Promise<ReplyOf<Path, M>> {
+  return send(method, path, sent);
 }
 
-type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+export function read<Path extends PathOf>(
+  path: Path,
+  params: ParamsOf<Path> | undefined,
+  signal: AbortSignal,
+): Promise<ReplyOf<Path>> {
+  return send("GET", path, { params }, signal);
+}
 
-export async function request<T>(method: Method, path: string, { params, body, signal }: RequestOptions = {}) {
-  const response = await fetch(apiUrl(path, params), {
+async function send(
+  method: Method,
+  path: string,
+  { params, body }: { params?: object; body?: unknown } = {},
+  signal?: AbortSignal,
+) {
+  const response = await fetch(urlOf(path, params), {
     method,
     signal,
     ...(method !== "GET" && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) }),
@@ -38,17 +72,20 @@ export async function request<T>(method: Method, path: string, { params, body, s
     throw new ApiError(0, { code: "unreachable", error: "The server did not answer. Is Tellwatch still running?" });
   });
   const answer = await response.json().catch(() => undefined);
-  if (response.ok && answer !== undefined) return answer as T;
+  if (response.ok && answer !== undefined) return answer;
   if (typeof answer?.error === "string") throw new ApiError(response.status, answer);
   // A proxy in between may answer with an error or a sign-in page of its own.
   const error = `The answer, with status ${response.status}, is not Tellwatch's. Is a proxy in the way?`;
   throw new ApiError(response.status, { code: "unreadable", error });
 }
 
+/** Picks every cached read of a route. */
+export const readsOf = (path: PathOf) => ({ queryKey: [path] });
+
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError(error) {
-      if (error instanceof ApiError && error.status === 401) queryClient.invalidateQueries({ queryKey: ["/session"] });
+      if (error instanceof ApiError && error.status === 401) queryClient.invalidateQueries(readsOf("/session"));
     },
   }),
   defaultOptions: {
@@ -63,10 +100,10 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-export function apiQuery<T>(path: string, params?: Params) {
+export function apiQuery<Path extends PathOf>(path: Path, params: ParamsOf<Path> | undefined) {
   return {
     queryKey: [path, params],
-    queryFn: ({ signal }: { signal: AbortSignal }) => request<T>("GET", path, { params, signal }),
+    queryFn: ({ signal }: { signal: AbortSignal }) => read(path, params, signal),
   };
 }
 
@@ -80,10 +117,13 @@ interface ReadOptions {
   revision?: string;
 }
 
-export function useApi<T>(path: string, params?: Params, options: ReadOptions = {}) {
+export function useApi<Path extends PathOf>(
+  path: Path,
+  ...[params, options = {}]: Argument<ParamsOf<Path>, [options?: ReadOptions]>
+) {
   const { enabled, everyMs, keepPrevious, revision } = options;
-  const { queryKey, queryFn } = apiQuery<T>(path, params);
-  return useQuery<T>({
+  const { queryKey, queryFn } = apiQuery(path, params);
+  return useQuery<ReplyOf<Path>>({
     queryFn,
     enabled,
     refetchInterval: everyMs,

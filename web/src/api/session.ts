@@ -1,7 +1,6 @@
-import type { KeyList, SessionInfo } from "../../../src/server/api.js";
 import { projectId, useApi } from "./client.js";
 
-export const useSession = () => useApi<SessionInfo>("/session");
+export const useSession = () => useApi("/session");
 
 /** What the visitor may do in this project. The server decides; this only hides what it would refuse. */
 export function usePermissions() {
@@ -12,6 +11,6 @@ export function usePermissions() {
 /** Whether traces must come with an API key. A server with no accounts asks for one once any has been made. */
 export function useIngestNeedsKey(): boolean {
   const isLocal = useSession().data?.state === "local";
-  const keys = useApi<KeyList>("/keys", undefined, { enabled: isLocal }).data?.keys ?? [];
+  const keys = useApi("/keys", undefined, { enabled: isLocal }).data?.keys ?? [];
   return !isLocal || projectId !== "default" || keys.length > 0;
 }

@@ -2,8 +2,8 @@ import { useNavigate } from "@tanstack/react-router";
 import { Command } from "cmdk";
 import { Folder, ListFilter, type LucideIcon, Search, Settings } from "lucide-react";
 import { useState } from "react";
-import type { IssueList, SessionInfo, TraceList } from "../../../src/server/api.js";
 import { projectId, useApi } from "../api/client.js";
+import type { SessionInfo } from "../api/types.js";
 import { useDebounced } from "../lib/debounced.js";
 import { shortId } from "../lib/format.js";
 import { issueLink } from "../pages/issues/links.js";
@@ -28,8 +28,8 @@ export function Palette({ session, onClose }: { session: SessionInfo; onClose: (
   const [, chooseTheme] = useTheme();
   const [text, setText] = useState("");
   const q = text.trim();
-  const found = useApi<TraceList>("/traces", { q: useDebounced(q), limit: 5 }, { keepPrevious: true });
-  const issues = (useApi<IssueList>("/issues", { status: "open" }, { enabled: q !== "" }).data?.issues ?? [])
+  const found = useApi("/traces", { q: useDebounced(q), limit: 5 }, { keepPrevious: true });
+  const issues = (useApi("/issues", { status: "open" }, { enabled: q !== "" }).data?.issues ?? [])
     .filter(({ title }) => q && title.toLowerCase().includes(q.toLowerCase()))
     .slice(0, 5);
   const search = (line: string) => () => navigate({ to: "/traces", search: { q: line } });

@@ -1,9 +1,9 @@
 import { Outlet, useNavigate } from "@tanstack/react-router";
 import { Menu as MenuIcon, Search } from "lucide-react";
 import { lazy, Suspense, useEffect, useState } from "react";
-import type { SessionInfo } from "../../../src/server/api.js";
 import { projectId } from "../api/client.js";
 import { useSession } from "../api/session.js";
+import type { SessionInfo } from "../api/types.js";
 import { useHotkeys } from "../lib/hotkeys.js";
 import { queryString } from "../lib/search-params.js";
 import { IconButton } from "../ui/button.js";

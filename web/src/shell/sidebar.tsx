@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Check, ChevronsUpDown, Folder, Keyboard, LogOut, Search, Settings } from "lucide-react";
-import type { SessionInfo } from "../../../src/server/api.js";
 import { projectId, request } from "../api/client.js";
+import type { SessionInfo } from "../api/types.js";
 import { settingsLink } from "../pages/settings/sections.js";
 import { IconButton } from "../ui/button.js";
 import { Menu } from "../ui/menu.js";

@@ -1,5 +1,4 @@
 import type { Entry } from "../../../src/analysis/views/types.js";
-import { tracePath } from "../api/address.js";
 import { useApi } from "../api/client.js";
 
 const PAGE_SIZE = 40;
@@ -8,9 +7,9 @@ const PAGE_SIZE = 40;
 export function useEntry(traceId: string, revision: string, index: number | undefined, known: Entry[] = []) {
   const at = index ?? 0;
   const offset = at - (at % PAGE_SIZE);
-  const { data, error } = useApi<{ entries: Entry[] }>(
-    tracePath(traceId, "/view/entries"),
-    { offset, limit: PAGE_SIZE },
+  const { data, error } = useApi(
+    "/traces/:id/view/entries",
+    { id: traceId, offset, limit: PAGE_SIZE },
     { revision, enabled: index !== undefined && !known[at] },
   );
   return { entry: index === undefined ? undefined : (known[at] ?? data?.entries[at - offset]), error };

@@ -1,5 +1,4 @@
-import type { StoredFinding } from "../../../src/server/api.js";
-import { tracePath } from "../api/address.js";
+import type { StoredFinding } from "../../../src/store/types.js";
 import { request, useWrite } from "../api/client.js";
 
 interface Mark {
@@ -10,5 +9,8 @@ interface Mark {
 
 export const useFalseAlarm = () =>
   useWrite(({ traceId, finding: { detector, spanId, message }, falseAlarm }: Mark) =>
-    request("PUT", tracePath(traceId, "/false-alarms"), { body: { detector, spanId, message, falseAlarm } }),
+    request("PUT", "/traces/:id/false-alarms", {
+      params: { id: traceId },
+      body: { detector, spanId, message, falseAlarm },
+    }),
   );

@@ -1,4 +1,3 @@
-import type { TraceList } from "../../../src/server/api.js";
 import { useApi } from "../api/client.js";
 
 /** Experiments count towards neither the overview nor issues. */
@@ -6,6 +5,6 @@ export const NO_EXPERIMENTS = "-is:experiment";
 
 /** When the newest run that matches `q` started: null if there is none, and undefined until that is known. */
 export function useNewestRun(q = "", everyMs?: number) {
-  const query = useApi<TraceList>("/traces", { q: `${q} ${NO_EXPERIMENTS}`, limit: 1 }, { everyMs });
+  const query = useApi("/traces", { q: `${q} ${NO_EXPERIMENTS}`, limit: 1 }, { everyMs });
   return { query, time: query.data && (query.data.traces[0]?.startTime ?? null) };
 }

@@ -1,7 +1,6 @@
 import { Search, X } from "lucide-react";
 import { type KeyboardEvent, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import type { Completions } from "../../../src/store/types.js";
 import { ApiError, useApi } from "../api/client.js";
 import { useHotkeys } from "../lib/hotkeys.js";
 import { IconButton } from "../ui/button.js";
@@ -30,7 +29,7 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
   useHotkeys({ "/": () => input.current?.focus() });
 
   const at = Math.min(caret, line.length);
-  const offered = useApi<Completions>("/search/completions", { q: line, at }, { enabled: isOpen, keepPrevious: true });
+  const offered = useApi("/search/completions", { q: line, at }, { enabled: isOpen, keepPrevious: true });
   const options = (isOpen && offered.data?.options) || [];
   const mistake = mistakeOf(error);
 

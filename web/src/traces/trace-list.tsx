@@ -1,12 +1,11 @@
 import type { ComponentProps, ReactNode } from "react";
-import type { TracePage } from "../../../src/store/types.js";
 import { usePaged } from "../api/paged.js";
 import { Paged } from "../ui/paged.js";
 import { TraceTable } from "./trace-table.js";
 
 const LIVE_MS = 2000;
 
-export const useTraces = (q: string, live = true) => usePaged<TracePage>("/traces", { q }, live ? LIVE_MS : undefined);
+export const useTraces = (q: string, live = true) => usePaged("/traces", { q }, live ? LIVE_MS : undefined);
 
 interface TraceListProps extends Omit<ComponentProps<typeof TraceTable>, "traces"> {
   query: ReturnType<typeof useTraces>;

@@ -18,6 +18,12 @@ export class Entered {
   number = (name: string) => (this.text(name) ? Number(this.text(name)) : undefined);
   ticked = (name: string) => this.data.has(name);
   all = (name: string) => this.data.getAll(name).map(String);
+  /** The value of a radio group or a select, as one of those that it offers. */
+  choice = <const Value extends string>(name: string, offered: readonly Value[]): Value => {
+    const chosen = offered.find((value) => value === this.exact(name));
+    if (chosen === undefined) throw new Error(`Choose the ${name}.`);
+    return chosen;
+  };
   lines = (name: string) => this.split(name, /\r?\n/);
   /** Separated by commas or lines. */
   list = (name: string) => this.split(name, /[,\n]/);

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "@tanstack/react-router";
-import type { InvitationInfo, SessionInfo } from "../../../../src/server/api.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import { ApiError, request } from "../../api/client.js";
 import { projectHref } from "../../shell/project-href.js";
 import { Loaded } from "../../ui/states.js";
@@ -13,7 +13,7 @@ export function InvitationPage() {
   const { hash: token } = useLocation();
   const query = useQuery({
     queryKey: ["invitation", token],
-    queryFn: () => request<InvitationInfo>("POST", "/invitations/look-up", { body: { token } }),
+    queryFn: () => request("POST", "/invitations/look-up", { body: { token } }),
     staleTime: "static",
   });
   if (query.error instanceof ApiError && query.error.status === 404) {
@@ -33,10 +33,17 @@ export function InvitationPage() {
   );
 }
 
-function Acceptance({ token, email, role, projectName, hasAccount }: InvitationInfo & { token: string }) {
+function Acceptance({
+  token,
+  email,
+  role,
+  projectName,
+  hasAccount,
+}: ReplyOf<"/invitations/look-up", "POST"> & { token: string }) {
   const accept = async ({ optional, exact }: Entered) => {
-    const body = { token, name: optional("name"), password: exact("password") };
-    const { projects } = await request<SessionInfo>("POST", "/invitations/accept", { body });
+    const { projects } = await request("POST", "/invitations/accept", {
+      body: { token, name: optional("name"), password: exact("password") },
+    });
     const joined = projects.findLast(({ name }) => name === projectName);
     return joined ? projectHref(joined.id) : "/";
   };

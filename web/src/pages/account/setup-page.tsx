@@ -10,8 +10,9 @@ import { EmailField, NameField, NewPasswordField } from "./fields.js";
 async function makeOwner({ text, optional, exact }: Entered) {
   // The server prints the token inside a link, and people paste either.
   const token = text("token").replace(/^.*#/, "");
-  const body = { token, name: optional("name"), email: text("email"), password: exact("password") };
-  await request("POST", "/setup", { body });
+  await request("POST", "/setup", {
+    body: { token, name: optional("name"), email: text("email"), password: exact("password") },
+  });
   return "/";
 }
 

@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronUp, Split, Wrench } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import type { ComparisonRow } from "../../../../src/analysis/views/types.js";
-import type { ComparisonData } from "../../../../src/server/routes/trace-view.js";
+import type { ComparisonData } from "../../api/types.js";
 import { formatCount, plural } from "../../lib/format.js";
 import { useHotkeys } from "../../lib/hotkeys.js";
 import { Button, IconButton } from "../../ui/button.js";

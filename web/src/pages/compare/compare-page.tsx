@@ -1,6 +1,5 @@
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { ArrowLeftRight, SearchX } from "lucide-react";
-import type { ComparisonData } from "../../../../src/server/routes/trace-view.js";
 import { useApi } from "../../api/client.js";
 import { shortId } from "../../lib/format.js";
 import { mistakeOf, SearchLine } from "../../traces/search-line.js";
@@ -19,7 +18,7 @@ export function ComparePage() {
 }
 
 function TwoRuns({ a, b }: { a: string; b: string }) {
-  const query = useApi<ComparisonData>("/compare", { a, b });
+  const query = useApi("/compare", { a, b });
   const swap = (
     <Link to="/compare" search={{ a: b, b: a }} className="button">
       <ArrowLeftRight /> Swap

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { memo, type ReactNode, useMemo, useState } from "react";
 import type { ComparedStep, ComparisonRow } from "../../../../src/analysis/views/types.js";
-import type { ComparisonData } from "../../../../src/server/routes/trace-view.js";
 import type { StoredSummary } from "../../../../src/store/types.js";
+import type { ComparisonData } from "../../api/types.js";
 import { sentenceCase } from "../../lib/format.js";
 import { FoldButton } from "../../payload/fold-button.js";
 import { useEntry } from "../../traces/entries.js";

@@ -2,7 +2,7 @@ import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { CircleMinus, Flag, FlagOff, ListTree, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Report } from "../../../../src/evals/report.js";
-import type { Comparison } from "../../../../src/evals/statistics/comparison.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import { request, useApi, useWrite } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { Figure } from "../../charts/figure.js";
@@ -18,15 +18,7 @@ import { ComparisonCard } from "./comparison.js";
 import { BaselineBadge, commitOf, FAILED, metricOf, nameOf, PASSED, useExperimentParams } from "./experiment.js";
 import "./experiments.css";
 
-interface ExperimentDetail {
-  experiment: Report;
-  isBaseline: boolean;
-  baseline: Report | null;
-  comparison: Comparison | null;
-}
-
 const parent = <Link to="/experiments">Experiments</Link>;
-const pathOf = (id: string) => `/experiments/${encodeURIComponent(id)}`;
 
 export function ExperimentPage() {
   const { experimentId } = useParams({ from: "/app/experiments/$experimentId" });
@@ -35,7 +27,7 @@ export function ExperimentPage() {
 
 function Experiment({ id }: { id: string }) {
   const [params] = useExperimentParams();
-  const query = useApi<ExperimentDetail>(pathOf(id), { baseline: params.baseline }, { keepPrevious: true });
+  const query = useApi("/experiments/:id", { id, baseline: params.baseline }, { keepPrevious: true });
   if (!query.data) {
     return (
       <Page title="Experiment" parent={parent}>
@@ -65,11 +57,14 @@ function Experiment({ id }: { id: string }) {
   );
 }
 
-function Actions({ experiment: { id, trials }, isBaseline }: ExperimentDetail) {
+function Actions({ experiment: { id, trials }, isBaseline }: ReplyOf<"/experiments/:id">) {
   const navigate = useNavigate();
   const [isDeleting, setDeleting] = useState(false);
-  const mark = useWrite(() => request("PATCH", pathOf(id), { body: { isBaseline: !isBaseline } }));
-  const remove = () => request("DELETE", pathOf(id)).then(() => navigate({ to: "/experiments" }));
+  const mark = useWrite(() =>
+    request("PATCH", "/experiments/:id", { params: { id }, body: { isBaseline: !isBaseline } }),
+  );
+  const remove = () =>
+    request("DELETE", "/experiments/:id", { params: { id } }).then(() => navigate({ to: "/experiments" }));
   return (
     <>
       <Failure error={mark.error} />

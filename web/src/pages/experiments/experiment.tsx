@@ -11,7 +11,7 @@ export const experimentLink = (experimentId: string) =>
   ({ to: "/experiments/$experimentId", params: { experimentId } }) as const;
 
 export const useExperiments = (suite?: string, everyMs?: number) =>
-  useApi<{ experiments: ExperimentOutline[] }>("/experiments", { suite, limit: 1000 }, { everyMs });
+  useApi("/experiments", { suite, limit: 1000 }, { everyMs });
 
 export function useExperimentParams() {
   const params = useSearch({ from: "/app/experiments/$experimentId" });

@@ -3,10 +3,7 @@ import { ArrowRight, BellOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SpanError } from "../../../../core/model/index.js";
 import { isJsonObject, type Json } from "../../../../core/model/index.js";
-import type { SpanDetail } from "../../../../src/analysis/views/types.js";
-import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 import type { IssueExample } from "../../../../src/store/types.js";
-import { tracePath } from "../../api/address.js";
 import { useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { sentenceCase, shortId } from "../../lib/format.js";
@@ -53,9 +50,9 @@ interface ExampleCardProps {
 /** What went wrong in one run, and the way to its step. */
 export function ExampleCard({ example, falseAlarm }: ExampleCardProps) {
   const { summary, spanId, finding } = example;
-  const view = useApi<TracePageData>(tracePath(summary.id, "/view"));
+  const view = useApi("/traces/:id/view", { id: summary.id });
   const isThrownInSpan = finding === null && spanId !== null;
-  const step = useApi<SpanDetail>(tracePath(summary.id, "/view/span"), { span: spanId }, { enabled: isThrownInSpan });
+  const step = useApi("/traces/:id/view/span", { id: summary.id, span: spanId }, { enabled: isThrownInSpan });
   const error = spanId === null ? view.data?.header.error : step.data?.span.error;
   const position = summary.findings.findIndex((one) => one.spanId === spanId && one.message === finding?.message);
   const link = traceLink(summary.id, spanId);

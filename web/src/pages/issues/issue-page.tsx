@@ -1,9 +1,10 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { ArrowRight } from "lucide-react";
-import type { Issue, IssueDetail, Settings } from "../../../../src/server/api.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import type { Count } from "../../../../src/store/types.js";
 import { ApiError, useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
+import type { Issue } from "../../api/types.js";
 import { Chart } from "../../charts/chart.js";
 import { Figure } from "../../charts/figure.js";
 import { Ranking } from "../../charts/ranking.js";
@@ -29,7 +30,6 @@ import { CameBack, ISSUE_LOOKS, StatusButtons } from "./status.js";
 import { LIVE_MS, useSetStatus } from "./use-issues.js";
 
 const parent = <Link to="/issues">Issues</Link>;
-const pathOf = (id: string) => `/issues/${encodeURIComponent(id)}`;
 
 export function IssuePage() {
   const { issueId } = useParams({ from: "/app/issues/$issueId" });
@@ -39,7 +39,7 @@ export function IssuePage() {
 function IssueView({ issueId }: { issueId: string }) {
   // Kept here, so that the mark which empties an issue can still be undone.
   const falseAlarm = useFalseAlarm();
-  const query = useApi<IssueDetail>(pathOf(issueId), undefined, { everyMs: LIVE_MS });
+  const query = useApi("/issues/:id", { id: issueId }, { everyMs: LIVE_MS });
   const error = useLastError(query);
   const isGone = error instanceof ApiError && error.status === 404;
   if (query.data && !isGone) return <Details {...query.data} falseAlarm={falseAlarm} />;
@@ -79,7 +79,7 @@ function Marked({ falseAlarm: { error, isSuccess, variables, mutate } }: FalseAl
   );
 }
 
-function Details({ issue, examples, falseAlarm }: IssueDetail & FalseAlarmProps) {
+function Details({ issue, examples, falseAlarm }: ReplyOf<"/issues/:id"> & FalseAlarmProps) {
   const { example: chosen } = useSearch({ from: "/app/issues/$issueId" });
   const example = examples.find(({ summary }) => summary.id === chosen) ?? examples[0];
   const change = useSetStatus();
@@ -149,7 +149,7 @@ function History({ issue: { id, firstSeen, lastSeen, severity }, q }: { issue: I
   const quietMs = Date.now() - lastSeen;
   const to = hourAfter(quietMs > 0 && quietMs < Math.max(14 * DAY_MS, lastSeen - firstSeen) ? Date.now() : lastSeen);
   const range = { from: Math.max(0, Math.min(firstSeen, to - DAY_MS)), to };
-  const query = useApi<IssueDetail>(pathOf(id), range, { everyMs: LIVE_MS, keepPrevious: true });
+  const query = useApi("/issues/:id", { id, ...range }, { everyMs: LIVE_MS, keepPrevious: true });
   const color = severity === "error" ? "var(--chart-error)" : "var(--chart-warning)";
   return (
     <Card title="Trend">
@@ -205,7 +205,7 @@ function Affected({ issue, q }: { issue: Issue; q: string }) {
 }
 
 function Grouping({ issue: { detector } }: { issue: Issue }) {
-  const known = useApi<Settings>("/settings").data?.detectorCatalog.find(({ name }) => name === detector);
+  const known = useApi("/settings").data?.detectorCatalog.find(({ name }) => name === detector);
   const { isOwner } = usePermissions();
   return (
     <Card title={sentenceCase(detector)}>

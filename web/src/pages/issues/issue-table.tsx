@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import type { Issue } from "../../../../src/server/api.js";
+import type { Issue } from "../../api/types.js";
 import { Sparkline } from "../../charts/sparkline.js";
 import { formatStretch } from "../../charts/time-labels.js";
 import { formatCount, formatPercent, plural, sentenceCase } from "../../lib/format.js";

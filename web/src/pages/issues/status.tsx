@@ -1,5 +1,5 @@
 import { Check, CircleDot, EyeOff, RotateCcw } from "lucide-react";
-import type { Issue, IssueStatus } from "../../../../src/server/api.js";
+import type { Issue, IssueStatus } from "../../api/types.js";
 import { formatDateTime } from "../../lib/format.js";
 import { Badge, type Look } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";

@@ -1,5 +1,5 @@
-import type { IssueList, IssueStatus } from "../../../../src/server/api.js";
 import { request, useApi, useWrite } from "../../api/client.js";
+import type { IssueStatus } from "../../api/types.js";
 import type { TimeRange } from "../../charts/time-range.js";
 
 export const LIVE_MS = 5000;
@@ -8,10 +8,10 @@ export const MOST_ISSUES = 1000;
 
 export function useIssues(status: IssueStatus, { from, to }: TimeRange, isLive = true) {
   const options = { everyMs: isLive ? LIVE_MS : undefined, keepPrevious: true };
-  return useApi<IssueList>("/issues", { status, from, to, limit: MOST_ISSUES }, options);
+  return useApi("/issues", { status, from, to, limit: MOST_ISSUES }, options);
 }
 
 export const useSetStatus = () =>
   useWrite(async ({ ids, status }: { ids: string[]; status: IssueStatus }) => {
-    for (const id of ids) await request("PATCH", `/issues/${encodeURIComponent(id)}`, { body: { status } });
+    for (const id of ids) await request("PATCH", "/issues/:id", { params: { id }, body: { status } });
   });

@@ -81,13 +81,9 @@ function Dashboard({ range: chosen, newest }: { range: TimeRange; newest: number
   const by = DIMENSIONS.find((dimension) => dimension === params.by);
   // All time ends with the newest run, or old runs would be a sliver at the left of an empty chart.
   const asked = chosen.preset === "all" ? { to: hourAfter(newest) } : { from: chosen.from, to: chosen.to };
-  const query = useApi<Overview>(
-    "/overview",
-    { ...asked, by, points: POINTS },
-    { everyMs: LIVE_MS, keepPrevious: true },
-  );
+  const query = useApi("/overview", { ...asked, by, points: POINTS }, { everyMs: LIVE_MS, keepPrevious: true });
   const earlier = rangeBefore(chosen);
-  const before = useApi<Overview>("/overview", { ...earlier, points: POINTS }, { enabled: earlier !== undefined });
+  const before = useApi("/overview", { ...earlier, points: POINTS }, { enabled: earlier !== undefined });
   useRowKeys();
   // The server widens a long range to whole days, and a link must find the runs that it counted.
   const range = { from: chosen.from && query.data?.from, to: chosen.to && query.data?.to };

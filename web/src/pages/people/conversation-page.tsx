@@ -3,9 +3,7 @@ import { Search, Wrench } from "lucide-react";
 import { useCallback, useState } from "react";
 import { readMessages, readRequest, readResponse } from "../../../../core/dialects/index.js";
 import type { Json } from "../../../../core/model/index.js";
-import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 import type { StoredSummary } from "../../../../src/store/types.js";
-import { tracePath } from "../../api/address.js";
 import { useApi } from "../../api/client.js";
 import { formatCost, formatDateTime, formatDuration, plural, sentenceCase } from "../../lib/format.js";
 import { Payload } from "../../payload/payload.js";
@@ -59,11 +57,7 @@ function Turn({ run }: { run: StoredSummary }) {
     return () => observer.disconnect();
   }, []);
   const revision = `${run.status} ${run.spanCount}`;
-  const { data, error } = useApi<TracePageData>(
-    tracePath(run.id, "/view"),
-    { part: "start" },
-    { revision, enabled: isSeen },
-  );
+  const { data, error } = useApi("/traces/:id/view", { id: run.id, part: "start" }, { revision, enabled: isSeen });
   const lastReply = data?.complete
     ? data.firstEntries.findLast((entry) => entry.kind === "reply" && entry.text)
     : undefined;

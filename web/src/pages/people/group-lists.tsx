@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { MessagesSquare, Users } from "lucide-react";
 import type { ReactNode } from "react";
-import type { GroupPage, RunGroup } from "../../../../src/store/types.js";
+import type { RunGroup } from "../../../../src/store/types.js";
 import { usePaged } from "../../api/paged.js";
 import { formatCompact, formatCost, formatCount } from "../../lib/format.js";
 import { conversationLink, userLink } from "../../traces/links.js";
@@ -41,14 +41,14 @@ export function UsersPage() {
 interface GroupsProps {
   title: string;
   one: string;
-  path: string;
+  path: "/conversations" | "/users";
   linkOf: typeof conversationLink | typeof userLink;
   /** The empty state. */
   children: ReactNode;
 }
 
 function Groups({ title, one, path, linkOf, children }: GroupsProps) {
-  const query = usePaged<GroupPage>(path, {}, LIVE_MS);
+  const query = usePaged(path, {}, LIVE_MS);
   const count = (runs: number, tone: string) => (
     <span className={runs > 0 ? "toned" : "muted"} data-tone={tone}>
       {formatCount(runs)}

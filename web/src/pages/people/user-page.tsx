@@ -1,7 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Search, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { userPath } from "../../api/address.js";
 import { request } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { filter, searchLink } from "../../traces/links.js";
@@ -19,7 +18,7 @@ export function UserPage() {
   const query = useTraces(q);
   const navigate = useNavigate();
   const [isDeleting, setDeleting] = useState(false);
-  const remove = () => request("DELETE", userPath(id)).then(() => navigate({ to: "/users" }));
+  const remove = () => request("DELETE", "/users/:id", { params: { id } }).then(() => navigate({ to: "/users" }));
   const actions = (
     <>
       <Link {...searchLink(q)} className="button">

@@ -2,7 +2,7 @@ import { useLocation } from "@tanstack/react-router";
 import { ChevronDown } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { DetectorSettings } from "../../../../src/analysis/settings.js";
-import type { Settings } from "../../../../src/server/api.js";
+import type { Settings } from "../../api/types.js";
 import { sentenceCase } from "../../lib/format.js";
 import { Badge } from "../../ui/badge.js";
 import { SelectField, TextField } from "../../ui/form.js";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { isJsonObject, type JsonObject, parseJson } from "../../../../core/model/index.js";
-import type { Scoring } from "../../../../src/server/api.js";
+import type { Scoring } from "../../api/types.js";
 import { Badge } from "../../ui/badge.js";
 import { SelectField, TextArea, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";

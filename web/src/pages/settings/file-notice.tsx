@@ -1,4 +1,4 @@
-import type { FileSection } from "../../../../src/server/api.js";
+import type { FileSection } from "../../api/types.js";
 import { Sentence } from "../../ui/sentence.js";
 import { Notice } from "../../ui/states.js";
 

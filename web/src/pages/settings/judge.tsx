@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { RotateCcw, Trash2, Zap } from "lucide-react";
-import type { Scoring } from "../../../../src/server/api.js";
 import { request, useApi, useWrite } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
+import type { Scoring } from "../../api/types.js";
 import { formatCost, formatCount, formatDateTime, plural, shortId, tidy } from "../../lib/format.js";
 import { traceLink } from "../../traces/links.js";
 import { Button } from "../../ui/button.js";
@@ -31,7 +31,7 @@ const PROVIDERS = {
 
 export function JudgeSection() {
   return (
-    <Loaded query={useApi<Scoring>("/scoring", undefined, { everyMs: LIVE_MS })}>
+    <Loaded query={useApi("/scoring", undefined, { everyMs: LIVE_MS })}>
       {(scoring) => (
         <>
           <JudgeCard judge={scoring.judge} />
@@ -55,7 +55,7 @@ const saveJudge = ({ text, optional, ticked }: Entered) =>
 
 function JudgeCard({ judge }: Pick<Scoring, "judge">) {
   const [provider, ...model] = judge?.model.split(":") ?? [];
-  const test = useWrite(() => request<{ model: string }>("POST", "/scoring/test"));
+  const test = useWrite(() => request("POST", "/scoring/test"));
   const actions = judge && (
     <>
       <Button icon={Zap} busy={test.isPending} onClick={() => test.mutate()}>

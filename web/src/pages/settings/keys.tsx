@@ -1,7 +1,8 @@
 import { useState } from "react";
-import type { ApiKey, KeyList, KeyScope, NewKey } from "../../../../src/server/api.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import { request, useApi } from "../../api/client.js";
 import { useSession } from "../../api/session.js";
+import type { ApiKey } from "../../api/types.js";
 import { Badge } from "../../ui/badge.js";
 import { SelectField, TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
@@ -12,14 +13,16 @@ import { AddButton, RemoveButton } from "./dialog-buttons.js";
 import { Item, Items } from "./items.js";
 import { SecretDialog } from "./secret-dialog.js";
 
-const SCOPES: Record<KeyScope, string> = { ingest: "Sends traces and scores", read: "Reads traces and issues" };
+const SCOPES: Record<ApiKey["scope"], string> = { ingest: "Sends traces and scores", read: "Reads traces and issues" };
 
 export function KeysSection() {
-  const query = useApi<KeyList>("/keys");
-  const [made, setMade] = useState<NewKey>();
+  const query = useApi("/keys");
+  const [made, setMade] = useState<ReplyOf<"/keys", "POST">>();
   const isOpenToAll = useSession().data?.state === "local" && query.data?.keys.length === 0;
-  const create = async ({ text }: Entered) =>
-    setMade(await request<NewKey>("POST", "/keys", { body: { name: text("name"), scope: text("scope") } }));
+  const create = async ({ text, choice }: Entered) =>
+    setMade(
+      await request("POST", "/keys", { body: { name: text("name"), scope: choice("scope", ["ingest", "read"]) } }),
+    );
   const add = (
     <AddButton title="New key" action="Make the key" write={create}>
       <TextField label="Name" name="name" placeholder="e.g. production" maxLength={100} autoComplete="off" required />
@@ -71,7 +74,7 @@ function KeyItem({ apiKey: { id, name, hint, scope, createdAt, revokedAt } }: { 
           label={`Revoke ${name}`}
           title="Revoke this key?"
           action="Revoke the key"
-          write={() => request("DELETE", `/keys/${id}`)}
+          write={() => request("DELETE", "/keys/:id", { params: { id } })}
         >
           <p>
             Whatever uses <b>{name}</b> is refused from now on. This cannot be undone.

@@ -1,9 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
-import type { Invitation, Member, MemberList, NewInvitation, Role } from "../../../../src/server/api.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import { request, useApi } from "../../api/client.js";
 import { useSession } from "../../api/session.js";
+import type { Invitation, Member } from "../../api/types.js";
 import { formatDateTime, sentenceCase } from "../../lib/format.js";
 import { Badge } from "../../ui/badge.js";
 import { RadioGroup } from "../../ui/form.js";
@@ -15,15 +16,21 @@ import { AddButton, EditButton, RemoveButton } from "./dialog-buttons.js";
 import { Item, Items } from "./items.js";
 import { SecretDialog } from "./secret-dialog.js";
 
-const ROLES: { value: Role; label: string; hint: string }[] = [
+const ROLES: { value: Member["role"]; label: string; hint: string }[] = [
   { value: "viewer", label: "Viewer", hint: "Reads everything, and changes nothing." },
   { value: "member", label: "Member", hint: "Also resolves issues, adds scores and deletes traces." },
   { value: "owner", label: "Owner", hint: "Also changes settings, makes keys and invites people." },
 ];
 
+const roleIn = ({ choice }: Entered) =>
+  choice(
+    "role",
+    ROLES.map(({ value }) => value),
+  );
+
 export function PeopleSection() {
   const isLocal = useSession().data?.state === "local";
-  const query = useApi<MemberList>("/members", undefined, { enabled: !isLocal });
+  const query = useApi("/members", undefined, { enabled: !isLocal });
   if (!isLocal) return <Loaded query={query}>{(list) => <Team {...list} />}</Loaded>;
   const start = (
     <Link to="/setup" className="button" data-variant="primary">
@@ -39,12 +46,10 @@ export function PeopleSection() {
   );
 }
 
-function Team({ members, invitations }: MemberList) {
-  const [made, setMade] = useState<NewInvitation>();
-  const invite = async ({ text }: Entered) =>
-    setMade(
-      await request<NewInvitation>("POST", "/invitations", { body: { email: text("email"), role: text("role") } }),
-    );
+function Team({ members, invitations }: ReplyOf<"/members">) {
+  const [made, setMade] = useState<ReplyOf<"/invitations", "POST">>();
+  const invite = async (entered: Entered) =>
+    setMade(await request("POST", "/invitations", { body: { email: entered.text("email"), role: roleIn(entered) } }));
   const add = (
     <AddButton title="Invite someone" action="Make the link" write={invite}>
       <EmailField autoComplete="off" hint="Tellwatch sends no e-mail. It gives you a link to pass on." />
@@ -80,7 +85,7 @@ function Team({ members, invitations }: MemberList) {
 function MemberItem({ member: { id, name, email, role }, isLastOwner }: { member: Member; isLastOwner: boolean }) {
   const isSelf = useSession().data?.person?.id === id;
   const remove = async () => {
-    await request("DELETE", `/members/${id}`);
+    await request("DELETE", "/members/:id", { params: { id } });
     if (isSelf) location.assign("/");
   };
   return (
@@ -92,7 +97,7 @@ function MemberItem({ member: { id, name, email, role }, isLastOwner }: { member
           <EditButton
             label={`Change the role of ${name}`}
             title={`The role of ${name}`}
-            write={({ text }) => request("PATCH", `/members/${id}`, { body: { role: text("role") } })}
+            write={(entered) => request("PATCH", "/members/:id", { params: { id }, body: { role: roleIn(entered) } })}
           >
             <RadioGroup label="Role" name="role" choices={ROLES} defaultValue={role} />
           </EditButton>
@@ -119,7 +124,7 @@ function InvitationItem({ id, email, role, expiresAt }: Invitation) {
         label={`Withdraw the invitation of ${email}`}
         title="Withdraw this invitation?"
         action="Withdraw"
-        write={() => request("DELETE", `/invitations/${id}`)}
+        write={() => request("DELETE", "/invitations/:id", { params: { id } })}
       >
         <p>
           The link for <b>{email}</b> stops working.

@@ -1,5 +1,5 @@
-import type { Overview, Settings } from "../../../../src/server/api.js";
 import { useApi } from "../../api/client.js";
+import type { Settings } from "../../api/types.js";
 import { presetRange } from "../../charts/time-range.js";
 import { plural } from "../../lib/format.js";
 import { tokensOf } from "../../traces/tokens.js";
@@ -29,7 +29,7 @@ export function PricesSection({ settings: { prices } }: { settings: Settings }) 
     const price = Object.fromEntries(RATES.map(({ name }) => [name, entered.number(name)]));
     return saveSettings({ prices: { ...without(replaced), [entered.text("model")]: price } });
   };
-  const models = useApi<Overview>("/overview", { from: presetRange("30d").from }).data?.models ?? [];
+  const models = useApi("/overview", { from: presetRange("30d").from }).data?.models ?? [];
   const unpriced = models.filter(
     (model) =>
       tokensOf(model) !== null && (model.costUsd === null || model.costIsPartial) && !Object.hasOwn(prices, model.name),

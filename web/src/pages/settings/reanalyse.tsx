@@ -7,7 +7,7 @@ import { Card } from "../../ui/page.js";
 import { Done, Failure } from "../../ui/states.js";
 
 export function ReanalyseCard() {
-  const reanalyse = useWrite(() => request<{ queued: number }>("POST", "/reanalyze"));
+  const reanalyse = useWrite(() => request("POST", "/reanalyze"));
   if (!usePermissions().canWrite) return null;
   return (
     <Card

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Settings } from "../../../../src/server/api.js";
 import { request } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
+import type { Settings } from "../../api/types.js";
 import { Button } from "../../ui/button.js";
 import { CodeBlock } from "../../ui/copy.js";
 import { Checkbox, RadioGroup, TextArea, TextField } from "../../ui/form.js";
@@ -101,7 +101,7 @@ export function RedactionSection({ settings: { redaction, hasFingerprintKey } }:
 
 function Trial() {
   const trial = useMutation({
-    mutationFn: ({ exact }: Entered) => request<{ text: string }>("POST", "/redact", { body: { text: exact("text") } }),
+    mutationFn: ({ exact }: Entered) => request("POST", "/redact", { body: { text: exact("text") } }),
   });
   return (
     <Card title="Try it" description="See what the saved policy makes of some text or JSON. Nothing is stored.">

@@ -1,10 +1,9 @@
 import { Link } from "@tanstack/react-router";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Settings, TraceList } from "../../../../src/server/api.js";
-import { userPath } from "../../api/address.js";
 import { request, useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
+import type { Settings } from "../../api/types.js";
 import { useDebounced } from "../../lib/debounced.js";
 import { plural } from "../../lib/format.js";
 import { searchLink } from "../../traces/links.js";
@@ -60,7 +59,7 @@ export function RetentionSection({ settings: { retentionDays } }: { settings: Se
 /** Warns, before it is saved, of a limit that stored traces are already past. */
 function Doomed({ days }: { days: number }) {
   const q = `before:${useDebounced(days)}d`;
-  if (!useApi<TraceList>("/traces", { q, limit: 1 }, { keepPrevious: true }).data?.traces.length) return null;
+  if (!useApi("/traces", { q, limit: 1 }, { keepPrevious: true }).data?.traces.length) return null;
   return (
     <Notice tone="warning">
       <p>
@@ -77,7 +76,7 @@ function Doomed({ days }: { days: number }) {
 function UserDeletion() {
   const [deleted, setDeleted] = useState<number>();
   const remove = async ({ text }: Entered) => {
-    setDeleted((await request<{ deleted: number }>("DELETE", userPath(text("user")))).deleted);
+    setDeleted((await request("DELETE", "/users/:id", { params: { id: text("user") } })).deleted);
   };
   return (
     <Card title="One user's traces" description="For when a user of your agent asks to be forgotten.">

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useState } from "react";
 import type { Rule } from "../../../../src/analysis/rules.js";
-import type { Settings } from "../../../../src/server/api.js";
+import type { Settings } from "../../api/types.js";
 import { plural } from "../../lib/format.js";
 import { SEVERITY_LOOKS } from "../../ui/badge.js";
 import { SelectField, TextArea, TextField } from "../../ui/form.js";

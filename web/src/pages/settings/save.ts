@@ -1,6 +1,6 @@
-import type { ScoringChange } from "../../../../src/server/api.js";
+import type { BodyOf } from "../../../../src/server/api.js";
 import { request } from "../../api/client.js";
 
-export const saveSettings = (sections: object) => request("PATCH", "/settings", { body: sections });
+export const saveSettings = (body: BodyOf<"/settings", "PATCH">) => request("PATCH", "/settings", { body });
 
-export const saveScoring = (body: ScoringChange) => request("PATCH", "/scoring", { body });
+export const saveScoring = (body: BodyOf<"/scoring", "PATCH">) => request("PATCH", "/scoring", { body });

@@ -1,9 +1,9 @@
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Lock } from "lucide-react";
 import type { ComponentType } from "react";
-import type { FileSection, Settings } from "../../../../src/server/api.js";
 import { useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
+import type { FileSection, Settings } from "../../api/types.js";
 import { NotFound } from "../../shell/not-found.js";
 import { Page } from "../../ui/page.js";
 import { Empty, Loaded, Notice } from "../../ui/states.js";
@@ -25,7 +25,7 @@ import "./settings.css";
 /** `headings` are those of the config file that set what the section edits. */
 function withSettings(Section: ComponentType<{ settings: Settings }>, ...headings: FileSection[]) {
   return () => (
-    <Loaded query={useApi<Settings>("/settings")}>
+    <Loaded query={useApi("/settings")}>
       {(settings) => (
         <>
           <FileNotice sections={headings.filter((heading) => settings.fromFile.includes(heading))} />

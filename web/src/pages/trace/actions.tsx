@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { Download, FlaskConical, GitCompareArrows, MessageSquarePlus, Sparkles } from "lucide-react";
 import { useState } from "react";
-import { tracePath } from "../../api/address.js";
 import { apiUrl, projectId } from "../../api/client.js";
 import { usePermissions, useSession } from "../../api/session.js";
 import { filter } from "../../traces/links.js";
@@ -35,7 +34,7 @@ export function Actions() {
       <Link to="/compare" search={{ a: trace.id, q: filter("agent", trace.header.name) }} className="button">
         <GitCompareArrows /> <span className="action-label">Compare</span>
       </Link>
-      <a href={apiUrl(tracePath(trace.id, "/download"))} className="button" download>
+      <a href={apiUrl("/traces/:id/download", { id: trace.id })} className="button" download>
         <Download /> <span className="action-label">Download</span>
       </a>
       <Button icon={FlaskConical} variant="primary" onClick={() => setDialog("test")}>

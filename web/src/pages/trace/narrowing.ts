@@ -1,6 +1,5 @@
 import { useMemo } from "react";
-import type { Matches, SpanRow } from "../../../../src/analysis/views/types.js";
-import { tracePath } from "../../api/address.js";
+import type { SpanRow } from "../../../../src/analysis/views/types.js";
 import { useApi } from "../../api/client.js";
 import type { Extent } from "./time-axis.js";
 import { useTrace } from "./trace-state.js";
@@ -9,9 +8,9 @@ import { useTrace } from "./trace-state.js";
 export function useNarrowing() {
   const { trace, search } = useTrace();
   const { find, from, to } = search;
-  const query = useApi<Matches>(
-    tracePath(trace.id, "/view/matches"),
-    { text: find },
+  const query = useApi(
+    "/traces/:id/view/matches",
+    { id: trace.id, text: find },
     { revision: trace.revision, enabled: Boolean(find), keepPrevious: true },
   );
   const matches = find ? query.data : undefined;

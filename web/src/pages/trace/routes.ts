@@ -1,5 +1,4 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { tracePath } from "../../api/address.js";
 import { apiQuery, queryClient } from "../../api/client.js";
 import { textParams } from "../../lib/search-params.js";
 import { appRoute } from "../../shell/routes.js";
@@ -12,7 +11,7 @@ export const traceRoutes = [
     loaderDeps: ({ search }) => ({ id: search.id }),
     // Not awaited: the data and the page's code load side by side.
     loader: ({ params, deps }) => {
-      queryClient.prefetchQuery(apiQuery(tracePath(deps.id ?? params.segment, "/view"), { part: "start" }));
+      queryClient.prefetchQuery(apiQuery("/traces/:id/view", { id: deps.id ?? params.segment, part: "start" }));
     },
     component: lazyRouteComponent(() => import("./trace-page.js"), "TracePage"),
   }),

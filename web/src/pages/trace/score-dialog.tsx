@@ -1,5 +1,4 @@
 import { type SubmitEvent, useState } from "react";
-import { tracePath } from "../../api/address.js";
 import { request, useWrite } from "../../api/client.js";
 import { Button } from "../../ui/button.js";
 import { Dialog, DialogActions } from "../../ui/dialog.js";
@@ -13,7 +12,8 @@ export function ScoreDialog({ onClose }: { onClose: () => void }) {
   const [form, setForm] = useState({ comment: "", name: "quality", value: "", isOnStep: false });
   const spanId = form.isOnStep ? step?.id : undefined;
   const save = useWrite(() =>
-    request("POST", tracePath(trace.id, "/scores"), {
+    request("POST", "/traces/:id/scores", {
+      params: { id: trace.id },
       body: {
         spanId,
         comment: form.comment.trim() || undefined,

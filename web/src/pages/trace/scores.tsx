@@ -1,6 +1,5 @@
 import { Trash2 } from "lucide-react";
 import type { Score } from "../../../../src/store/types.js";
-import { tracePath } from "../../api/address.js";
 import { request, useApi, useWrite } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { formatScore } from "../../lib/format.js";
@@ -15,8 +14,8 @@ import { useTrace } from "./trace-state.js";
 const REFRESH_MS = 15_000;
 
 export function useScores(): Score[] {
-  const path = tracePath(useTrace().trace.id, "/scores");
-  return useApi<{ scores: Score[] }>(path, {}, { everyMs: REFRESH_MS }).data?.scores ?? [];
+  const { id } = useTrace().trace;
+  return useApi("/traces/:id/scores", { id }, { everyMs: REFRESH_MS }).data?.scores ?? [];
 }
 
 /** The scores and notes of one span, or of the whole run. */
@@ -24,7 +23,9 @@ export function Scores({ spanId }: { spanId?: string }) {
   const { trace, goTo } = useTrace();
   const { canWrite } = usePermissions();
   const scores = useScores().filter((score) => spanId === undefined || score.spanId === spanId);
-  const remove = useWrite((id: string) => request("DELETE", tracePath(trace.id, `/scores/${encodeURIComponent(id)}`)));
+  const remove = useWrite((scoreId: string) =>
+    request("DELETE", "/traces/:id/scores/:scoreId", { params: { id: trace.id, scoreId } }),
+  );
   if (scores.length === 0) return null;
   return (
     <Section title="Scores and notes">

@@ -1,5 +1,5 @@
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
-import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
+import type { TracePageData } from "../../api/types.js";
 
 /** A stretch of the axis. */
 export type Extent = [from: number, to: number];

@@ -1,6 +1,6 @@
 import type { Anchor, SpanRow } from "../../../../src/analysis/views/types.js";
-import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
 import type { StoredFinding } from "../../../../src/store/types.js";
+import type { TracePageData } from "../../api/types.js";
 import { worstFirst } from "../../traces/outcome.js";
 import { type TimeAxis, timeAxisOf } from "./time-axis.js";
 

@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { useMemo } from "react";
-import type { TracePageData } from "../../../../src/server/routes/trace-view.js";
-import { tracePath } from "../../api/address.js";
 import { ApiError, apiQuery, useApi } from "../../api/client.js";
+import type { TracePageData } from "../../api/types.js";
 import { shortId } from "../../lib/format.js";
 import { Badge } from "../../ui/badge.js";
 import { CopyButton } from "../../ui/copy.js";
@@ -35,15 +34,14 @@ export function TracePage() {
 
 /** The first screen is drawn from the trace's start, and the rest of a long trace follows. */
 function OneTrace({ id }: { id: string }) {
-  const path = tracePath(id, "/view");
   const start = useQuery({
-    ...apiQuery<TracePageData>(path, { part: "start" }),
+    ...apiQuery("/traces/:id/view", { id, part: "start" }),
     refetchInterval: ({ state }) => pollingMs(state.data?.summary),
   });
   const isLong = start.data?.complete === false;
-  const whole = useApi<TracePageData>(
-    path,
-    { part: "whole" },
+  const whole = useApi(
+    "/traces/:id/view",
+    { id, part: "whole" },
     { revision: start.data?.revision ?? "", enabled: isLong },
   );
   const data = (isLong && whole.data) || start.data;

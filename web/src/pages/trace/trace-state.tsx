@@ -2,7 +2,6 @@ import { useNavigate, useRouter, useSearch } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import type { Place } from "../../../../core/conversation/index.js";
 import type { ValueDetail } from "../../../../src/analysis/views/types.js";
-import { tracePath } from "../../api/address.js";
 import { useApi } from "../../api/client.js";
 import { useNarrowScreen } from "../../lib/narrow-screen.js";
 import { type Params, queryString } from "../../lib/search-params.js";
@@ -58,9 +57,9 @@ function useTraceState(trace: TraceModel) {
     setSearch({ span: undefined, value: undefined });
     setOpening(next);
   };
-  const origin = useApi<ValueDetail>(
-    tracePath(trace.id, "/view/value"),
-    { value: selection.value },
+  const origin = useApi(
+    "/traces/:id/view/value",
+    { id: trace.id, value: selection.value },
     { revision: trace.revision, enabled: selection.value != null },
   );
   const view = (["tree", "graph"] as const).find((name) => name === search.view) ?? ("transcript" as const);

@@ -2,7 +2,7 @@ import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { CalendarClock, Download, GitCompareArrows, SearchX } from "lucide-react";
 import { useState } from "react";
 import type { StoredSummary } from "../../../../src/store/types.js";
-import { apiUrl, queryClient } from "../../api/client.js";
+import { apiUrl, queryClient, readsOf } from "../../api/client.js";
 import { FirstTrace } from "../../traces/first-trace.js";
 import { searchLink } from "../../traces/links.js";
 import { mistakeOf, SearchLine } from "../../traces/search-line.js";
@@ -19,7 +19,7 @@ const EXPORTS = [
   ["jsonl", "Traces, as JSON Lines"],
   ["csv", "Summaries, as CSV"],
   ["chat", "Chat fine-tuning data"],
-];
+] as const;
 
 export function TracesPage() {
   const { q = "" } = useSearch({ from: "/app/traces" });
@@ -41,7 +41,7 @@ export function TracesPage() {
   const isLive = !isPaused && older.length === 0;
   const toggleLive = () => {
     setPaused(isLive);
-    if (older.length > 0) queryClient.resetQueries({ queryKey: ["/traces"] });
+    if (older.length > 0) queryClient.resetQueries(readsOf("/traces"));
   };
   const [a, b] = picked;
   const picker: Column<StoredSummary> = {

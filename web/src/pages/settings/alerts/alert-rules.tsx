@@ -1,6 +1,7 @@
 import { useState } from "react";
-import type { AlertRule, Alerts, Channel } from "../../../../../src/server/api.js";
+import type { BodyOf } from "../../../../../src/server/api.js";
 import { request } from "../../../api/client.js";
+import type { AlertRule, Alerts, Channel } from "../../../api/types.js";
 import { formatCost, formatDuration, formatPercent, plural, tidy } from "../../../lib/format.js";
 import { Badge } from "../../../ui/badge.js";
 import { Checkbox, SelectField, TextField } from "../../../ui/form.js";
@@ -29,20 +30,22 @@ function sentenceOf(condition: Condition): string {
   return `${label} is above ${format(condition.threshold)} over ${plural(condition.windowMinutes, "minute")}${agent}`;
 }
 
-function ruleOf({ text, optional, number, all, ticked }: Entered) {
+function ruleOf({ text, optional, number, all, ticked, choice }: Entered): BodyOf<"/alerts/rules", "POST"> {
   if (!ticked("channels")) throw new Error("Choose at least one channel.");
-  const type = text("type") as Condition["type"];
-  const details =
-    type === "issue"
-      ? { severity: text("severity") }
-      : {
-          threshold: tidy((number("threshold") ?? 0) * THRESHOLDS[type].scale),
-          windowMinutes: number("windowMinutes"),
-          minRuns: number("minRuns"),
-        };
+  const type = choice("type", ["issue", "error-rate", "finding-rate", "p95-latency", "spend"]);
+  const agent = optional("agent");
   return {
     name: text("name"),
-    condition: { type, agent: optional("agent"), ...details },
+    condition:
+      type === "issue"
+        ? { type, agent, severity: choice("severity", ["error", "warning", "info"]) }
+        : {
+            type,
+            agent,
+            threshold: tidy((number("threshold") ?? 0) * THRESHOLDS[type].scale),
+            windowMinutes: number("windowMinutes"),
+            minRuns: number("minRuns"),
+          },
     channels: all("channels"),
     enabled: !ticked("paused"),
     notifyResolved: ticked("notifyResolved"),
@@ -77,7 +80,7 @@ export function AlertRulesCard({ rules, channels }: Alerts) {
 }
 
 function RuleItem({ rule, channels }: { rule: AlertRule; channels: Channel[] }) {
-  const path = `/alerts/rules/${rule.id}`;
+  const params = { id: rule.id };
   const targets = channels.filter(({ id }) => rule.channels.includes(id)).map(({ name }) => name);
   const title = (
     <>
@@ -89,11 +92,15 @@ function RuleItem({ rule, channels }: { rule: AlertRule; channels: Channel[] }) 
       <EditButton
         label={`Edit ${rule.name}`}
         title="Edit the alert"
-        write={async (entered) => request("PUT", path, { body: ruleOf(entered) })}
+        write={async (entered) => request("PUT", "/alerts/rules/:id", { params, body: ruleOf(entered) })}
       >
         <RuleFields rule={rule} channels={channels} />
       </EditButton>
-      <RemoveButton label={`Remove ${rule.name}`} title="Remove this alert?" write={() => request("DELETE", path)}>
+      <RemoveButton
+        label={`Remove ${rule.name}`}
+        title="Remove this alert?"
+        write={() => request("DELETE", "/alerts/rules/:id", { params })}
+      >
         <p>
           <b>{rule.name}</b> then alerts no one.
         </p>

@@ -1,4 +1,3 @@
-import type { Alerts } from "../../../../../src/server/api.js";
 import { useApi } from "../../../api/client.js";
 import { Loaded } from "../../../ui/states.js";
 import { AlertRulesCard } from "./alert-rules.js";
@@ -9,7 +8,7 @@ const LIVE_MS = 5000;
 
 export function AlertsSection() {
   return (
-    <Loaded query={useApi<Alerts>("/alerts", undefined, { everyMs: LIVE_MS })}>
+    <Loaded query={useApi("/alerts", undefined, { everyMs: LIVE_MS })}>
       {(alerts) => (
         <>
           <ChannelsCard channels={alerts.channels} />

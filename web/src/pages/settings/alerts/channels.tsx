@@ -1,8 +1,9 @@
 import { Send } from "lucide-react";
 import { useState } from "react";
-import type { Channel, SavedChannel } from "../../../../../src/server/api.js";
+import type { ReplyOf } from "../../../../../src/server/api.js";
 import { request, useWrite } from "../../../api/client.js";
 import { usePermissions } from "../../../api/session.js";
+import type { Channel } from "../../../api/types.js";
 import { Button } from "../../../ui/button.js";
 import { Checkbox, RadioGroup, TextField } from "../../../ui/form.js";
 import { Card } from "../../../ui/page.js";
@@ -11,6 +12,8 @@ import type { Entered } from "../../../ui/write-form.js";
 import { AddButton, EditButton, RemoveButton } from "../dialog-buttons.js";
 import { Item, Items } from "../items.js";
 import { SecretDialog } from "../secret-dialog.js";
+
+type Saved = ReplyOf<"/alerts/channels", "POST">;
 
 const TYPES = [
   { value: "slack", label: "Slack", hint: "A message, through an incoming webhook of your workspace." },
@@ -22,11 +25,11 @@ const ADDRESS = { label: "URL", name: "url", type: "url", autoComplete: "off" };
 
 export function ChannelsCard({ channels }: { channels: Channel[] }) {
   const [secret, setSecret] = useState<string>();
-  const onSaved = (saved: SavedChannel) => setSecret(saved.secret);
-  const create = ({ text }: Entered) => {
-    const body = { name: text("name"), type: text("type"), url: text("url") };
-    return request<SavedChannel>("POST", "/alerts/channels", { body }).then(onSaved);
-  };
+  const onSaved = (saved: Saved) => setSecret(saved.secret);
+  const create = ({ text, choice }: Entered) =>
+    request("POST", "/alerts/channels", {
+      body: { name: text("name"), type: choice("type", ["slack", "webhook"]), url: text("url") },
+    }).then(onSaved);
   const add = (
     <AddButton title="New channel" action="Add the channel" write={create}>
       <TextField {...NAME} placeholder="e.g. On-call" />
@@ -50,13 +53,17 @@ export function ChannelsCard({ channels }: { channels: Channel[] }) {
   );
 }
 
-function ChannelItem({ channel, onSaved }: { channel: Channel; onSaved: (saved: SavedChannel) => void }) {
+function ChannelItem({ channel, onSaved }: { channel: Channel; onSaved: (saved: Saved) => void }) {
   const { id, name, type, origin } = channel;
-  const path = `/alerts/channels/${id}`;
-  const test = useWrite(() => request("POST", `${path}/test`));
-  const change = ({ text, optional, ticked }: Entered) => {
-    const body = { name: text("name"), url: optional("url"), newSecret: ticked("newSecret") || undefined };
-    return request<SavedChannel>("PATCH", path, { body }).then(onSaved).then(test.reset);
+  const params = { id };
+  const test = useWrite(() => request("POST", "/alerts/channels/:id/test", { params }));
+  const change = async ({ text, optional, ticked }: Entered) => {
+    const saved = await request("PATCH", "/alerts/channels/:id", {
+      params,
+      body: { name: text("name"), url: optional("url"), newSecret: ticked("newSecret") || undefined },
+    });
+    onSaved(saved);
+    test.reset();
   };
   const detail = (
     <>
@@ -83,7 +90,11 @@ function ChannelItem({ channel, onSaved }: { channel: Channel; onSaved: (saved: 
         <TextField {...ADDRESS} placeholder={`${origin}/…`} hint="Leave it empty to keep the stored one." />
         {type === "webhook" && <Checkbox label="Make a new signing secret" name="newSecret" />}
       </EditButton>
-      <RemoveButton label={`Remove ${name}`} title="Remove this channel?" write={() => request("DELETE", path)}>
+      <RemoveButton
+        label={`Remove ${name}`}
+        title="Remove this channel?"
+        write={() => request("DELETE", "/alerts/channels/:id", { params })}
+      >
         <p>
           Nothing more is sent to <b>{name}</b>.
         </p>

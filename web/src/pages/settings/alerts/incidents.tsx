@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
-import type { Incident, IncidentList } from "../../../../../src/server/api.js";
 import { usePaged } from "../../../api/paged.js";
+import type { Incident } from "../../../api/types.js";
 import { plural } from "../../../lib/format.js";
 import { Badge } from "../../../ui/badge.js";
 import { Card } from "../../../ui/page.js";
@@ -10,7 +10,7 @@ import { issueLink } from "../../issues/links.js";
 import { Item, Items } from "../items.js";
 
 export function IncidentsCard({ everyMs }: { everyMs: number }) {
-  const query = usePaged<IncidentList>("/alerts/incidents", {}, everyMs);
+  const query = usePaged("/alerts/incidents", {}, everyMs);
   return (
     <Card title="History">
       <Paged

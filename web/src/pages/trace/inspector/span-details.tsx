@@ -3,7 +3,6 @@ import { useMemo, useState } from "react";
 import { readRequest, readResponse } from "../../../../../core/dialects/index.js";
 import { ATTRIBUTE } from "../../../../../core/model/index.js";
 import type { SpanDetail, SpanRow } from "../../../../../src/analysis/views/types.js";
-import { tracePath } from "../../../api/address.js";
 import { useApi } from "../../../api/client.js";
 import { formatCost, formatCount, formatDuration } from "../../../lib/format.js";
 import { Button } from "../../../ui/button.js";
@@ -22,7 +21,7 @@ import { Thrown } from "./thrown.js";
 
 export function SpanDetails({ row }: { row: SpanRow }) {
   const { trace } = useTrace();
-  const query = useApi<SpanDetail>(tracePath(trace.id, "/view/span"), { span: row.id }, { revision: trace.revision });
+  const query = useApi("/traces/:id/view/span", { id: trace.id, span: row.id }, { revision: trace.revision });
   return (
     <>
       <Findings spanId={row.id} />

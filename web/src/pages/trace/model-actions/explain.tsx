@@ -1,6 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Explanation } from "../../../../../src/server/api.js";
-import { tracePath } from "../../../api/address.js";
 import { request } from "../../../api/client.js";
 import { Payload } from "../../../payload/payload.js";
 import { Dialog } from "../../../ui/dialog.js";
@@ -10,11 +8,10 @@ import { receiptOf } from "./judge.js";
 
 export function ExplainDialog({ judge, onClose }: { judge: string; onClose: () => void }) {
   const { trace } = useTrace();
-  const path = tracePath(trace.id, "/explain");
   // Each answer is paid for, so it is kept, and nothing but the visitor asks again.
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: [path],
-    queryFn: () => request<Explanation>("POST", path),
+    queryKey: ["explanation", trace.id],
+    queryFn: () => request("POST", "/traces/:id/explain", { params: { id: trace.id } }),
     staleTime: "static",
     gcTime: Infinity,
     retry: false,

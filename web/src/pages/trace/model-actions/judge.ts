@@ -1,5 +1,4 @@
 import type { Usage } from "../../../../../core/model/index.js";
-import type { Scoring } from "../../../../../src/server/api.js";
 import { useApi } from "../../../api/client.js";
 import { usePermissions } from "../../../api/session.js";
 import { formatCost, plural } from "../../../lib/format.js";
@@ -7,7 +6,7 @@ import { formatCost, plural } from "../../../lib/format.js";
 /** The project's model as `provider:model`, if one is set and the visitor may spend on it. */
 export function useJudge(): string | undefined {
   const { canWrite } = usePermissions();
-  return useApi<Scoring>("/scoring", undefined, { enabled: canWrite }).data?.judge?.model;
+  return useApi("/scoring", undefined, { enabled: canWrite }).data?.judge?.model;
 }
 
 /** Which model answered, and what that took. */

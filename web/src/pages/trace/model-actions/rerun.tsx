@@ -2,8 +2,6 @@ import { useMutation } from "@tanstack/react-query";
 import { ChevronUp, Play } from "lucide-react";
 import { type SubmitEvent, useState } from "react";
 import type { Message, RecordedRequest, RecordedResponse } from "../../../../../core/model/index.js";
-import type { Rerun } from "../../../../../src/server/api.js";
-import { tracePath } from "../../../api/address.js";
 import { request } from "../../../api/client.js";
 import { formatDuration, plural, sentenceCase } from "../../../lib/format.js";
 import { Button } from "../../../ui/button.js";
@@ -34,7 +32,8 @@ export function RerunDialog({ judge, spanId, recorded, reply, onClose }: RerunDi
   const [temperature, setTemperature] = useState(recorded.temperature?.toString() ?? "");
   const rerun = useMutation({
     mutationFn: () =>
-      request<Rerun>("POST", tracePath(trace.id, "/rerun"), {
+      request("POST", "/traces/:id/rerun", {
+        params: { id: trace.id },
         body: {
           spanId,
           messages: messages === recorded.messages ? undefined : messages,
