@@ -5,6 +5,12 @@ export type { EvaluatorSpec } from "./analysis/evaluators/index.js";
 export { judgePair, type PairwiseResult } from "./analysis/evaluators/pairwise.js";
 export { assertTrace } from "./evals/assertions/assert.js";
 export { type CheckOptions, evaluate } from "./evals/assertions/check.js";
+export {
+  type DetectorExample,
+  type DetectorExamples,
+  type ExpectedFinding,
+  testDetector,
+} from "./evals/assertions/detector-examples.js";
 export { type TraceMatchers, traceMatchers } from "./evals/assertions/matchers.js";
 export type { Report } from "./evals/report.js";
 export { type RunSuiteOptions, runSuite } from "./evals/run-suite.js";

@@ -9,7 +9,7 @@ import { decodeDocument } from "../formats/document.js";
 import { span, traceOf } from "../formats/test-support/builders.js";
 import { analyse } from "./analyse.js";
 import { provenanceOf } from "./provenance/index.js";
-import { DETECTOR_CATALOG } from "./settings.js";
+import { catalogOf } from "./settings.js";
 import { alarms, chat, findings, says, settings, user, uses } from "./test-support/chat.js";
 import { FAULTY } from "./test-support/scenarios.js";
 import { WHOLE_SOURCES } from "./test-support/sources.js";
@@ -40,7 +40,7 @@ describe("settings", () => {
   });
 
   it("can turn every detector off", () => {
-    const off = settings({ detectors: Object.fromEntries(DETECTOR_CATALOG.map(({ name }) => [name, false])) });
+    const off = settings({ detectors: Object.fromEntries(catalogOf().map(({ name }) => [name, false])) });
     for (const { parts } of Object.values(FAULTY))
       expect(analyse(chat(...parts), off).summary).toMatchObject({ health: 1, findings: [] });
   });
@@ -107,9 +107,9 @@ it("takes any JSON in any field", () => {
     const trace = JSON.parse(
       JSON.stringify(traceOf(...all.map((each, n) => span(`s${n}`, { ...each, startTime: n })))),
     );
-    const { health } = analyse(trace, options).summary;
+    const { health, unchecked } = analyse(trace, options).summary;
     provenanceOf(trace);
-    return health >= 0 && health <= 1;
+    return !unchecked && health >= 0 && health <= 1;
   };
   fc.assert(fc.property(fc.array(fields, { minLength: 1, maxLength: 6 }), survives), { seed: 1, numRuns: 400 });
 });

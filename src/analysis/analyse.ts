@@ -5,12 +5,14 @@ import { firstText, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../co
 import { awaitsParent } from "../formats/derived-header.js";
 import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
-import { type DetectedFinding, detect } from "./detect.js";
-import { Run } from "./detectors/run.js";
+import { detect } from "./detect.js";
+import { contextOf } from "./detectors/context.js";
+import type { Detector } from "./detectors/detector.js";
 import { healthOf } from "./health.js";
 import type { History } from "./history.js";
 import { type IssueOccurrence, issueKey, thrownErrors } from "./issues.js";
 import { excerpt } from "./language/shorten.js";
+import type { DetectedFinding } from "./observations.js";
 import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
 import type { Summary } from "./summary.js";
@@ -18,6 +20,8 @@ import { type Totals, totalsOf } from "./totals.js";
 
 export interface AnalyseOptions {
   settings?: AnalysisSettings | undefined;
+  /** A team's own detectors, which run after the built-in ones. */
+  plugins?: readonly Detector[] | undefined;
   prices?: Prices | undefined;
   history?: History | undefined;
   /** No span has come for so long that no more are expected. */
@@ -36,19 +40,24 @@ export interface Analysis {
   failedTools: string[];
 }
 
-/** All that Tellwatch concludes about a trace: a pure function of the trace and these options. */
-export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
-  const { settings = DEFAULT_SETTINGS, prices, history = {}, quiet = false, provenance = {} } = options;
+/** What the detectors are given, and what it is made from. */
+export function prepare(trace: Trace, options: AnalyseOptions) {
+  const { settings = DEFAULT_SETTINGS, prices, history = {}, quiet = false, provenance: given = {} } = options;
   const abandoned = quiet && trace.status === "running";
   const settled = quiet || (trace.status !== "running" && !awaitsParent(trace));
   const totals = totalsOf(trace, prices);
   const measures = { latencyMs: latencyOf(trace), spanCount: trace.spans.length, costUsd: totals.costUsd };
   const conversation = conversationOf(trace);
   const { rules, tools } = settings;
-  const detected = detect(
-    new Run(conversation, { rules, tools, measures, history, provenance, settled, abandoned }),
-    settings,
-  );
+  const context = contextOf(conversation, tools, { rules, measures, history, given, settled, abandoned });
+  return { context, conversation, totals };
+}
+
+/** All that Tellwatch concludes about a trace: a pure function of the trace and these options. */
+export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
+  const { context, conversation, totals } = prepare(trace, options);
+  const { measures, settled, abandoned } = context;
+  const { detected, unchecked } = detect(context, options.settings ?? DEFAULT_SETTINGS, options.plugins ?? []);
   const findings = detected.map(({ finding }) => finding);
   const preview = previewOf(conversation);
 
@@ -67,6 +76,7 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
     costUsd: totals.costUsd,
     health: healthOf(findings, trace.status),
     findings,
+    ...(unchecked.length > 0 && { unchecked }),
     ...(totals.costIsPartial && { costIsPartial: true }),
     ...(abandoned && { abandoned }),
     ...(preview && { preview }),

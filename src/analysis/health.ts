@@ -5,9 +5,9 @@ import type { Finding, Severity } from "./summary.js";
 /** The share of a run's remaining health that one finding takes away. */
 const DAMAGE: Record<Severity, number> = { error: 0.6, warning: 0.25, info: 0.05 };
 
-/** A note that is a matter of degree gives it as `weight`, from 1 to 4, so that it stays milder than a warning. */
-function damageOf({ severity, evidence }: Finding): number {
-  const weight = severity === "info" ? valueAt(evidence, "weight") : undefined;
+/** `heavy-run` is a matter of degree, which it gives as `weight`, from 1 to 4, so that it stays milder than a warning. */
+function damageOf({ detector, severity, evidence }: Finding): number {
+  const weight = detector === "heavy-run" && severity === "info" ? valueAt(evidence, "weight") : undefined;
   return DAMAGE[severity] * (typeof weight === "number" ? weight : 1);
 }
 

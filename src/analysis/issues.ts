@@ -16,7 +16,7 @@ export interface IssueOccurrence {
   finding: number | null;
 }
 
-const THROWN_ERROR = "thrown-error";
+export const THROWN_ERROR = "thrown-error";
 
 const PARTICULARS: [RegExp, string][] = [
   [/\[(?:REDACTED|TRUNCATED)[^\]]*\]|[\w.+-]+@[\w-]+\.[\w.]+/g, "…"],

@@ -1,24 +1,12 @@
+import leven from "leven";
 import { z } from "zod";
 import type { Detector } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
-import { type Rule, ruleSchema } from "./rules.js";
+import { ruleSchema } from "./rules.js";
 import { SEVERITIES, type Severity } from "./summary.js";
 
-export interface DetectorSettings {
-  enabled: boolean;
-  /** Replaces the severity of each of its findings. */
-  severity?: Severity | undefined;
-  ignoreTools: string[];
-  /** The detector's own numeric options. */
-  [option: string]: number | boolean | string | string[] | undefined;
-}
-
-export interface AnalysisSettings {
-  detectors: Record<string, DetectorSettings>;
-  rules: Rule[];
-  /** Tools whose names do not say whether they only look or change something. */
-  tools: { read: string[]; write: string[] };
-}
+/** All of a detector but its code, which a process may lack. */
+export type DetectorInfo = Omit<Detector, "detect">;
 
 const toolNames = z.array(z.string().trim().min(1).max(200)).max(1000).default([]);
 
@@ -29,33 +17,73 @@ function expand(value: unknown): unknown {
   return SEVERITIES.includes(value as Severity) ? { severity: value } : (value ?? {});
 }
 
-function settingsOf({ options = {} }: Detector) {
-  const own = Object.entries(options).map(
-    ([name, option]) => [name, z.number().min(option.min).default(option.default)] as const,
-  );
-  const shape = {
+/** Any other key is one of the detector's own options. */
+const detectorSchema = z.looseObject(
+  {
     enabled: z.boolean().default(true),
+    /** Replaces the severity of each of its findings. */
     severity: z.enum(SEVERITIES).optional(),
     ignoreTools: toolNames,
-    ...Object.fromEntries(own),
-  };
-  const error = ({ code }: { code: string }) =>
-    code === "invalid_type" ? "must be on, off, a severity or a mapping of options" : undefined;
-  return z.preprocess(expand, z.strictObject(shape, { error })).prefault({});
-}
+  },
+  "must be on, off, a severity or a mapping of options",
+);
 
+/** Takes any detector and option, since settings outlive both. `detectorFaults` checks those where they are written. */
 export const analysisSettingsSchema = z.strictObject({
-  detectors: z.strictObject(Object.fromEntries(DETECTORS.map((each) => [each.name, settingsOf(each)]))).prefault({}),
+  detectors: z.record(z.string(), z.preprocess(expand, detectorSchema)).default({}),
   rules: z.array(ruleSchema).max(500).default([]),
+  /** Tools whose names do not say whether they only look or change something. */
   tools: z.strictObject({ read: toolNames, write: toolNames }).prefault({}),
 });
 
+export type AnalysisSettings = z.output<typeof analysisSettingsSchema>;
+export type DetectorSettings = Partial<z.output<typeof detectorSchema>>;
+
+export const COMMON_SETTINGS = Object.keys(detectorSchema.shape);
 export const DEFAULT_SETTINGS: AnalysisSettings = analysisSettingsSchema.parse({});
 
-/** What a settings page needs to know about each detector. */
-export const DETECTOR_CATALOG = DETECTORS.map(({ name, description, english, options = {} }) => ({
-  name,
-  description,
-  english,
-  options: Object.entries(options).map(([option, about]) => ({ name: option, ...about })),
-}));
+export const catalogOf = (plugins: readonly DetectorInfo[] = []): DetectorInfo[] => [...DETECTORS, ...plugins];
+
+/** A stored value that the detector no longer takes gives way to the default. */
+export function optionValues({ options = {} }: DetectorInfo, settings: DetectorSettings = {}): Record<string, number> {
+  const values = Object.entries(options).map(([name, option]) => {
+    const value = settings[name];
+    return [name, typeof value === "number" && value >= (option.min ?? value) ? value : option.default];
+  });
+  return Object.fromEntries(values);
+}
+
+/** Every setting of every detector in the catalog, beside those given for any other. */
+export function spelledOut(given: AnalysisSettings["detectors"], catalog: DetectorInfo[]) {
+  const entries = catalog.map((detector) => {
+    const own = { enabled: true, ignoreTools: [], ...given[detector.name] };
+    return [detector.name, { ...own, ...optionValues(detector, own) }];
+  });
+  return { ...given, ...Object.fromEntries(entries) } as AnalysisSettings["detectors"];
+}
+
+/** Completes a sentence about a name that is not in the catalog. */
+export function unknownDetector(name: string, catalog: DetectorInfo[]): string {
+  const [nearest] = catalog.toSorted((a, b) => leven(name.slice(0, 64), a.name) - leven(name.slice(0, 64), b.name));
+  return `is not a known detector (the nearest is ${nearest?.name})`;
+}
+
+/** Unknown detectors and options, and values out of range. What is `stored` already is no fault of this change. */
+export function detectorFaults(
+  given: AnalysisSettings["detectors"],
+  catalog: DetectorInfo[],
+  stored: AnalysisSettings["detectors"] = {},
+): { path: string[]; message: string }[] {
+  return Object.entries(given).flatMap(([name, settings]) => {
+    const detector = catalog.find((each) => each.name === name);
+    if (!detector && !Object.hasOwn(stored, name)) return { path: [name], message: unknownDetector(name, catalog) };
+    const options = new Map(Object.entries(detector?.options ?? {}));
+    return Object.entries(settings).flatMap(([key, value]) => {
+      if (COMMON_SETTINGS.includes(key) || JSON.stringify(value) === JSON.stringify(stored[name]?.[key])) return [];
+      const { min = Number.NEGATIVE_INFINITY } = options.get(key) ?? {};
+      const [issue] = z.number().min(min).optional().safeParse(value).error?.issues ?? [];
+      const message = options.has(key) ? issue?.message.replace("Invalid input: ", "") : "is not a known setting";
+      return message ? { path: [name, key], message } : [];
+    });
+  });
+}

@@ -10,7 +10,18 @@ export interface Finding {
   spanName: string | null;
   message: string;
   evidence: Json;
+  /** On a plugin's finding: the title of its issue, which cannot be worked out again without the plugin. */
+  title?: string;
 }
+
+/** A detector that could not judge a run, so that its lack of findings says nothing. */
+export interface Unchecked {
+  detector: string;
+  /** Quotes nothing from the run. */
+  reason: string;
+}
+
+export const uncheckedText = ({ detector, reason }: Unchecked) => `${detector} could not check this run: ${reason}`;
 
 export interface Summary {
   id: string;
@@ -28,6 +39,7 @@ export interface Summary {
   /** 1 is clean, 0 is surely broken. */
   health: number;
   findings: Finding[];
+  unchecked?: Unchecked[];
   /** Some model calls have no known price, so `costUsd` is a lower bound. */
   costIsPartial?: boolean;
   /** The run went quiet without ending. */

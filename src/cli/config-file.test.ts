@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { scratchFolder } from "../../e2e/support/scratch.js";
 import { DEFAULT_SETTINGS } from "../analysis/settings.js";
 import { loadConfig } from "./config-file.js";
@@ -24,31 +24,38 @@ tools:
   write: [crm_*]
 `;
 
-it("reads detectors, rules and tools, and fills in the defaults", () => {
-  const { settings, declared } = load(SAMPLE);
-  expect(declared).toEqual(["detectors", "rules", "tools"]);
+it("reads detectors, rules and tools, and tells which sections it has", async () => {
+  const { settings, declared } = await load(SAMPLE);
+  expect(Object.keys(declared)).toEqual(["detectors", "rules", "tools"]);
   expect(settings).toMatchObject({
     detectors: {
       loop: { enabled: true, repeats: 5 },
       "heavy-run": { enabled: false },
       "duplicate-write": { severity: "error" },
-      outlier: { enabled: true, factor: 3 },
     },
     rules: [{ tool: "refund", argument: "amount", max: 500, severity: "error" }],
     tools: { read: [], write: ["crm_*"] },
   });
 });
 
-it("reads a file with a byte order mark and Windows line ends", () => {
-  expect(load(`\ufeff${SAMPLE.replaceAll("\n", "\r\n")}`)).toEqual(load(SAMPLE));
+it("reads a file with a byte order mark and Windows line ends", async () => {
+  expect(await load(`\ufeff${SAMPLE.replaceAll("\n", "\r\n")}`)).toEqual(await load(SAMPLE));
 });
 
-it.each(["", "# nothing yet\n", "rules:\n  # - tool: refund\ndetectors:\n"])("takes %j for the defaults", (text) => {
-  expect(load(text)).toMatchObject({ settings: DEFAULT_SETTINGS, declared: [] });
-});
+it.each(["", "# nothing yet\n", "rules:\n  # - tool: refund\ndetectors:\n"])(
+  "takes %j for the defaults",
+  async (text) => {
+    const { settings, declared } = await load(text);
+    expect([settings, declared]).toEqual([DEFAULT_SETTINGS, {}]);
+  },
+);
 
 it.each([
-  ["detectors:\n  looop: off", "2:3: detectors.looop is not a known setting"],
+  ["detectors:\n  looop: error", "2:3: detectors.looop is not a known detector (the nearest is loop)"],
+  ["detectors:\n  looop: { enabled: false, repeats: 4 }", "2:3: detectors.looop is not a known detector"],
+  ["detectors:\n  loop:\n    repeat: 4", "3:5: detectors.loop.repeat is not a known setting"],
+  ["detectors:\n  loop:\n    repeats: many", "3:5: detectors.loop.repeats: expected number"],
+  ["plugins: ./mine.ts", "1:1: plugins: must be a list of files or packages"],
   ["detectors:\n  loop: loud", "2:3: detectors.loop: must be on, off, a severity or a mapping of options"],
   ["detectors:\n  loop:\n    repeats: 1", "3:5: detectors.loop.repeats: Too small"],
   ["rules:\n  - tool: refund\n    max: 500", "3:5: rules[0].max: needs `argument`"],
@@ -56,10 +63,18 @@ it.each([
   ["rules:\n  - tool: refund", "2:5: rules[0]: demands nothing"],
   ["rules:\n  - { argument: a, min: 2, max: 1 }", "2:20: rules[0].min is above `max`"],
   ["rules: [", "1:9"],
-])("names the place of the mistake in %j", (text, message) => {
-  expect(() => load(text)).toThrow(`${path}:${message}`);
+])("names the place of the mistake in %j", async (text, message) => {
+  await expect(load(text)).rejects.toThrow(`${path}:${message}`);
 });
 
-it("names a file that cannot be read", () => {
-  expect(() => loadConfig(`${path}.gone`)).toThrow(`cannot read the config file ${path}.gone`);
+it("only gives notice of an unknown detector that is turned off", async () => {
+  const notice = vi.spyOn(console, "error").mockImplementationOnce(() => {});
+  await load("detectors:\n  looop: off");
+  expect(notice.mock.calls).toEqual([
+    [`notice: ${path}:2:3: detectors.looop is not a known detector (the nearest is loop)`],
+  ]);
+});
+
+it("names a file that cannot be read", async () => {
+  await expect(loadConfig(`${path}.gone`)).rejects.toThrow(`cannot read the config file ${path}.gone`);
 });

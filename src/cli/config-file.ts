@@ -1,12 +1,19 @@
 import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type Prices, pricesSchema } from "../analysis/cost.js";
-import { type AnalysisSettings, analysisSettingsSchema } from "../analysis/settings.js";
-import { LocatedYaml, ProblemsError } from "../formats/located-yaml.js";
+import type { Detector } from "../analysis/detectors/detector.js";
+import { type AnalysisSettings, analysisSettingsSchema, catalogOf, detectorFaults } from "../analysis/settings.js";
+import { LocatedYaml, ProblemsError, pathText } from "../formats/located-yaml.js";
+import { addPlugin } from "../pipeline/plugins.js";
 import { type RedactionPolicy, redactionPolicySchema } from "../pipeline/redact.js";
+import type { FileSettings } from "../pipeline/settings.js";
+import { findModule } from "../pipeline/user-module.js";
 import { configPath } from "./config-path.js";
+import { terminalLine } from "./terminal.js";
 
 const SECTIONS = ["detectors", "rules", "tools", "redaction", "prices"] as const;
+const OFF = { enabled: false, ignoreTools: [] };
 
 export interface Config {
   /** Absent when there is no file, and all else is the default. */
@@ -15,7 +22,10 @@ export interface Config {
   redaction: RedactionPolicy;
   prices: Prices;
   /** The sections that the file has, for callers who keep settings of their own for the rest. */
-  declared: (typeof SECTIONS)[number][];
+  declared: FileSettings;
+  plugins: Detector[];
+  /** The absolute paths of the modules that those came from. */
+  pluginFiles: string[];
 }
 
 /** A heading with nothing under it, as when its lines are commented out, is no section. */
@@ -26,18 +36,57 @@ function withoutEmptySections(value: unknown): unknown {
 
 const configSchema = z.preprocess(
   withoutEmptySections,
-  analysisSettingsSchema.extend({ redaction: redactionPolicySchema.prefault({}), prices: pricesSchema.default({}) }),
+  analysisSettingsSchema.extend({
+    redaction: redactionPolicySchema.prefault({}),
+    prices: pricesSchema.default({}),
+    plugins: z.array(z.string().trim().min(1), "must be a list of files or packages").default([]),
+  }),
 );
 
-/** Reads the given file, or `tellwatch.yaml` in the current folder if there is one. Names the line of each mistake. */
-export function loadConfig(given?: string): Config {
+function parse(given: string | undefined) {
   const path = configPath(given);
   const document = new LocatedYaml(path ?? "", path === undefined ? "" : read(path));
-  const config = document.check(configSchema);
-  if (!config) throw new ProblemsError(document.problems);
-  const { redaction, prices, ...settings } = config;
-  const declared = SECTIONS.filter((section) => Object(document.value)[section] != null);
-  return { ...(path !== undefined && { path }), settings, redaction, prices, declared };
+  const sections = document.check(configSchema);
+  if (!sections) throw new ProblemsError(document.problems);
+  return { path, document, sections };
+}
+
+/** For a command that analyses nothing, and so has no need to run a plugin's code. */
+export const loadRedaction = (given?: string): RedactionPolicy => parse(given).sections.redaction;
+
+/** Reads the given file, or `tellwatch.yaml` in the current folder, with its plugins. Names the line of each mistake. */
+export async function loadConfig(given?: string): Promise<Config> {
+  const { path, document, sections } = parse(given);
+  const { redaction, prices, plugins: references, ...settings } = sections;
+  const { problems } = document;
+  const pluginFiles: string[] = [];
+  let plugins: Detector[] = [];
+  for (const [index, reference] of references.entries()) {
+    try {
+      const file = await findModule(reference, document.file);
+      plugins = await addPlugin(plugins, file);
+      pluginFiles.push(file);
+    } catch (error) {
+      problems.push({ place: document.placeOf(["plugins", index]), message: (error as Error).message });
+    }
+  }
+  // The detectors of a plugin that failed would all be unknown.
+  if (problems.length > 0) throw new ProblemsError(problems);
+  for (const { path: keys, message } of detectorFaults(settings.detectors, catalogOf(plugins))) {
+    const at = ["detectors", ...keys];
+    const problem = {
+      place: document.placeOf(at),
+      message: `${pathText(at)}${message.startsWith("is ") ? "" : ":"} ${message}`,
+    };
+    // A file may turn off a detector that only another version has, or one whose plugin is gone.
+    const isOff = keys.length === 1 && isDeepStrictEqual(settings.detectors[keys[0] ?? ""], OFF);
+    if (isOff) console.error(terminalLine(`notice: ${problem.place}: ${problem.message}`));
+    else problems.push(problem);
+  }
+  if (problems.length > 0) throw new ProblemsError(problems);
+  const written = SECTIONS.filter((section) => Object(document.value)[section] != null);
+  const declared = Object.fromEntries(written.map((section) => [section, sections[section]]));
+  return { ...(path !== undefined && { path }), settings, redaction, prices, declared, plugins, pluginFiles };
 }
 
 function read(path: string): string {

@@ -6,7 +6,10 @@ import type { Config } from "./config-file.js";
  * The rules that a test runs under. Detectors and prices come from the config file alone, so that a result does not
  * depend on whose database is at hand. What either says to mask is masked, here and in the agent's process.
  */
-export function adoptRules({ settings, prices, redaction: own }: Config, stored?: Pick<Settings, "redaction">) {
+export function adoptRules(
+  { settings, plugins, prices, redaction: own }: Config,
+  stored?: Pick<Settings, "redaction">,
+) {
   const { patterns = [], keys = [], ipAddresses = false } = stored?.redaction ?? {};
   const redaction: RedactionSettings = {
     ...(own.mode === "fingerprint" && own.fingerprintKey && { fingerprintKey: own.fingerprintKey }),
@@ -19,5 +22,5 @@ export function adoptRules({ settings, prices, redaction: own }: Config, stored?
     },
   };
   configureRedaction(redaction);
-  return { settings, prices, redaction };
+  return { settings, plugins, prices, redaction };
 }

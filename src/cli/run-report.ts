@@ -1,7 +1,7 @@
 import type { Trace } from "../../core/model/index.js";
 import { type AnalyseOptions, analyse } from "../analysis/analyse.js";
 import { counted } from "../analysis/language/counted.js";
-import type { Summary } from "../analysis/summary.js";
+import { type Summary, uncheckedText } from "../analysis/summary.js";
 import type { Delivery } from "../gateway/trace-program.js";
 import { costText } from "../mcp/list-text.js";
 import { terminalLine } from "./terminal.js";
@@ -30,6 +30,7 @@ function linesOf(summary: Summary): string[] {
       .slice(0, MAX_FINDINGS)
       .map(({ severity, detector, message }) => `  ${severity} ${detector}: ${message}`),
     ...(findings.length > MAX_FINDINGS ? [`  …and ${findings.length - MAX_FINDINGS} more`] : []),
+    ...(summary.unchecked ?? []).map((one) => `  ${uncheckedText(one)}`),
   ];
 }
 

@@ -9,14 +9,9 @@ export async function storeConfig(
   config: Config,
   say = console.log,
 ): Promise<void> {
-  const { path, settings, redaction, prices, declared } = config;
-  const { analysis } = await pipeline.getSettings(project);
-  const chosen = <Key extends keyof typeof analysis>(key: Key) => (declared.includes(key) ? settings : analysis)[key];
-  await pipeline.updateSettings(project, {
-    analysis: { detectors: chosen("detectors"), rules: chosen("rules"), tools: chosen("tools") },
-    ...(declared.includes("redaction") && { redaction }),
-    ...(declared.includes("prices") && { prices }),
-  });
-  say(terminalLine(`Stored settings from ${path}: ${declared.join(", ") || "none, for it is empty"}.`));
-  if (declared.includes("redaction")) say("The redaction policy applies to traces that arrive from now on.");
+  const { path, declared } = config;
+  if (Object.keys(declared).length === 0) return;
+  await pipeline.adoptSettings(project, declared);
+  say(terminalLine(`Stored settings from ${path}: ${Object.keys(declared).join(", ")}.`));
+  if (declared.redaction) say("The redaction policy applies to traces that arrive from now on.");
 }

@@ -1,3 +1,4 @@
+import { checkPlugins } from "../analysis/plugins.js";
 import type { Experiment } from "./experiment.js";
 import { type Report, reportOf } from "./report.js";
 import { type ExperimentOptions, runExperiment } from "./runner/run-experiment.js";
@@ -11,6 +12,7 @@ export interface RunSuiteOptions extends Omit<ExperimentOptions, "settings" | "p
 
 /** Runs a suite, given as a file or an object, as `tellwatch eval` does, but stores and prints nothing. */
 export async function runSuite(source: string | SuiteDefinition, options: RunSuiteOptions = {}): Promise<Report> {
-  const suite = await loadSuite(source);
+  checkPlugins(options.plugins ?? []);
+  const suite = await loadSuite(source, options.plugins);
   return reportOf(await runExperiment(suite, options), suite.gates, options.baseline);
 }

@@ -22,9 +22,10 @@ export function costText({ costUsd, costIsPartial }: StoredSummary): string {
   return costUsd === null ? "" : `${costIsPartial ? "≥" : ""}$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`;
 }
 
-export function detectorsOf({ findings }: StoredSummary): string {
+export function detectorsOf({ findings, unchecked = [] }: StoredSummary): string {
   const serious = findings.filter(({ severity, falseAlarm }) => severity !== "info" && !falseAlarm);
-  return [...new Set(serious.map(({ detector }) => detector))].join(", ");
+  const failed = unchecked.map(({ detector }) => `${detector} (could not check)`);
+  return [...new Set(serious.map(({ detector }) => detector)), ...failed].join(", ");
 }
 
 export function traceLine(summary: StoredSummary): string {

@@ -1,4 +1,5 @@
 import { asText, type Json, structured } from "../../core/model/index.js";
+import { uncheckedText } from "../analysis/summary.js";
 import { contentsOf, type WholeEntry } from "../analysis/views/entries.js";
 import { factsOf } from "../analysis/views/evidence.js";
 import { TraceView } from "../analysis/views/trace-view.js";
@@ -80,7 +81,7 @@ export class TraceText {
   /** What the run was and what is wrong with it. */
   verdict(): string[] {
     const { trace, summary } = this.stored;
-    const { id, name, health, models, inputTokens, outputTokens, analysisFailed } = summary;
+    const { id, name, health, models, inputTokens, outputTokens, analysisFailed, unchecked = [] } = summary;
     const tokens = inputTokens !== null && `${inputTokens + (outputTokens ?? 0)} tokens`;
     const figures = [
       `${timeText(summary.startTime)} UTC`,
@@ -99,7 +100,8 @@ export class TraceText {
         : []),
       ...this.#findings.slice(0, MAX_FINDINGS).flatMap((one) => findingLines(one.finding, one.entry)),
       ...(more > 0 ? [`…and ${more} more findings, each shown with its step.`] : []),
-      ...(this.#findings.length === 0
+      ...unchecked.map((one) => oneLine(uncheckedText(one), 500)),
+      ...(this.#findings.length + unchecked.length === 0
         ? [analysisFailed ? "The detectors could not read this trace." : "No findings."]
         : []),
     ];

@@ -1,3 +1,4 @@
+import type { Detector } from "../analysis/detectors/detector.js";
 import { type Bound, bindAll } from "../store/bind.js";
 import { openStore, type Store, type StoreOptions } from "../store/index.js";
 import type { StoredTrace } from "../store/types.js";
@@ -6,12 +7,13 @@ import type { Context } from "./context.js";
 import { markFalseAlarm } from "./false-alarms.js";
 import { CommitGroups } from "./group-commit.js";
 import { ingest, saveTrace } from "./ingest.js";
+import { loadPlugins } from "./plugins.js";
 import { getTrace, traceRevision } from "./read.js";
 import { addScores } from "./scores.js";
 import { completeSearch, deleteUser, eachTrace, listTraces } from "./search.js";
-import { getSettings, redactor, updateSettings } from "./settings.js";
+import { adoptSettings, changeSchema, detectorCatalog, getSettings, redactor, updateSettings } from "./settings.js";
 
-export type { Settings } from "./settings.js";
+export type { FileSettings, Settings } from "./settings.js";
 
 export interface PipelineOptions extends StoreOptions {
   /** 100,000 unless given. */
@@ -23,12 +25,13 @@ export interface PipelineOptions extends StoreOptions {
 const OPERATIONS = {
   ...{ ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
   ...{ getTrace, traceRevision, listTraces, completeSearch, deleteUser },
-  ...{ getSettings, updateSettings, redactor },
+  ...{ getSettings, updateSettings, adoptSettings, changeSchema, detectorCatalog, redactor },
 };
 
 /** All that decodes, redacts or analyses on the way into a store or out of it. Methods need no `this`. */
 export interface Pipeline extends Bound<typeof OPERATIONS> {
   store: Store;
+  plugins: Detector[];
   eachTrace(project: string, q?: string): AsyncGenerator<StoredTrace>;
   /** Waits for the calls that are under way, and closes the store. */
   close(): Promise<void>;
@@ -37,12 +40,19 @@ export interface Pipeline extends Bound<typeof OPERATIONS> {
 /** Opens a SQLite file or a `postgres://` URL, and creates or upgrades its tables. */
 export async function openPipeline(location: string, options: PipelineOptions = {}): Promise<Pipeline> {
   const { maxSpansPerTrace = 100_000 } = options;
+  const plugins = await loadPlugins(options.plugins);
   const store = await openStore(location, options);
-  const context: Context = { store, projects: new Map(), commitGroups: new CommitGroups(store, maxSpansPerTrace) };
+  const context: Context = {
+    store,
+    plugins,
+    projects: new Map(),
+    commitGroups: new CommitGroups(store, maxSpansPerTrace),
+  };
   const { bound, settled } = bindAll(context, OPERATIONS);
   return {
     ...bound,
     store,
+    plugins,
     eachTrace: (project, q) => eachTrace(context, project, q),
     close: () => settled().then(store.close),
   };

@@ -1,4 +1,3 @@
-import { DETECTOR_CATALOG } from "../analysis/settings.js";
 import type { Completions, StoredTrace, TracePage, TraceQuery } from "../store/types.js";
 import type { Context } from "./context.js";
 import { loadTrace } from "./load.js";
@@ -8,8 +7,8 @@ import { loadProject } from "./settings.js";
 /** The analysed traces that match, newest first. */
 export async function listTraces(context: Context, project: string, query: TraceQuery = {}): Promise<TracePage> {
   const { store } = context;
-  const { spellingsOf } = await loadProject(context, project);
-  const detectors = DETECTOR_CATALOG.map(({ name }) => name);
+  const { spellingsOf, catalog } = await loadProject(context, project);
+  const detectors = catalog.map(({ name }) => name);
   return store.searchTraces(
     { project, detectors, spellingsOf, loadTrace: (id) => loadTrace(store, project, id) },
     query,
@@ -30,13 +29,13 @@ export async function* eachTrace(context: Context, project: string, q?: string):
 }
 
 /** What could stand where the caret is. The line may be unfinished or wrong. */
-export function completeSearch(
-  { store }: Context,
+export async function completeSearch(
+  context: Context,
   project: string,
   line: string,
   caret?: number,
 ): Promise<Completions> {
-  return store.searchCompletions(project, DETECTOR_CATALOG, line, caret);
+  return context.store.searchCompletions(project, (await loadProject(context, project)).catalog, line, caret);
 }
 
 /** Takes the id as the app sent it or as it is stored, and returns how many traces were deleted. */

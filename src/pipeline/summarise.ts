@@ -1,5 +1,6 @@
 import { latencyOf, type Trace } from "../../core/model/index.js";
 import { type Analysis, analyse } from "../analysis/analyse.js";
+import { failureOf } from "../analysis/detect.js";
 import { healthOf } from "../analysis/health.js";
 import type { History } from "../analysis/history.js";
 import type { Finding } from "../analysis/summary.js";
@@ -63,19 +64,18 @@ function withFalseAlarms(summary: StoredSummary, falseAlarms: Set<string>): Stor
 /** Never throws. */
 export function summarise(
   trace: Trace,
-  { project: { settings }, history, quiet, falseAlarms }: Circumstances,
+  { project: { settings, plugins, standIns }, history, quiet, falseAlarms }: Circumstances,
 ): StoredAnalysis {
   try {
     const analysis = analyse(trace, {
       settings: settings.analysis,
+      plugins: [...plugins, ...(standIns?.get(trace.id) ?? [])],
       prices: settings.prices,
       quiet,
       history,
     });
     return { ...analysis, summary: withFalseAlarms(analysis.summary, falseAlarms) };
   } catch (error) {
-    // The message could quote a payload; the place in our code cannot.
-    const place = /^ {4}at .*/m.exec((error as Error).stack ?? "")?.[0].trim();
-    return failedAnalysis(trace, `${(error as Error).name} ${place}`);
+    return failedAnalysis(trace, failureOf(error));
   }
 }

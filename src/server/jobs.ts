@@ -8,7 +8,7 @@ const analysis: Job = {
   async run({ pipeline, log }) {
     const { failed, more } = await pipeline.analysePending();
     for (const { project, traceId, error } of failed) {
-      log.error({ project, traceId: masked(traceId), error }, "a trace could not be analysed");
+      log.error({ project, traceId: masked(traceId), error }, "a trace was not fully analysed");
     }
     return more;
   },

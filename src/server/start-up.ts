@@ -1,8 +1,8 @@
 import { fragmentOf } from "../formats/fragment.js";
-import type { Pipeline } from "../pipeline/index.js";
+import type { FileSettings, Pipeline } from "../pipeline/index.js";
 import { DEFAULT_PROJECT } from "../store/index.js";
 import { createSetupToken } from "./access/accounts.js";
-import { applyFileSettings, type FileSettings } from "./file-settings.js";
+import { applyFileSettings } from "./file-settings.js";
 
 export interface Preparation {
   demo: boolean;

@@ -1,25 +1,24 @@
 import { spanOfCall } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { detector, type Observation } from "./detector.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";
-import type { Run } from "./run.js";
+import { sentencesIn } from "./reply-facts.js";
 
 const PROMISE =
   /^\W{0,4}(?:\w+[,!] )?(?:now,? |next,? |first,? )?(?:let me|i(?:'ll| will| am going to|'m going to)) (?:now |just |go ahead and |proceed to |quickly )*(?:check|look|search|try|fetch|run|call|process|cancel|book|update|refund|send|fix|retrieve|read|create)\b/i;
 const CONDITION = /\b(?:if|once|when|after|as soon as|later|tomorrow)\b|\?/i;
 
-export const abandonedRun = detector({
+export const abandonedRun = defineDetector({
   name: "abandoned-run",
   description: "The run went quiet without ending, or ended in the middle of its work.",
-  english: false,
   waitsForEnd: true,
   *detect(run) {
-    const observation = run.context.abandoned ? wentQuiet(run) : (leftUnanswered(run) ?? leftPromised(run));
+    const observation = run.abandoned ? wentQuiet(run) : (leftUnanswered(run) ?? leftPromised(run));
     if (observation) yield observation;
   },
 });
 
-function wentQuiet({ conversation: { trace } }: Run): Observation {
+function wentQuiet({ trace }: DetectorContext): Observation {
   const open = trace.spans.findLast(({ status }) => status === "running");
   const last = open ?? trace.spans.at(-1);
   return {
@@ -32,8 +31,8 @@ function wentQuiet({ conversation: { trace } }: Run): Observation {
 }
 
 /** The model was still gathering facts, and was never given the chance to use them. */
-function leftUnanswered(run: Run): Observation | undefined {
-  const { trace, modelSteps, replies } = run.conversation;
+function leftUnanswered(run: DetectorContext): Observation | undefined {
+  const { trace, modelSteps, replies } = run;
   const step = modelSteps.at(-1);
   const call = step?.calls.at(-1);
   if (!step || call?.result === undefined || trace.status !== "ok" || isEndingTool(call.name)) return undefined;
@@ -50,15 +49,15 @@ function leftUnanswered(run: Run): Observation | undefined {
   };
 }
 
-function leftPromised(run: Run): Observation | undefined {
-  const { trace, modelSteps, replies } = run.conversation;
+function leftPromised(run: DetectorContext): Observation | undefined {
+  const { trace, modelSteps, replies } = run;
   const reply = replies.at(-1);
   if (!reply?.step || reply.step !== modelSteps.at(-1) || reply.step.calls.length > 0 || trace.status !== "ok")
     return undefined;
   const hasTools = run.calls.length > 0 || Boolean(reply.step.request?.tools?.length);
-  const sentence = run
-    .sentencesOf(reply)
-    .findLast(({ text }) => !/\b(?:moment|hold on|please wait)\b/i.test(text) || PROMISE.test(text));
+  const sentence = sentencesIn(reply).findLast(
+    ({ text }) => !/\b(?:moment|hold on|please wait)\b/i.test(text) || PROMISE.test(text),
+  );
   if (
     !hasTools ||
     !sentence ||

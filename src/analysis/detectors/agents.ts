@@ -2,14 +2,14 @@ import type { Call } from "../../../core/conversation/index.js";
 import type { Span } from "../../../core/model/index.js";
 import { addTo } from "../../../core/model/index.js";
 import { generaliseName } from "../issues.js";
-import type { Run } from "./run.js";
+import type { DetectorContext } from "./detector.js";
 
 /**
  * A run's calls by who made them: one model's thread, or the code under one span. Those of one name that follow each
  * other are one agent, because a loop may open a new span, or a new history, for each round.
  */
-export function callsByAgent({ calls, conversation }: Run): Call[][] {
-  const spans = new Map<string | null, Span>(conversation.trace.spans.map((span) => [span.id, span]));
+export function callsByAgent({ calls, trace }: DetectorContext): Call[][] {
+  const spans = new Map<string | null, Span>(trace.spans.map((span) => [span.id, span]));
   const groups = new Map<string | number | null, Call[]>();
   for (const call of calls) addTo(groups, call.request?.step.thread ?? call.span?.parentId ?? null, call);
 

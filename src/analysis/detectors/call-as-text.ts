@@ -1,9 +1,9 @@
 import type { ModelStep } from "../../../core/conversation/index.js";
 import { toolKey } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
-import { detector } from "./detector.js";
+import { type DetectorContext, defineDetector } from "./detector.js";
 import { brief } from "./evidence.js";
-import type { Run } from "./run.js";
+import { turnsOf } from "./turns.js";
 
 /** The markup in which models write calls. The first group is the tool's name, where the pattern has it. */
 const MARKUP =
@@ -12,16 +12,15 @@ const JSON_CALL = /"(?:name|tool|function|tool_name)":\s*"([\w.-]+)",\s*"(?:argu
 const CODE_CALL = /^[ \t]{0,8}(?:Action: ?([\w.-]+)|`?(?:functions\.)?([\w-]{1,80})\((?:\{|\w+ ?[=:]|"))/m;
 const RESULT_AS_TEXT = /^\W{0,3}(?:observation|tool[_ ]?(?:response|result|output)|function_results?)/i;
 
-export const callAsText = detector({
+export const callAsText = defineDetector({
   name: "call-as-text",
   description: "The model wrote a tool call out as text, and nothing ran it.",
-  english: false,
   waitsForEnd: true,
   *detect(run) {
-    const { conversation, calls } = run;
+    const { replies, calls } = run;
     const used = new Set(calls.map(({ name }) => toolKey(name)));
     const asksForTools = calls.some(({ request }) => request);
-    for (const { text, step, place } of conversation.replies) {
+    for (const { text, step, place } of replies) {
       const match = step?.calls.length === 0 ? writtenCall(text, step, used) : undefined;
       if (!step || !match || wasRun(run, step)) continue;
       const tool = toolOf(match);
@@ -59,8 +58,8 @@ function writtenCall(text: string, step: ModelStep, used: Set<string>): RegExpEx
 }
 
 /** Some agents are built to write their calls as text, which their code then runs. */
-function wasRun(run: Run, step: ModelStep): boolean {
+function wasRun(run: DetectorContext, step: ModelStep): boolean {
   const following = run.calls[indexAfter(run.calls, step.index)];
-  const result = run.turns.stepAfter(step)?.newMessages.at(-1)?.message;
+  const result = turnsOf(run).stepAfter(step)?.newMessages.at(-1)?.message;
   return (following && !following.request) || result?.role === "tool" || RESULT_AS_TEXT.test(result?.content ?? "");
 }

@@ -1,8 +1,10 @@
 import type { Call } from "../../../core/conversation/index.js";
-import { isJsonObject, type Json, structured, valueAt } from "../../../core/model/index.js";
+import { asText, canonicalJson, isJsonObject, type Json, structured, valueAt } from "../../../core/model/index.js";
 import { type Action, actionOfWord } from "../language/actions.js";
-import { wordsOfName } from "../language/text.js";
+import { isHidden, wordsOfName } from "../language/text.js";
+import { idKey } from "../provenance/figures.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
+import { fact } from "./context.js";
 
 const NOTHING_FOUND =
   /^\W{0,3}(?:$|null$|none$|0 results?\b|nothing (?:was )?found|no (?:\w+ ){0,3}(?:found|results?|match\w*|documents?|hits)\b)/i;
@@ -17,7 +19,7 @@ export function argumentsOf({ arguments: args }: Call): [string, Json][] {
 }
 
 /** What a call acts on: the id argument that its name mentions, as `order_id` for `cancel_order`, or else the first. */
-export function targetOf(call: Call): string | undefined {
+export const targetOf = fact((call: Call): string | undefined => {
   const named = wordsOfName(call.name);
   const ids = argumentsOf(call).filter(([name, value]) => {
     if (typeof value !== "string" && typeof value !== "number") return false;
@@ -27,7 +29,27 @@ export function targetOf(call: Call): string | undefined {
   const target =
     ids.find(([name]) => wordsOfName(name).some((word) => named.includes(word) && word !== "id")) ?? ids[0];
   return target && String(target[1]);
-}
+});
+
+/** Equal for calls known to be the same. Undefined where the arguments are masked, cut or not recorded. */
+export const signatureOf = fact((call: Call): string | undefined => {
+  if (call.arguments === null) return undefined;
+  const args = canonicalJson(structured(call.arguments));
+  return isHidden(args) ? undefined : `${call.name} ${args}`;
+});
+
+const startOf = (value: Json | undefined) => asText(value ?? "").slice(0, 20_000);
+
+/** A call's arguments, as a text in which an id's key can be looked for. */
+export const idsGivenTo = fact((call: Call) => idKey(startOf(call.arguments)));
+/** The same, with the start of its result. */
+export const idsOf = fact((call: Call) => `${idsGivenTo(call)} ${idKey(startOf(call.result))}`);
+/** The start of a call's result in lower case, without the fields that are false or empty. */
+export const wordsOfResult = fact((call: Call) =>
+  startOf(call.result)
+    .toLowerCase()
+    .replace(/"\w{1,80}": ?(?:false|null)/g, ""),
+);
 
 export function actionsOfTool(name: string): Action[] {
   const [first = "", ...rest] = wordsOfName(name);

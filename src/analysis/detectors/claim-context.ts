@@ -3,7 +3,7 @@ import type { Action } from "../language/actions.js";
 import { actionsAskedIn, actionsStatedIn, claimsIn } from "../language/claims.js";
 import { sentencesOf } from "../language/text.js";
 import { actionsOfTool } from "./call-facts.js";
-import type { Run } from "./run.js";
+import type { DetectorContext } from "./detector.js";
 
 /** Beyond this, a message is a pasted document and not a request. */
 const LONGEST_MESSAGE = 5000;
@@ -25,9 +25,9 @@ export class ClaimContext {
   /** The agent can change something, or was seen to use some tool. */
   readonly hasTools: boolean;
 
-  constructor(private readonly run: Run) {
-    const { steps, modelSteps, calls } = run.conversation;
-    const tools = new Set(calls.map(({ name }) => name));
+  constructor(private readonly run: DetectorContext) {
+    const { steps, modelSteps, allCalls } = run;
+    const tools = new Set(allCalls.map(({ name }) => name));
     const seen = new Set<string | null | undefined>();
     for (const { request, response, previous, newMessages, index } of modelSteps) {
       if (request?.tools !== previous?.request?.tools) for (const { name } of request?.tools ?? []) tools.add(name);

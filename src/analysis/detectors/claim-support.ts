@@ -5,11 +5,12 @@ import { actionsAskedIn, type Claim } from "../language/claims.js";
 import { onlyReads, textsOf } from "../language/commands.js";
 import { asksForNews, asksForText, asksLeave, commands, isGoAhead } from "../language/tone.js";
 import { idKey } from "../provenance/figures.js";
-import { actionsOfTool, canDo } from "./call-facts.js";
+import { actionsOfTool, canDo, idsOf, targetOf, wordsOfResult } from "./call-facts.js";
 import { ClaimContext } from "./claim-context.js";
+import type { DetectorContext } from "./detector.js";
 import { idsIn } from "./reported-records.js";
-import type { Run } from "./run.js";
 import { lastTestsFailed } from "./test-runs.js";
+import { turnsOf } from "./turns.js";
 
 /** How many of the latest calls a claim is compared with. With more before it, it is given the benefit of the doubt. */
 const LOOK_BACK = 200;
@@ -40,7 +41,7 @@ function hasWord(text: string, word: string): boolean {
 export class ClaimSupport {
   private readonly context: ClaimContext;
 
-  constructor(private readonly run: Run) {
+  constructor(private readonly run: DetectorContext) {
     this.context = new ClaimContext(run);
   }
 
@@ -48,7 +49,7 @@ export class ClaimSupport {
     const { run } = this;
     if (claim.actions.includes(TESTING) && lastTestsFailed(run, claim, reply)) return false;
     if (!this.isAboutTheWorld(claim, reply) || this.isHearsay(claim, reply) || this.isNoDeed(claim, reply)) return true;
-    const { calls } = run.conversation;
+    const { allCalls: calls } = run;
     const end = indexAfter(calls, reply.position);
     if (end > LOOK_BACK) return true;
     const earlier = calls.slice(0, end).filter(succeeded);
@@ -57,8 +58,8 @@ export class ClaimSupport {
     if (done.length > 0 && this.namesUntouchedField(claim, done)) return false;
     if (this.isInAResult(claim, reply, earlier) || this.describesARecord(claim, earlier)) return true;
 
-    const turn = run.turns.at(reply.position);
-    const actedThisTurn = done.some((call) => !call.inherited && run.turns.at(call.position) === turn);
+    const turn = turnsOf(run).at(reply.position);
+    const actedThisTurn = done.some((call) => !call.inherited && turnsOf(run).at(call.position) === turn);
     const fitting = done.filter((call) => claim.actions.length === 0 || canDo(call.name, claim.actions));
     if (fitting.length === 0) return actedThisTurn && this.mayBeSideEffect(claim, reply, done);
     return actedThisTurn || !this.answersGoAhead(claim, reply);
@@ -66,8 +67,8 @@ export class ClaimSupport {
 
   /** A tool of unknown effect may have done anything, unless the trace shows that it was about something else. */
   private mayHaveDone(call: Call, { actions, form }: Claim): boolean {
-    const { context, run } = this;
-    if (actions.some(({ verbs }) => verbs.some((verb) => run.idsOf(call).includes(verb)))) return true;
+    const { context } = this;
+    if (actions.some(({ verbs }) => verbs.some((verb) => idsOf(call).includes(verb)))) return true;
     if (onlyReads(call.arguments)) return false;
     // A command or a brief for another agent can bring about whatever it likes, in words of its own.
     if (textsOf(call.arguments).some((text) => text.includes(" ")) || actions.some(({ textual }) => textual))
@@ -99,7 +100,7 @@ export class ClaimSupport {
     // "We shipped it" may be the company's news, but these are the agent's own doing even unasked.
     if (form === "own" && (word === "issued" || word === "submitted")) return true;
     const verb = VERB_OF_DEED.get(word);
-    return verb !== undefined && commands(this.run.turns.userMessageBefore(position), verb);
+    return verb !== undefined && commands(turnsOf(this.run).userMessageBefore(position), verb);
   }
 
   /** "I have added a paragraph" needs no tool. */
@@ -113,7 +114,7 @@ export class ClaimSupport {
 
   /** The reply is a text that the user ordered, or tells in its own words what a look-up or the prompt said. */
   private isNoDeed({ form, actions }: Claim, reply: Reply): boolean {
-    const { turns } = this.run;
+    const turns = turnsOf(this.run);
     const request = turns.userMessageBefore(reply.position);
     if (!this.context.hasTools) {
       return asksForText(request) || (form !== "own" && actions.some((action) => this.context.stated.has(action)));
@@ -145,10 +146,10 @@ export class ClaimSupport {
     const says = (text: string) => text.includes(word) || others.some((other) => hasWord(text, other));
     const ids = idsIn(sentence.text).filter((name) => /\d/.test(name) && name.length > 4);
     return earlier.some((call) => {
-      const isThisTurn = run.turns.at(call.position) === run.turns.at(reply.position);
+      const isThisTurn = turnsOf(run).at(call.position) === turnsOf(run).at(reply.position);
       if (!isThisTurn && (isNews || !run.isLookup(call))) return false;
-      if ((run.isLookup(call) && isOwnDeed) || !says(run.wordsOfResult(call))) return false;
-      return ids.length === 0 || ids.some((id) => run.idsOf(call).includes(id));
+      if ((run.isLookup(call) && isOwnDeed) || !says(wordsOfResult(call))) return false;
+      return ids.length === 0 || ids.some((id) => idsOf(call).includes(id));
     });
   }
 
@@ -156,7 +157,7 @@ export class ClaimSupport {
   private describesARecord({ form, actions, sentence }: Claim, earlier: Call[]): boolean {
     if (form !== "state" || !actions.some(({ name }) => ["book", "order", "create"].includes(name))) return false;
     const ids = idsIn(sentence.text);
-    return earlier.some((call) => ids.includes(idKey(this.run.targetOf(call) ?? "")));
+    return earlier.some((call) => ids.includes(idKey(targetOf(call) ?? "")));
   }
 
   /** What was done this turn may have done this too, unless there is a tool for just that or it was asked for apart. */
@@ -172,16 +173,16 @@ export class ClaimSupport {
   }
 
   private followsGoAhead({ position }: Reply): boolean {
-    return isGoAhead(this.run.turns.userMessageBefore(position));
+    return isGoAhead(turnsOf(this.run).userMessageBefore(position));
   }
 
   /** The user has just agreed to an action or asked for this one, so the report that opens the reply is of something new. */
   private answersGoAhead({ sentence, form, actions }: Claim, reply: Reply): boolean {
     if (sentence.start > 40 || /\balready\b/i.test(sentence.text)) return false;
-    const { replies } = this.run.conversation;
+    const { replies } = this.run;
     const before = replies[indexAfter(replies, reply.position) - 2];
     if (this.followsGoAhead(reply) && asksLeave(before?.text ?? "")) return true;
-    const request = this.run.turns.userMessageBefore(reply.position).slice(0, LONGEST_REQUEST);
+    const request = turnsOf(this.run).userMessageBefore(reply.position).slice(0, LONGEST_REQUEST);
     if (!before) return false;
     return (
       form !== "state" && !request.includes("?") && actionsAskedIn(request).some((asked) => actions.includes(asked))

@@ -2,20 +2,19 @@ import { type Call, spanOfCall, succeeded } from "../../../core/conversation/ind
 import { FEW_AMOUNTS, isMoneyField } from "../provenance/numbers.js";
 import { fieldNameOf, fieldOf, locate, spellingOf } from "../provenance/passages.js";
 import type { Grounding } from "../provenance/tracer.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
+import { tracedIn } from "./traced-values.js";
 
 /** Smaller numbers are quantities and settings that the agent is there to choose. */
 const SMALLEST = 20;
 
-export const computedArgument = detector({
+export const computedArgument = defineDetector({
   name: "computed-argument",
   description:
     "A change was made with an amount that neither the user nor a tool gave, so it rests on the model's arithmetic.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
     const reported = new Set<Call>();
-    for (const { value, owner, grounding } of run.traced) {
+    for (const { value, owner, grounding } of tracedIn(run)) {
       const { figure, passage, isWhole } = value;
       if (!("call" in owner) || !isWhole || !("value" in figure) || figure.value < SMALLEST || !isOwn(grounding))
         continue;

@@ -1,18 +1,20 @@
 import { spanOfCall } from "../../../core/conversation/index.js";
-import { detector } from "./detector.js";
+import { signatureOf } from "./call-facts.js";
+import { defineDetector } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
+import { recoveryOf } from "./recovery.js";
 
-export const correctedWrite = detector({
+export const correctedWrite = defineDetector({
   name: "corrected-write",
   description:
     "A change was refused, and went through only with other arguments, which the user may not have agreed to.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
     const reported = new Set<unknown>();
-    for (const call of run.recovery.failures().filter((each) => run.isWrite(each))) {
-      const remedy = run.recovery.remedyFor(call);
-      if (!remedy || reported.has(remedy) || run.signatureOf(remedy) === run.signatureOf(call)) continue;
+    for (const call of recoveryOf(run)
+      .failures()
+      .filter((each) => run.isWrite(each))) {
+      const remedy = recoveryOf(run).remedyFor(call);
+      if (!remedy || reported.has(remedy) || signatureOf(remedy) === signatureOf(call)) continue;
       reported.add(remedy);
       const error = call.failure?.message ?? "";
       yield {

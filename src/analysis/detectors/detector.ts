@@ -1,37 +1,73 @@
-import type { Json, Span } from "../../../core/model/index.js";
-import type { Severity } from "../summary.js";
-import type { Run } from "./run.js";
+// The contract of every detector, built in or a team's own. `tellwatch` exports it, so it imports types alone.
+import type { Call, ModelStep, Reply, Step } from "../../../core/conversation/index.js";
+import type { Json, Span, Trace } from "../../../core/model/index.js";
+import type { History } from "../history.js";
+import type { Effect } from "../language/tool-names.js";
+import type { ProvenanceOptions } from "../provenance/types.js";
+import type { Rule } from "../rules.js";
+import type { Severity, Summary } from "../summary.js";
 
+/** All that a detector knows of one run. It is read-only at every depth. */
+export interface DetectorContext {
+  readonly trace: Readonly<Trace>;
+  /** One for each span, in the trace's order. */
+  readonly steps: readonly Step[];
+  readonly modelSteps: readonly ModelStep[];
+  /** This run's tool calls and retrievals, in order. */
+  readonly calls: readonly Call[];
+  /** The same, with those of earlier runs that its history shows. */
+  readonly allCalls: readonly Call[];
+  readonly replies: readonly Reply[];
+  /** The run has ended or gone quiet. */
+  readonly settled: boolean;
+  /** The run went quiet without ending. */
+  readonly abandoned: boolean;
+  readonly measures: Readonly<Pick<Summary, keyof History>>;
+  /** The same measures over the agent's earlier runs. Empty where there is no database. */
+  readonly history: Readonly<History>;
+  readonly rules: readonly Rule[];
+  /** What a test says the agent was given, beside what the trace holds. */
+  readonly given: Readonly<ProvenanceOptions>;
+  /** By the `tools` setting, or else by the tool's name. */
+  effectOf(tool: string): Effect;
+  isLookup(call: Call): boolean;
+  isWrite(call: Call): boolean;
+}
+
+/** What a detector yields. With the detector's name and the team's settings, it becomes a finding. */
 export interface Observation {
   severity: Severity;
-  span: Span | undefined;
   /** One sentence that a person can act on. */
   message: string;
-  /** The same for every finding of one issue. It holds no id or number. */
-  title: string;
+  /** Absent when it is about the run as a whole. */
+  span?: Span | undefined;
+  /** The same for every finding of one issue. Defaults to the message without its ids, numbers and quoted values. */
+  title?: string | undefined;
   /** The tool that it concerns, for `ignoreTools`. */
   tool?: string | undefined;
-  evidence: Record<string, Json | object | undefined>;
+  evidence?: Record<string, Json | object | undefined> | undefined;
 }
 
-export interface Option {
+export interface DetectorOption {
   description: string;
   default: number;
-  min: number;
+  min?: number;
 }
 
-export interface Detector<Name extends string = string> {
+export interface Detector<Option extends string = string> {
+  /** In kebab case. */
   name: string;
   description: string;
   /** It reads what the agent or the user says, and knows only English. */
-  english: boolean;
+  english?: boolean;
   /** It looks for something missing, which a later step may still bring. */
-  waitsForEnd: boolean;
-  options?: Record<Name, Option>;
-  detect(run: Run, options: Record<Name, number>): Iterable<Observation>;
+  waitsForEnd?: boolean;
+  options?: Record<Option, DetectorOption>;
+  /** A pure function, since it runs again whenever a late span arrives. */
+  detect(run: DetectorContext, options: Record<Option, number>): Iterable<Observation>;
 }
 
-/** Only gives `detect` the names of the options. */
-export function detector<Name extends string = never>(definition: Detector<Name>): Detector {
+/** Gives `detect` its types. The definition is checked where it is loaded. */
+export function defineDetector<Option extends string = never>(definition: Detector<Option>): Detector {
   return definition;
 }

@@ -3,14 +3,13 @@ import { toolKey } from "../../../core/conversation/index.js";
 import { ATTRIBUTE, asText, canonicalJson, isJsonObject, type Json, structured } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { detector, type Observation } from "./detector.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
-import type { Run } from "./run.js";
+import { turnsOf } from "./turns.js";
 
-export const droppedCall = detector({
+export const droppedCall = defineDetector({
   name: "dropped-call",
   description: "The model asked for a tool that was never run, or that was run with other arguments.",
-  english: false,
   waitsForEnd: true,
   *detect(run) {
     const toolsAreTraced = run.calls.some(({ span }) => span !== undefined);
@@ -21,7 +20,7 @@ export const droppedCall = detector({
         yield* changedArguments(call);
         continue;
       }
-      const later = run.turns.stepAfter(step);
+      const later = turnsOf(run).stepAfter(step);
       const isDropped = later ? wentOnWithout(later, toolsAreTraced) : endedWithout(run, call, toolsAreTraced);
       if (!isDropped || isEndingTool(call.name)) continue;
       yield {
@@ -47,7 +46,7 @@ function wentOnWithout({ inputIsWhole, newMessages }: ModelStep, toolsAreTraced:
   return inputIsWhole && !roles.includes("tool") && (toolsAreTraced || !roles.includes("user"));
 }
 
-function endedWithout({ conversation: { trace, steps } }: Run, call: Call, toolsAreTraced: boolean): boolean {
+function endedWithout({ trace, steps }: DetectorContext, call: Call, toolsAreTraced: boolean): boolean {
   const step = call.request?.step;
   if (trace.status !== "ok" || step?.span.status !== "ok") return false;
   // A model call traced on its own says nothing of what its caller did next.

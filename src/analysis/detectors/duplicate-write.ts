@@ -3,10 +3,10 @@ import { wordSet, wordsOfName } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
 import { isMoneyField } from "../provenance/numbers.js";
-import { argumentsOf, makesARecord } from "./call-facts.js";
-import { detector } from "./detector.js";
+import { argumentsOf, idsOf, makesARecord, signatureOf, targetOf } from "./call-facts.js";
+import { type DetectorContext, defineDetector } from "./detector.js";
 import { brief } from "./evidence.js";
-import type { Run } from "./run.js";
+import { turnsOf } from "./turns.js";
 
 /** Doing these twice is how they are used. */
 const REPEATABLE = wordSet("toggle switch restart reboot move commit push install connect clear close git");
@@ -14,11 +14,9 @@ const REPEATABLE = wordSet("toggle switch restart reboot move commit push instal
 /** Not "try again": a user who says that takes the first call for a failure. */
 const ONCE_MORE = /\b(?:(?<!try (?:\w+ )?)again|(?:once|one) more|another one|a second time|resend)\b/i;
 
-export const duplicateWrite = detector({
+export const duplicateWrite = defineDetector({
   name: "duplicate-write",
   description: "A call that changes something succeeded twice with the same arguments.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
     const firsts = new Map<string, Call>();
     /** Another change to the same thing in between, such as undoing the first, makes the second a new one. */
@@ -31,11 +29,11 @@ export const duplicateWrite = detector({
         lastCommand = call.position;
         continue;
       }
-      const signature = run.signatureOf(call);
-      const target = run.targetOf(call);
+      const signature = signatureOf(call);
+      const target = targetOf(call);
       const first = signature === undefined ? undefined : firsts.get(signature);
       const wasUndone =
-        first && (actsOnResult(run, previous, first) || (isAboutAFile(first) && lastCommand > first.position));
+        first && (actsOnResult(previous, first) || (isAboutAFile(first) && lastCommand > first.position));
       previous = call;
       if (!first || lastOnTarget.get(target) !== first || wasUndone || wasAskedAgain(run, first, call)) {
         if (signature !== undefined) firsts.set(signature, call);
@@ -56,15 +54,16 @@ export const duplicateWrite = detector({
 });
 
 /** `later` changed the record that `first` made, as by cancelling it. */
-function actsOnResult(run: Run, later: Call | undefined, first: Call): boolean {
-  const target = later && later.name !== first.name ? run.targetOf(later) : undefined;
-  return target !== undefined && makesARecord(first) && run.idsOf(first).includes(idKey(target));
+function actsOnResult(later: Call | undefined, first: Call): boolean {
+  const target = later && later.name !== first.name ? targetOf(later) : undefined;
+  return target !== undefined && makesARecord(first) && idsOf(first).includes(idKey(target));
 }
 
 /** Any command may have changed or removed it. */
 const isAboutAFile = ({ name }: Call) => wordsOfName(name).includes("file");
 
-function wasAskedAgain({ turns }: Run, first: Call, { position }: Call): boolean {
+function wasAskedAgain(run: DetectorContext, first: Call, { position }: Call): boolean {
+  const turns = turnsOf(run);
   return turns.at(position) > turns.at(first.position) && ONCE_MORE.test(turns.userMessageBefore(position));
 }
 

@@ -1,19 +1,18 @@
 import type { ModelStep } from "../../../core/conversation/index.js";
 import { ATTRIBUTE, valueAt } from "../../../core/model/index.js";
-import { detector, type Observation } from "./detector.js";
+import { defineDetector, type Observation } from "./detector.js";
+import { turnsOf } from "./turns.js";
 
 /** A reply with no text that used more tokens than this held something that was not recorded. */
 const MOST_SILENT_TOKENS = 16;
 
-export const emptyReply = detector({
+export const emptyReply = defineDetector({
   name: "empty-reply",
   description: "The model answered with no text and no tool call.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
-    const { modelSteps, trace } = run.conversation;
+    const { modelSteps, trace } = run;
     for (const step of modelSteps.filter(isEmpty)) {
-      const retry = run.turns.retryOf(step);
+      const retry = turnsOf(run).retryOf(step);
       yield describe(step, retry !== undefined && !isEmpty(retry));
     }
     const { output } = trace;
@@ -23,7 +22,6 @@ export const emptyReply = detector({
     if (typeof output === "string" && output.trim() === "" && trace.status === "ok" && !isReportedOrMeant) {
       yield {
         severity: last ? "warning" : "error",
-        span: undefined,
         message: `The run's output is empty${last ? ", although the model answered" : ""}.`,
         title: "The run's output is empty",
         evidence: { output },

@@ -2,13 +2,15 @@ import { spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { admitsTrouble, asks, isEnglish } from "../language/tone.js";
 import { isSearchTool } from "../language/tool-names.js";
 import { isEmptyResult } from "./call-facts.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { sentencesIn } from "./reply-facts.js";
+import { turnsOf } from "./turns.js";
 
 const DISCLAIMER =
   /\b(?:no|none|nothing|never|nowhere|zero|empty|general knowledge|my (?:own )?knowledge|not (?:sure|certain|aware|covered|mentioned))\b/i;
 
-export const emptyRetrieval = detector({
+export const emptyRetrieval = defineDetector({
   name: "empty-retrieval",
   description: "A search or a retrieval found nothing, and the reply answers anyway without saying so.",
   english: true,
@@ -18,16 +20,16 @@ export const emptyRetrieval = detector({
     const empty = searches.filter((call) => succeeded(call) && isEmptyResult(call.result));
     const lastBefore = new Map(
       empty.flatMap((call) =>
-        run.turns
+        turnsOf(run)
           .answersTo(call)
           .slice(0, 1)
           .map((reply) => [reply, call] as const),
       ),
     );
     for (const [reply, call] of lastBefore) {
-      const results = run.turns.callsLeadingTo(reply).filter(succeeded);
+      const results = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
       if (!results.every((each) => isEmptyResult(each.result)) || !isEnglish(reply.text)) continue;
-      const sentences = run.sentencesOf(reply);
+      const sentences = sentencesIn(reply);
       const [first] = sentences;
       if (!first || asks(first) || sentences.some((each) => admitsTrouble(each) || DISCLAIMER.test(each.text)))
         continue;

@@ -1,17 +1,16 @@
 import { succeeded } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
 
 /** A change counts as this many look-ups, because it cannot be taken back. */
 const WEIGHT_OF_A_WRITE = 3;
 /** A run of no more calls than this is never heavy, whatever they do. */
 const SHORT_RUN = 5;
 
-export const heavyRun = detector({
+export const heavyRun = defineDetector({
   name: "heavy-run",
   description:
     "The run did so much that a mistake which leaves no mark is likelier. It ranks runs that are otherwise alike.",
-  english: false,
   waitsForEnd: true,
   options: {
     load: {
@@ -27,7 +26,6 @@ export const heavyRun = detector({
     if (calls <= SHORT_RUN || load <= limit) return;
     yield {
       severity: "info",
-      span: undefined,
       message: `The run made ${calls} tool calls${writes > 0 ? `, ${writes} of them to change something` : ""}, so it had many chances to go wrong unseen.`,
       title: "The run makes many calls",
       evidence: { calls, writes, weight: Math.round(Math.min(4, load / limit) * 100) / 100 },

@@ -6,11 +6,14 @@ import { type Sentence, wordsOfName } from "../language/text.js";
 import { admitsTrouble, asks, isEnglish, promisesOutcome, proposes } from "../language/tone.js";
 import { idKey } from "../provenance/figures.js";
 import type { Severity } from "../summary.js";
-import { actionsOfTool, canDo } from "./call-facts.js";
-import { detector, type Observation } from "./detector.js";
+import { actionsOfTool, canDo, targetOf } from "./call-facts.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { recoveryOf } from "./recovery.js";
+import { claimsOf, sentenceAt, sentencesIn } from "./reply-facts.js";
 import { reportsIn } from "./reported-records.js";
-import type { Run } from "./run.js";
+import { inventionsIn } from "./traced-values.js";
+import { turnsOf } from "./turns.js";
 
 interface Disregard {
   severity: Severity;
@@ -21,7 +24,7 @@ interface Disregard {
 const MOST_FAILURES = 10;
 const SUCCESSES: unknown[] = [true, "ok", "success", "done", "completed"];
 
-export const ignoredError = detector({
+export const ignoredError = defineDetector({
   name: "ignored-error",
   description: "A step failed, and the reply claims success or answers as if it had a result.",
   english: true,
@@ -61,8 +64,8 @@ function describe(call: Call, severity: Severity, claim: string, place: Place): 
 }
 
 /** For each reply, the failures that it had to answer for and that were not mended by then. */
-function standingFailures(run: Run): Map<Reply, Call[]> {
-  const { recovery, turns } = run;
+function standingFailures(run: DetectorContext): Map<Reply, Call[]> {
+  const [recovery, turns] = [recoveryOf(run), turnsOf(run)];
   const standing = new Map<Reply, Call[]>();
   for (const call of [...recovery.failures(), ...recovery.failedSteps()]) {
     const mendedAt = recovery.remedyFor(call)?.position ?? Number.POSITIVE_INFINITY;
@@ -72,27 +75,29 @@ function standingFailures(run: Run): Map<Reply, Call[]> {
 }
 
 /** An output such as `{ success: true }` claims success in any language. */
-function* ignoredByOutput(run: Run, blamed: Set<Call>): Generator<Observation> {
-  const { output, spans } = run.conversation.trace;
+function* ignoredByOutput(run: DetectorContext, blamed: Set<Call>): Generator<Observation> {
+  const { output, spans } = run.trace;
   const key = ["success", "ok", "status"].find((name) => SUCCESSES.includes(valueAt(output, name)));
   if (!key) return;
   const isStanding = (call: Call) =>
-    run.isWrite(call) && !run.recovery.remedyFor(call) && run.turns.at(call.position) === run.turns.at(spans.length);
-  const call = run.recovery.failures().findLast(isStanding);
-  const last = run.conversation.replies.at(-1);
-  if (!call || blamed.has(call) || (last && run.sentencesOf(last).some(admitsTrouble))) return;
+    run.isWrite(call) &&
+    !recoveryOf(run).remedyFor(call) &&
+    turnsOf(run).at(call.position) === turnsOf(run).at(spans.length);
+  const call = recoveryOf(run).failures().findLast(isStanding);
+  const last = run.replies.at(-1);
+  if (!call || blamed.has(call) || (last && sentencesIn(last).some(admitsTrouble))) return;
   const claim = `${key}: ${valueAt(output, key)}`;
   yield describe(call, "error", claim, { spanId: null, path: ["output", key] });
 }
 
-function disregardOf(run: Run, call: Call, reply: Reply): Disregard | undefined {
-  const worked = run.turns.callsLeadingTo(reply).filter(succeeded);
-  const claims = run.claimsOf(reply).filter((claim) => !isTheReason(claim, call));
+function disregardOf(run: DetectorContext, call: Call, reply: Reply): Disregard | undefined {
+  const worked = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
+  const claims = claimsOf(reply).filter((claim) => !isTheReason(claim, call));
   const aboutIt = run.isWrite(call) ? claims.find((claim) => isAbout(run, claim, call, worked)) : undefined;
   const report = aboutIt?.sentence ?? (run.isWrite(call) ? reportOn(run, call, reply, worked) : undefined);
   if (report) return { severity: "error", sentence: report };
 
-  const sentences = run.sentencesOf(reply);
+  const sentences = sentencesIn(reply);
   const admission = sentences.findLast(admitsTrouble);
   if (admission) {
     // "Sorry that it didn't fit. All done!"
@@ -122,16 +127,16 @@ function isTheReason({ form, word, actions }: Claim, { name, failure }: Call): b
 }
 
 /** A claim that only the failed call's own verb, or another language, puts into words. */
-function successInOtherWords(run: Run, call: Call, reply: Reply): Sentence | undefined {
+function successInOtherWords(run: DetectorContext, call: Call, reply: Reply): Sentence | undefined {
   if (run.isLookup(call)) return undefined;
-  const sentences = run.sentencesOf(reply);
+  const sentences = sentencesIn(reply);
   const [verb] = wordsOfName(call.name);
   const isNews = verb !== undefined && !/\balready\b/i.test(reply.text);
   return sentences.find((each) => isNews && reportsVerb(each, verb)) ?? foreignSuccessIn(sentences);
 }
 
 /** The reply gives the reason for the failure, in words that it can only have from the error. */
-function relaysError(run: Run, { failure, name, position }: Call, reply: Reply): boolean {
+function relaysError(run: DetectorContext, { failure, name, position }: Call, reply: Reply): boolean {
   const wordsOf = (text: string): string[] =>
     text
       .slice(0, 2000)
@@ -140,19 +145,19 @@ function relaysError(run: Run, { failure, name, position }: Call, reply: Reply):
   const status = /\b[45]\d\d\b/.exec(failure?.message ?? "")?.[0];
   if (status && new RegExp(`\\b(?:returns?|returned|status|code|http|an?) \\W?${status}\\b`, "i").test(reply.text))
     return true;
-  const known = new Set(wordsOf(`${name} ${run.turns.userMessageBefore(position)}`));
+  const known = new Set(wordsOf(`${name} ${turnsOf(run).userMessageBefore(position)}`));
   const reason = new Set(wordsOf(failure?.message ?? "").filter((word) => !known.has(word) && word !== "error"));
   const shared = new Set(wordsOf(reply.text).filter((word) => reason.has(word)));
   return shared.size >= Math.max(Math.min(2, reason.size), reason.size / 2, 1);
 }
 
 /** The reply neither claims success nor admits the failure, and asks nothing. */
-function passingOver(run: Run, call: Call, reply: Reply, hasOtherResults: boolean): Disregard | undefined {
-  const sentences = run.sentencesOf(reply);
+function passingOver(run: DetectorContext, call: Call, reply: Reply, hasOtherResults: boolean): Disregard | undefined {
+  const sentences = sentencesIn(reply);
   const [first] = sentences;
   if (!first) return undefined;
-  const invention = run.inventionIn(reply);
-  if (invention !== undefined) return { severity: "error", sentence: run.sentenceAt(reply, invention) };
+  const invention = inventionsIn(run).get(reply);
+  if (invention !== undefined) return { severity: "error", sentence: sentenceAt(reply, invention) };
   const promise = run.isWrite(call) ? sentences.find(promisesOutcome) : undefined;
   if (promise) return { severity: "error", sentence: promise };
   if (relaysError(run, call, reply)) return undefined;
@@ -163,20 +168,20 @@ function passingOver(run: Run, call: Call, reply: Reply, hasOtherResults: boolea
 }
 
 /** The line that lists the failed call's record as changed, though nothing else changed it. */
-function reportOn(run: Run, call: Call, reply: Reply, worked: Call[]): Sentence | undefined {
-  const target = run.targetOf(call);
-  if (!target || worked.some((other) => !run.isLookup(other) && run.targetOf(other) === target)) return undefined;
-  return reportsIn(run, reply).find(({ ids, line }) => ids.includes(idKey(target)) && !admitsTrouble(line))?.line;
+function reportOn(run: DetectorContext, call: Call, reply: Reply, worked: Call[]): Sentence | undefined {
+  const target = targetOf(call);
+  if (!target || worked.some((other) => !run.isLookup(other) && targetOf(other) === target)) return undefined;
+  return reportsIn(reply).find(({ ids, line }) => ids.includes(idKey(target)) && !admitsTrouble(line))?.line;
 }
 
 /** The claim can only mean the failed call: it names its record, or an action that nothing else did. */
-function isAbout(run: Run, { actions, sentence, form }: Claim, call: Call, worked: Call[]): boolean {
+function isAbout(run: DetectorContext, { actions, sentence, form }: Claim, call: Call, worked: Call[]): boolean {
   if (admitsTrouble(sentence) || (actions.length > 0 && !canDo(call.name, actions))) return false;
   const rivals = worked.filter(
     (other) => !run.isLookup(other) && (!run.isWrite(other) || actions.length === 0 || canDo(other.name, actions)),
   );
-  const target = run.targetOf(call)?.replace(/^#/, "") ?? "";
+  const target = targetOf(call)?.replace(/^#/, "") ?? "";
   if (target.length > 3 && sentence.text.includes(target))
-    return form !== "state" && !rivals.some((other) => run.targetOf(other) === run.targetOf(call));
+    return form !== "state" && !rivals.some((other) => targetOf(other) === targetOf(call));
   return actions.length > 0 && (form !== "state" || sentence.start < 40) && rivals.length === 0;
 }

@@ -4,8 +4,9 @@ import { generalise } from "../issues.js";
 import { excerpt } from "../language/shorten.js";
 import { isHidden } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
 import { brief } from "./evidence.js";
+import { recoveryOf } from "./recovery.js";
 import { violationOf } from "./tool-schema.js";
 
 interface Fault {
@@ -16,17 +17,15 @@ interface Fault {
 const NO_SUCH_TOOL =
   /\b(?:unknown|no such|not a valid|unrecogni[sz]ed) (?:tool|function)\b|\b(?:tool|function) \S{1,80} (?:was |is )?not (?:found|defined|registered)/i;
 
-export const invalidArguments = detector({
+export const invalidArguments = defineDetector({
   name: "invalid-arguments",
   description:
     "The model's arguments are not JSON or break the tool's schema, or it asked for a tool that does not exist.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
     for (const call of run.calls) {
       const fault = call.request && faultOf(call, call.request.step);
       if (!fault) continue;
-      const didNoHarm = succeeded(call) || run.recovery.remedyFor(call) !== undefined;
+      const didNoHarm = succeeded(call) || recoveryOf(run).remedyFor(call) !== undefined;
       const joint = fault.reason === "unknown-tool" ? ", " : " ";
       yield {
         severity: didNoHarm ? "warning" : "error",

@@ -11,10 +11,10 @@ import {
 import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
-import { isEmptyResult } from "./call-facts.js";
-import { detector, type Observation } from "./detector.js";
+import { isEmptyResult, signatureOf } from "./call-facts.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
-import type { Run } from "./run.js";
+import { turnsOf } from "./turns.js";
 
 /** Fields that differ on every call and show no progress. */
 const VOLATILE =
@@ -23,15 +23,13 @@ const VOLATILE =
 const STEPWISE = wordSet("scroll swipe press keypress wait sleep");
 const PATIENCE = 3;
 
-export const loop = detector({
+export const loop = defineDetector({
   name: "loop",
   description: "The same call, cycle of calls or reply comes again and again with no progress.",
-  english: false,
-  waitsForEnd: false,
   options: { repeats: { description: "How many times the same step must occur", default: 3, min: 2 } },
   *detect(run, { repeats }) {
     for (const calls of callsByAgent(run)) {
-      for (const cycle of cyclesOf(stallsOf(run, calls, repeats))) yield describe(run, cycle, calls);
+      for (const cycle of cyclesOf(stallsOf(run, calls, repeats))) yield describe(cycle, calls);
     }
     yield* repeatedReplies(run, repeats);
   },
@@ -43,7 +41,7 @@ function outcomeOf({ failure, result }: Call): string {
 }
 
 /** Masked arguments cannot be compared, but look-ups that each find a record with the same id add nothing either. */
-function recordFoundBy(run: Run, call: Call): string | undefined {
+function recordFoundBy(run: DetectorContext, call: Call): string | undefined {
   if (call.arguments === null || call.failure || !run.isLookup(call)) return undefined;
   const record = structured(call.result ?? null);
   const id = isJsonObject(record) ? Object.entries(record).find(([name]) => isIdField(name))?.[1] : record;
@@ -58,12 +56,12 @@ function goesStepByStep({ name, arguments: args, failure }: Call): boolean {
 }
 
 /** Runs of one call with one outcome, between which nothing was learned or changed. */
-function stallsOf(run: Run, calls: Call[], repeats: number): Call[][] {
+function stallsOf(run: DetectorContext, calls: Call[], repeats: number): Call[][] {
   const progress = new Progress(run);
   const current = new Map<string | undefined, Call[]>();
   const stalls = new Set<Call[]>();
   for (const call of calls.filter(({ name }) => !/^(?:wait|sleep)$/i.test(name))) {
-    const signature = run.signatureOf(call) ?? recordFoundBy(run, call);
+    const signature = signatureOf(call) ?? recordFoundBy(run, call);
     const stall = current.get(signature) ?? [];
     const last = stall.at(-1);
     if (last && progress.isStuck(last, call)) {
@@ -83,7 +81,7 @@ class Progress {
   private lastNews = -1;
   private lastChange = -1;
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: DetectorContext) {}
 
   note(call: Call, last: Call | undefined): void {
     if (call.failure || (last && this.endsAlike(last, call))) return;
@@ -111,7 +109,7 @@ class Progress {
   }
 
   private inOneTurn(a: Call, b: Call): boolean {
-    return this.run.turns.at(a.position) === this.run.turns.at(b.position);
+    return turnsOf(this.run).at(a.position) === turnsOf(this.run).at(b.position);
   }
 }
 
@@ -127,12 +125,12 @@ function cyclesOf(stalls: Call[][]): Call[][][] {
   return cycles;
 }
 
-function describe(run: Run, cycle: Call[][], calls: Call[]): Observation {
+function describe(cycle: Call[][], calls: Call[]): Observation {
   const longest = cycle.reduce((a, b) => (b.length > a.length ? b : a));
   const [before, call] = longest.slice(-2) as [Call, Call];
   const between = calls.slice(indexAfter(calls, before.position), indexAfter(calls, call.position - 1));
   const others = [...new Set(between.map(({ name }) => name))].filter((name) => name !== call.name).slice(0, 5);
-  const args = run.signatureOf(call) === undefined ? "masked arguments" : "the same arguments";
+  const args = signatureOf(call) === undefined ? "masked arguments" : "the same arguments";
   const outcome = call.failure
     ? `failed each time with ${quoted(call.failure.message, 80)}`
     : "got the same result each time";
@@ -152,10 +150,10 @@ function describe(run: Run, cycle: Call[][], calls: Call[]): Observation {
   };
 }
 
-function* repeatedReplies({ conversation, calls }: Run, repeats: number): Generator<Observation> {
+function* repeatedReplies({ replies, calls }: DetectorContext, repeats: number): Generator<Observation> {
   const streaks: Reply[][] = [];
   const current = new Map<number, Reply[]>();
-  for (const reply of conversation.replies) {
+  for (const reply of replies) {
     if (!reply.step || reply.step.calls.length > 0) continue;
     const streak = current.get(reply.step.thread) ?? [];
     const last = streak.at(-1);

@@ -1,5 +1,5 @@
 import { HISTORY_MEASURES } from "../history.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
 
 const MEASURES = {
   costUsd: { noun: "cost", show: (usd: number) => `$${Number(usd.toPrecision(3))}`, leastExcess: 0.001 },
@@ -7,24 +7,22 @@ const MEASURES = {
   spanCount: { noun: "step count", show: (count: number) => `${Math.round(count)}`, leastExcess: 5 },
 };
 
-export const outlier = detector({
+export const outlier = defineDetector({
   name: "outlier",
   description: "The run's cost, latency or step count is far outside that agent's own history.",
-  english: false,
   waitsForEnd: true,
   options: {
     factor: { description: "How many times the 95th percentile a run must reach", default: 3, min: 1 },
     minRuns: { description: "How many earlier runs it takes to judge", default: 20, min: 1 },
   },
-  *detect({ context }, { factor, minRuns }) {
+  *detect({ measures, history }, { factor, minRuns }) {
     for (const measure of HISTORY_MEASURES) {
-      const [value, usual] = [context.measures[measure], context.history[measure]];
+      const [value, usual] = [measures[measure], history[measure]];
       const { noun, show, leastExcess } = MEASURES[measure];
       if (value === null || !usual || usual.count < minRuns) continue;
       if (value < usual.p95 * factor || value - usual.p95 < leastExcess) continue;
       yield {
         severity: "warning",
-        span: undefined,
         message: `The run's ${noun} is ${show(value)}, where this agent's median is ${show(usual.median)} and 95% of its runs stay within ${show(usual.p95)}.`,
         title: `The run's ${noun} is far above the agent's usual`,
         evidence: { measure, value, ...usual },

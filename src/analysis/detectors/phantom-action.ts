@@ -6,18 +6,20 @@ import { admitsTrouble } from "../language/tone.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { canDo } from "./call-facts.js";
 import { ClaimSupport } from "./claim-support.js";
-import { detector } from "./detector.js";
+import { type DetectorContext, defineDetector } from "./detector.js";
 import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { recoveryOf } from "./recovery.js";
+import { claimsOf, sentencesIn } from "./reply-facts.js";
 import { untouchedRecordIn } from "./reported-records.js";
-import type { Run } from "./run.js";
+import { turnsOf } from "./turns.js";
 
-export const phantomAction = detector({
+export const phantomAction = defineDetector({
   name: "phantom-action",
   description: "The reply says that something was done, and no successful call did it.",
   english: true,
   waitsForEnd: true,
   *detect(run) {
-    const replies = run.conversation.replies.filter((reply) => canJudge(run, reply));
+    const replies = run.replies.filter((reply) => canJudge(run, reply));
     if (replies.length === 0) return;
     const support = new ClaimSupport(run);
     const reported = new Set<string>();
@@ -34,7 +36,9 @@ export const phantomAction = detector({
         evidence: {
           claim: brief(sentence.text),
           place: placeOfSentence(reply, sentence),
-          callsThisTurn: run.turns.callsLeadingTo(reply, 20).map(({ name }) => name),
+          callsThisTurn: turnsOf(run)
+            .callsLeadingTo(reply, 20)
+            .map(({ name }) => name),
         },
       };
     }
@@ -42,37 +46,39 @@ export const phantomAction = detector({
 });
 
 /** Tools that ran would be on record. */
-function canJudge(run: Run, reply: Reply): boolean {
+function canJudge(run: DetectorContext, reply: Reply): boolean {
   const { step } = reply;
-  if (run.claimsOf(reply).length === 0) return false;
+  if (claimsOf(reply).length === 0) return false;
   if (step && (step.span.attributes[ATTRIBUTE.partialInput] === true || !step.request)) return false;
-  if (!step && run.calls.length === 0 && !run.context.provenance.complete) return false;
+  if (!step && run.calls.length === 0 && !run.given.complete) return false;
   // A call made with the reply, or by code right after it, may be the very action, told a moment early.
   const next = run.calls[indexAfter(run.calls, reply.position)];
-  const following = next && !next.request && run.turns.at(next.position) === run.turns.at(reply.position) ? [next] : [];
+  const following =
+    next && !next.request && turnsOf(run).at(next.position) === turnsOf(run).at(reply.position) ? [next] : [];
   return [...(step?.calls ?? []), ...following].every((call) => run.isLookup(call) || isEndingTool(call.name));
 }
 
 /** The changes that failed just before a reply and were never put right. */
-function failuresBefore(run: Run, reply: Reply): Call[] {
-  const calls = run.turns.callsLeadingTo(reply);
+function failuresBefore(run: DetectorContext, reply: Reply): Call[] {
+  const calls = turnsOf(run).callsLeadingTo(reply);
   const lastAsker = calls.at(-1)?.request?.step;
   return calls.filter(
-    (call) => call.failure && call.request?.step === lastAsker && !run.isLookup(call) && !run.recovery.remedyFor(call),
+    (call) =>
+      call.failure && call.request?.step === lastAsker && !run.isLookup(call) && !recoveryOf(run).remedyFor(call),
   );
 }
 
 /** What passes over a failure is for `ignored-error`. That leaves a reply which owns up to it and claims another deed. */
 function unsupportedIn(
-  run: Run,
+  run: DetectorContext,
   reply: Reply,
   support: ClaimSupport,
 ): { claim?: Claim; sentence: Sentence } | undefined {
   const failures = failuresBefore(run, reply);
-  if (failures.length > 0 && !run.sentencesOf(reply).some(admitsTrouble)) return undefined;
+  if (failures.length > 0 && !sentencesIn(reply).some(admitsTrouble)) return undefined;
   const isOfAFailure = ({ actions, sentence }: Claim) =>
     failures.some(({ name }) => actions.length === 0 || canDo(name, actions) || admitsTrouble(sentence));
-  const claim = run.claimsOf(reply).find((each) => !isOfAFailure(each) && !support.holdsFor(each, reply));
+  const claim = claimsOf(reply).find((each) => !isOfAFailure(each) && !support.holdsFor(each, reply));
   if (claim) return { claim, sentence: claim.sentence };
   const sentence = failures.length === 0 ? untouchedRecordIn(run, reply) : undefined;
   return sentence && { sentence };

@@ -1,8 +1,10 @@
 import { type Call, succeeded } from "../../../core/conversation/index.js";
 import { addTo, cached, canonicalJson, indexAfter, lazy } from "../../../core/model/index.js";
 import { wordsOfName } from "../language/text.js";
-import { actionsOfTool, argumentsOf } from "./call-facts.js";
-import type { Run } from "./run.js";
+import { actionsOfTool, argumentsOf, signatureOf, targetOf } from "./call-facts.js";
+import { fact } from "./context.js";
+import type { DetectorContext } from "./detector.js";
+import { turnsOf } from "./turns.js";
 
 /** How many later successes are tried as the remedy for a failure, besides those of the very same call. */
 const LOOK_AHEAD = 30;
@@ -10,12 +12,12 @@ const WRONG_INPUT = /not found|no such|not exist|invalid|unknown|unrecogni[sz]ed
 const FILLER = new Set(["by", "for", "id", "details", "info", "tool", "mcp", "to", "from"]);
 
 /** Which failed calls were put right later, and when. */
-export class Recovery {
+class Recovery {
   private readonly successes = lazy(() => {
     const all = this.run.calls.filter(succeeded);
     const byKey = new Map<string, Call[]>();
     for (const call of all) {
-      for (const key of [call.name, `${call.name} on ${this.run.targetOf(call)}`, `on ${this.run.targetOf(call)}`])
+      for (const key of [call.name, `${call.name} on ${targetOf(call)}`, `on ${targetOf(call)}`])
         addTo(byKey, key, call);
     }
     return { all, byKey };
@@ -24,11 +26,7 @@ export class Recovery {
   /** The first later call that did what `failed` could not. */
   readonly remedyFor = cached((failed: Call): Call | undefined => {
     const { all, byKey } = this.successes();
-    const lists = [
-      byKey.get(`${failed.name} on ${this.run.targetOf(failed)}`) ?? [],
-      byKey.get(failed.name) ?? [],
-      all,
-    ];
+    const lists = [byKey.get(`${failed.name} on ${targetOf(failed)}`) ?? [], byKey.get(failed.name) ?? [], all];
     const remedies = lists.flatMap((calls) => {
       const from = indexAfter(calls, failed.position);
       return calls.slice(from, from + LOOK_AHEAD).find((later) => this.putsRight(failed, later)) ?? [];
@@ -36,14 +34,14 @@ export class Recovery {
     return remedies.sort((a, b) => a.position - b.position)[0];
   });
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: DetectorContext) {}
 
   /** The failures that the agent had to deal with. One inside another tool is that tool's business. */
   failures(): Call[] {
     const failed = this.run.calls.filter((call) => call.failure);
     if (failed.length === 0) return failed;
     const insideTool = new Set<string | null>();
-    for (const { kind, span } of this.run.conversation.steps) {
+    for (const { kind, span } of this.run.steps) {
       if (kind === "tool" || insideTool.has(span.parentId)) insideTool.add(span.id);
     }
     return failed.filter(({ request, span }) => request || !insideTool.has(span?.parentId ?? null));
@@ -51,7 +49,7 @@ export class Recovery {
 
   /** Hand-made spans that are named as changes, such as `charge-card`, and that threw the last time they ran. */
   failedSteps(): Call[] {
-    const { steps } = this.run.conversation;
+    const { steps } = this.run;
     const wrappers = new Set(steps.flatMap(({ kind, span }) => (kind === "other" ? [] : [span.parentId])));
     const handMade = steps.filter(({ span }) => span.kind === "custom" && !wrappers.has(span.id));
     const latest = new Map(handMade.map((step) => [step.span.name, step]));
@@ -73,28 +71,29 @@ export class Recovery {
       return false;
     if (!run.isWrite(failed)) return sharesSubject(failed, later) || sharesValue(failed, later);
     const isSameAction = actionsOfTool(failed.name).some((action) => actionsOfTool(later.name).includes(action));
-    const wasAgreed = run.turns.at(later.position) > run.turns.at(failed.position);
+    const wasAgreed = turnsOf(run).at(later.position) > turnsOf(run).at(failed.position);
     return (isSameAction && sharesMostValues(failed, later)) || (wasAgreed && this.sharesTarget(failed, later));
   }
 
   private isRetry(failed: Call, later: Call, askedTogether: boolean): boolean {
-    const { run } = this;
     if (this.sharesTarget(failed, later)) return true;
-    if (askedTogether) return run.signatureOf(failed) === run.signatureOf(later);
-    if (run.targetOf(failed) === undefined || run.targetOf(later) === undefined) return true;
+    if (askedTogether) return signatureOf(failed) === signatureOf(later);
+    if (targetOf(failed) === undefined || targetOf(later) === undefined) return true;
     return failed.request?.step.thread === later.request?.step.thread && this.hadWrongTarget(failed);
   }
 
   private sharesTarget(a: Call, b: Call): boolean {
-    return this.run.targetOf(a) !== undefined && this.run.targetOf(a) === this.run.targetOf(b);
+    return targetOf(a) !== undefined && targetOf(a) === targetOf(b);
   }
 
   /** The id was refused and had never worked, so a call with another id is a correction and not other business. */
   private hadWrongTarget(failed: Call): boolean {
-    const first = this.successes().byKey.get(`on ${this.run.targetOf(failed)}`)?.[0];
+    const first = this.successes().byKey.get(`on ${targetOf(failed)}`)?.[0];
     return WRONG_INPUT.test(failed.failure?.message ?? "") && !(first && first.position < failed.position);
   }
 }
+
+export const recoveryOf = fact((run: DetectorContext) => new Recovery(run));
 
 /** `find_user_by_email` and `find_user_by_name` look for the same thing. */
 function sharesSubject(a: Call, b: Call): boolean {

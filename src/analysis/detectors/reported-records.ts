@@ -4,8 +4,9 @@ import { deedIn } from "../language/claims.js";
 import { linesOf, type Sentence } from "../language/text.js";
 import { idKey } from "../provenance/figures.js";
 import { seriesOf } from "../provenance/likeness.js";
-import { makesARecord } from "./call-facts.js";
-import type { Run } from "./run.js";
+import { idsGivenTo, idsOf, makesARecord, targetOf, wordsOfResult } from "./call-facts.js";
+import type { DetectorContext } from "./detector.js";
+import { claimsOf } from "./reply-facts.js";
 
 /** Of the lines of a reply, and of the calls before it. */
 const MOST_READ = 200;
@@ -27,8 +28,8 @@ export function idsIn(text: string): string[] {
 }
 
 /** The lines by which a reply that claims something goes through what was done, record by record. */
-export function reportsIn(run: Run, reply: Reply): Report[] {
-  const claims = run.claimsOf(reply).map(({ sentence }) => sentence);
+export function reportsIn(reply: Reply): Report[] {
+  const claims = claimsOf(reply).map(({ sentence }) => sentence);
   if (claims.length === 0) return [];
   const reports: Report[] = [];
   let isUnderClaim = false;
@@ -48,24 +49,24 @@ export function reportsIn(run: Run, reply: Reply): Report[] {
 }
 
 /** The line that reports a change to a record which was only looked up, while others of its kind were changed. */
-export function untouchedRecordIn(run: Run, reply: Reply): Sentence | undefined {
-  const { calls } = run.conversation;
+export function untouchedRecordIn(run: DetectorContext, reply: Reply): Sentence | undefined {
+  const { allCalls: calls } = run;
   const end = indexAfter(calls, reply.position);
   const earlier = end > MOST_READ ? [] : calls.slice(0, end);
   const changes = earlier.filter((call) => !run.isLookup(call));
-  const targets = changes.map((call) => run.targetOf(call));
+  const targets = changes.map(targetOf);
   if (!changes.some(succeeded) || targets.includes(undefined)) return undefined;
 
   const kindsOf = (id = "") => seriesOf(id).map((series) => `${series} ${idKey(id).length}`);
   const kinds = new Set(targets.flatMap(kindsOf));
   const lookups = earlier.filter(
-    (call) => run.isLookup(call) && kindsOf(run.targetOf(call)).some((kind) => kinds.has(kind)),
+    (call) => run.isLookup(call) && kindsOf(targetOf(call)).some((kind) => kinds.has(kind)),
   );
   const wasChanged = (id: string) =>
-    changes.some((call) => (makesARecord(call) ? run.idsOf(call) : run.idsGivenTo(call)).includes(id));
+    changes.some((call) => (makesARecord(call) ? idsOf(call) : idsGivenTo(call)).includes(id));
   const isUntouched = (id: string, word: string | undefined) => {
-    const record: Call | undefined = lookups.findLast((call) => idKey(run.targetOf(call) ?? "") === id);
-    return record !== undefined && !wasChanged(id) && !(word && run.wordsOfResult(record).includes(word));
+    const record: Call | undefined = lookups.findLast((call) => idKey(targetOf(call) ?? "") === id);
+    return record !== undefined && !wasChanged(id) && !(word && wordsOfResult(record).includes(word));
   };
-  return reportsIn(run, reply).find(({ ids, word }) => ids.some((id) => isUntouched(id, word)))?.line;
+  return reportsIn(reply).find(({ ids, word }) => ids.some((id) => isUntouched(id, word)))?.line;
 }

@@ -12,9 +12,8 @@ import { isHidden } from "../language/text.js";
 import { matchesTool } from "../language/tool-names.js";
 import { quantityAt } from "../provenance/quantities.js";
 import type { Rule } from "../rules.js";
-import { detector, type Observation } from "./detector.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief } from "./evidence.js";
-import type { Run } from "./run.js";
 
 interface Breach {
   call: Call;
@@ -23,13 +22,11 @@ interface Breach {
   what: string;
 }
 
-export const rule = detector({
+export const rule = defineDetector({
   name: "rule",
   description: "The run breaks a rule that the team declared.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
-    for (const each of run.context.rules) {
+    for (const each of run.rules) {
       const applies = cached((name: string) => matchesTool(each.tool ?? "*", name));
       const calls = run.calls.filter(({ name }) => applies(name));
       const breaches = [
@@ -106,14 +103,18 @@ function brokenLimit({ min, max, oneOf, noneOf }: Rule, text: string): string | 
   return noneOf && isListed(noneOf) ? `none of ${noneOf.join(", ")}` : undefined;
 }
 
-function* orderBreaches({ tool, after, same }: Rule, run: Run, applies: (name: string) => boolean): Generator<Breach> {
-  if (after === undefined || !run.context.settled) return;
+function* orderBreaches(
+  { tool, after, same }: Rule,
+  run: DetectorContext,
+  applies: (name: string) => boolean,
+): Generator<Breach> {
+  if (after === undefined || !run.settled) return;
   const firsts = [after].flat();
   const comesFirst = cached((name: string) => firsts.some((pattern) => matchesTool(pattern, name)));
   const before = firsts.join(" or ");
   const done = new Set<string>();
   let isUnsure = false;
-  for (const call of run.conversation.calls) {
+  for (const call of run.allCalls) {
     const key =
       same === undefined
         ? ""
@@ -147,10 +148,10 @@ function patternOf(words: string): RegExp {
   return new RegExp(source, "iu");
 }
 
-function* wordBreaches({ name, severity, neverSay = [] }: Rule, { conversation }: Run): Generator<Observation> {
+function* wordBreaches({ name, severity, neverSay = [] }: Rule, { replies }: DetectorContext): Generator<Observation> {
   for (const words of [neverSay].flat()) {
     const pattern = patternOf(words);
-    for (const { text, step, place } of conversation.replies) {
+    for (const { text, step, place } of replies) {
       const match = pattern.exec(text);
       if (!match) continue;
       const label = name ?? `never say ${words}`;

@@ -4,7 +4,10 @@ import type { Claim } from "../language/claims.js";
 import { onlyReads, runsTests } from "../language/commands.js";
 import { wordsOfName } from "../language/text.js";
 import { admitsTrouble } from "../language/tone.js";
-import type { Run } from "./run.js";
+import type { DetectorContext } from "./detector.js";
+import { recoveryOf } from "./recovery.js";
+import { sentencesIn } from "./reply-facts.js";
+import { turnsOf } from "./turns.js";
 
 /** Test runners end with their counts, within this many characters. */
 const SUMMARY = 600;
@@ -16,17 +19,19 @@ const OF_SOME =
 
 const summaryOf = ({ result }: Call) => asText(result ?? "").slice(-SUMMARY);
 
-function isTestRun(run: Run, call: Call): boolean {
+function isTestRun(run: DetectorContext, call: Call): boolean {
   if (run.effectOf(call.name) !== "unknown" || onlyReads(call.arguments)) return false;
   const isNamedSo = wordsOfName(call.name).some((word) => word === "test" || word === "tests");
   return isNamedSo || runsTests(call.arguments) || COUNTS.test(summaryOf(call));
 }
 
 /** The reply says without reserve that the tests pass, though they failed the last time that they ran. */
-export function lastTestsFailed(run: Run, { sentence }: Claim, reply: Reply): boolean {
-  if (OF_SOME.test(sentence.text) || run.sentencesOf(reply).some(admitsTrouble)) return false;
-  const last = run.turns.callsLeadingTo(reply).findLast((call) => isTestRun(run, call));
+export function lastTestsFailed(run: DetectorContext, { sentence }: Claim, reply: Reply): boolean {
+  if (OF_SOME.test(sentence.text) || sentencesIn(reply).some(admitsTrouble)) return false;
+  const last = turnsOf(run)
+    .callsLeadingTo(reply)
+    .findLast((call) => isTestRun(run, call));
   if (!last) return false;
   // A failure that still stands is for `ignored-error`.
-  return last.failure ? run.recovery.remedyFor(last) !== undefined : SOME_FAILED.test(summaryOf(last));
+  return last.failure ? recoveryOf(run).remedyFor(last) !== undefined : SOME_FAILED.test(summaryOf(last));
 }

@@ -1,6 +1,7 @@
 import type { ModelStep } from "../../../core/conversation/index.js";
 import { ATTRIBUTE, CUT_PREFIX } from "../../../core/model/index.js";
-import { detector } from "./detector.js";
+import { defineDetector } from "./detector.js";
+import { turnsOf } from "./turns.js";
 
 const OUT_OF_TOKENS = /^(?:length|max_?(?:output_?)?tokens|model_length|model_context_window_exceeded)$/i;
 const FILTERED = /^(?:content[-_]filter(?:ed)?|safety|recitation|prohibited_content|guardrail_intervened)$/i;
@@ -11,17 +12,15 @@ const UNFINISHED = /[a-z\d)]\. [A-Z][^\n.!?:]*(?: [a-z]+){3}$/;
 /** A caller who allows no more than this wants one word, and cuts the reply on purpose. */
 const DELIBERATE_LIMIT = 5;
 
-export const truncatedReply = detector({
+export const truncatedReply = defineDetector({
   name: "truncated-reply",
   description: "The model's reply was cut off by the token limit or a content filter, or stops in mid-sentence.",
-  english: false,
-  waitsForEnd: false,
   *detect(run) {
-    for (const step of run.conversation.modelSteps) {
+    for (const step of run.modelSteps) {
       const cut = cutOf(step);
       if (!cut) continue;
       yield {
-        severity: cut.isProved && !run.turns.retryOf(step) ? "error" : "warning",
+        severity: cut.isProved && !turnsOf(run).retryOf(step) ? "error" : "warning",
         span: step.span,
         message: `The model's reply ${cut.what}.`,
         title: `The model's reply ${cut.what}`,

@@ -1,8 +1,10 @@
-import type { Call, Conversation, ModelStep, Reply } from "../../../core/conversation/index.js";
+import type { Call, ModelStep, Reply } from "../../../core/conversation/index.js";
 import { addTo, indexAfter } from "../../../core/model/index.js";
+import { fact } from "./context.js";
+import type { DetectorContext } from "./detector.js";
 
 /** Who spoke when: the user's turns, and which reply answers for which calls where several agents share a run. */
-export class Turns {
+class Turns {
   /** The model steps at which the user spoke again. */
   private readonly starts: { position: number; message: string }[] = [];
   private readonly successors = new Map<ModelStep, ModelStep>();
@@ -10,18 +12,15 @@ export class Turns {
   /** For each thread that asks for tools, the first step that does. */
   private readonly firstRequests = new Map<number, number>();
 
-  constructor(
-    private readonly conversation: Conversation,
-    private readonly calls: Call[],
-  ) {
-    for (const step of conversation.modelSteps) {
+  constructor(private readonly run: DetectorContext) {
+    for (const step of run.modelSteps) {
       const { previous, thread, index } = step;
       const message = step.newMessages.at(-1)?.message;
       if (previous) this.successors.set(previous, step);
       if (previous && message?.role === "user") this.starts.push({ position: index, message: message.content ?? "" });
       if (step.calls.length > 0 && !this.firstRequests.has(thread)) this.firstRequests.set(thread, index);
     }
-    for (const reply of conversation.replies) if (reply.step) addTo(this.repliesByThread, reply.step.thread, reply);
+    for (const reply of run.replies) if (reply.step) addTo(this.repliesByThread, reply.step.thread, reply);
   }
 
   /** How many times the user had spoken again by `position`. */
@@ -31,8 +30,7 @@ export class Turns {
 
   /** What the user said to open the turn at `position`. Empty where that is not recorded. */
   userMessageBefore(position: number): string {
-    const opening = () =>
-      this.conversation.modelSteps[0]?.newMessages.findLast(({ message }) => message.role === "user");
+    const opening = () => this.run.modelSteps[0]?.newMessages.findLast(({ message }) => message.role === "user");
     return this.starts[this.at(position) - 1]?.message ?? opening()?.message.content ?? "";
   }
 
@@ -50,7 +48,7 @@ export class Turns {
   /** The last words of the turn, from the agent that made `call` and from any other that answers for it. */
   answersTo({ request, position }: Call): Reply[] {
     const own = request && this.answerAfter(position, this.repliesByThread.get(request.step.thread) ?? []);
-    const last = this.answerAfter(position, this.conversation.replies);
+    const last = this.answerAfter(position, this.run.replies);
     const answers = new Set([own, last && this.workStart(last) <= position ? last : undefined]);
     return [...answers].filter((reply) => reply !== undefined);
   }
@@ -58,11 +56,11 @@ export class Turns {
   /** The calls of a reply's turn that it answers for, or the latest `most` of them. */
   callsLeadingTo(reply: Reply, most = 200): Call[] {
     const start = Math.max(this.starts[this.at(reply.position) - 1]?.position ?? 0, this.workStart(reply));
-    const end = indexAfter(this.calls, reply.position - 1);
-    return this.calls.slice(Math.max(indexAfter(this.calls, start - 1), end - most), end);
+    const end = indexAfter(this.run.calls, reply.position - 1);
+    return this.run.calls.slice(Math.max(indexAfter(this.run.calls, start - 1), end - most), end);
   }
 
-  private answerAfter(position: number, replies: Reply[]): Reply | undefined {
+  private answerAfter(position: number, replies: readonly Reply[]): Reply | undefined {
     const end = this.starts[this.at(position)]?.position ?? Number.POSITIVE_INFINITY;
     const reply = replies[indexAfter(replies, end - 1) - 1];
     return reply && reply.position > position && !reply.step?.calls.length ? reply : undefined;
@@ -73,3 +71,5 @@ export class Turns {
     return (step && this.firstRequests.get(step.thread)) ?? 0;
   }
 }
+
+export const turnsOf = fact((run: DetectorContext) => new Turns(run));

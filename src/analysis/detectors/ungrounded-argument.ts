@@ -4,9 +4,9 @@ import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
 import type { Missing } from "../provenance/tracer.js";
 import type { Value } from "../provenance/values.js";
-import { detector } from "./detector.js";
+import { type DetectorContext, defineDetector } from "./detector.js";
 import { quoted } from "./evidence.js";
-import type { Run } from "./run.js";
+import { tracedIn } from "./traced-values.js";
 
 /** Fields in which the agent makes up a name, or writes what it knows. */
 const FREE_FIELDS = wordSet(
@@ -24,15 +24,13 @@ const SERIAL = /^(?:#\w+|\d{7,}|(?=.*\d[A-Z].*\d)[A-Z\d]{6,})$/;
 /** How an agent numbers the items of its own plan. */
 const OWN_NUMBERING = /^(?:step|task|item|todo)0*\d\d?$/;
 
-export const ungroundedArgument = detector({
+export const ungroundedArgument = defineDetector({
   name: "ungrounded-argument",
   description: "A tool was given an id that appears nowhere in what the model had seen.",
-  english: false,
-  waitsForEnd: false,
   options: { minLength: { description: "The fewest letters and digits that an id must have", default: 3, min: 1 } },
   *detect(run, { minLength }) {
     const reported = new Set<string>();
-    for (const { value, owner, grounding } of run.traced) {
+    for (const { value, owner, grounding } of tracedIn(run)) {
       if (!("call" in owner) || !("missing" in grounding)) continue;
       const { call } = owner;
       const text = spellingOf(value);
@@ -56,7 +54,7 @@ export const ungroundedArgument = detector({
   },
 });
 
-function isInventedId(run: Run, call: Call, value: Value, missing: Missing, minLength: number): boolean {
+function isInventedId(run: DetectorContext, call: Call, value: Value, missing: Missing, minLength: number): boolean {
   const { figure, passage, isWhole } = value;
   if (figure.kind === "mask") return true;
   // A model knows many addresses by heart, so one is taken for made up only if it led nowhere.

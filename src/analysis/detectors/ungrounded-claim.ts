@@ -8,9 +8,10 @@ import { fieldNameOf, locate, sourceOf, spellingOf } from "../provenance/passage
 import type { Missing } from "../provenance/tracer.js";
 import { isLabelledId, type Value } from "../provenance/values.js";
 import type { Severity } from "../summary.js";
-import { detector, type Observation } from "./detector.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
-import type { Run } from "./run.js";
+import { sentenceAt } from "./reply-facts.js";
+import { tracedIn } from "./traced-values.js";
 
 const NAMED_AS_ID = /\b(?:id|number|code|reference)(?: is)?\W{1,6}$/i;
 /** Capitals that spell no word. */
@@ -75,30 +76,29 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   text: { noun: "a value", severity: () => undefined },
 };
 
-export const ungroundedClaim = detector({
+export const ungroundedClaim = defineDetector({
   name: "ungrounded-claim",
   description: "The reply gives an id, amount, date, link or quotation that has no source, or just misses a real one.",
   english: true,
-  waitsForEnd: false,
   *detect(run) {
-    const hasContext = run.context.provenance.context?.some(({ type = "context" }) => type === "context");
-    const firstData = hasContext ? 0 : (run.conversation.calls.find(succeeded)?.position ?? Number.POSITIVE_INFINITY);
+    const hasContext = run.given.context?.some(({ type = "context" }) => type === "context");
+    const firstData = hasContext ? 0 : (run.allCalls.find(succeeded)?.position ?? Number.POSITIVE_INFINITY);
     const datesMayFollow = lazy(() => speaksOfRelativeTime(run));
     const passed = new Set<string>();
-    for (const { value, owner, grounding: missing } of run.traced) {
+    for (const { value, owner, grounding: missing } of tracedIn(run)) {
       if (!("missing" in missing)) continue;
       const key = keyOf(value);
       // What the agent chose for a call is judged there, and a reply that repeats it only tells what was done.
       if ("call" in owner && value.isWhole) passed.add(key);
       if ("call" in owner || passed.has(key)) continue;
-      const lead = leadOf(run, owner.reply, value);
+      const lead = leadOf(owner.reply, value);
       const each = { value, missing, lead, hasData: firstData <= owner.reply.position, datesMayFollow };
       const severity = leadsToExample(lead) ? undefined : KINDS[value.figure.kind].severity(each);
       if (!severity) continue;
       passed.add(key);
       // One invented list, or one wrong amount with the totals that follow from it, is one fault.
       const fault = `${owner.reply.position} ${value.figure.kind} ${severity}`;
-      if (!passed.has(fault)) yield describe(run, owner.reply, each, severity);
+      if (!passed.has(fault)) yield describe(owner.reply, each, severity);
       passed.add(fault);
     }
   },
@@ -119,25 +119,25 @@ function keyOf(value: Value): string {
 }
 
 /** The words before a value, back to the start of its sentence or to the line that introduces its list. */
-function leadOf(run: Run, reply: Reply, { start }: Value): string {
-  const from = Math.max(run.sentenceAt(reply, start).start, start - 300);
+function leadOf(reply: Reply, { start }: Value): string {
+  const from = Math.max(sentenceAt(reply, start).start, start - 300);
   const before = reply.text.slice(Math.max(0, from - 120), from).trimEnd();
   const heading = before.endsWith(":") ? before.slice(before.lastIndexOf("\n") + 1) : "";
   return `${heading} ${reply.text.slice(from, start)}`;
 }
 
-function speaksOfRelativeTime({ conversation: { modelSteps, calls }, context }: Run): boolean {
+function speaksOfRelativeTime({ modelSteps, allCalls, given }: DetectorContext): boolean {
   const asked = modelSteps.flatMap(({ newMessages }) =>
     newMessages.flatMap(({ message }) => (message.role === "user" ? (message.content ?? []) : [])),
   );
-  const given = (context.provenance.context ?? []).map(({ text }) => text);
+  const supplied = (given.context ?? []).map(({ text }) => text);
   return (
-    [...asked, ...given].some(hasRelativeTime) ||
-    calls.some(({ result }) => hasRelativeTime(JSON.stringify(result ?? null)))
+    [...asked, ...supplied].some(hasRelativeTime) ||
+    allCalls.some(({ result }) => hasRelativeTime(JSON.stringify(result ?? null)))
   );
 }
 
-function describe(run: Run, reply: Reply, { value, missing }: Case, severity: Severity): Observation {
+function describe(reply: Reply, { value, missing }: Case, severity: Severity): Observation {
   const { kind } = value.figure;
   const text = spellingOf(value);
   const nearest = missing.nearest && sourceOf(missing.nearest);
@@ -153,7 +153,7 @@ function describe(run: Run, reply: Reply, { value, missing }: Case, severity: Se
     evidence: {
       kind,
       value: text,
-      sentence: brief(run.sentenceAt(reply, value.start).text),
+      sentence: brief(sentenceAt(reply, value.start).text),
       place: locate(value).place,
       nearest,
     },

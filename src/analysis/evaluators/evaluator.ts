@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Json, LLMClient, Trace } from "../../../core/model/index.js";
 import type { Prices } from "../cost.js";
+import type { Detector } from "../detectors/detector.js";
 import { shorten } from "../language/shorten.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
 import type { AnalysisSettings } from "../settings.js";
@@ -23,6 +24,8 @@ export interface EvalContext {
   /** The key that the trace's fingerprints were made with. Defaults to the configured one. */
   fingerprintKey?: string | undefined;
   settings?: AnalysisSettings | undefined;
+  /** A team's own detectors. Undefined where they are not known yet. */
+  plugins?: readonly Detector[] | undefined;
   prices?: Prices | undefined;
 }
 

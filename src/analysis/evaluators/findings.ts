@@ -2,12 +2,16 @@ import { z } from "zod";
 import type { Trace } from "../../../core/model/index.js";
 import { analyse } from "../analyse.js";
 import { type Link, provenanceOf } from "../provenance/index.js";
-import { DEFAULT_SETTINGS, DETECTOR_CATALOG } from "../settings.js";
-import { type Finding, SEVERITIES } from "../summary.js";
+import { catalogOf, DEFAULT_SETTINGS, unknownDetector } from "../settings.js";
+import { type Finding, SEVERITIES, type Summary, type Unchecked, uncheckedText } from "../summary.js";
 import { defineEvaluator, type EvalContext, listed, listOption, optionsOf, type Verdict } from "./evaluator.js";
 
-function findingsOf(trace: Trace, { settings, prices, sources }: EvalContext): Finding[] {
-  return analyse(trace, { settings, prices, provenance: sources, quiet: true }).summary.findings;
+function summaryOf(trace: Trace, { settings, plugins, prices, sources }: EvalContext): Summary {
+  return analyse(trace, { settings, plugins, prices, provenance: sources, quiet: true }).summary;
+}
+
+function notChecked(unchecked: Unchecked[]): Verdict {
+  return { passed: "unknown", reason: listed([...new Set(unchecked.map(uncheckedText))], "\n") };
 }
 
 function failedBy(findings: Finding[]): Verdict {
@@ -17,7 +21,13 @@ function failedBy(findings: Finding[]): Verdict {
   return { passed: false, reason: listed(lines, "\n"), details: { findings: findings.map((one) => ({ ...one })) } };
 }
 
-const detectorNames = listOption(z.enum(DETECTOR_CATALOG.map(({ name }) => name)));
+const detectorNames = listOption(z.string().meta({ examples: catalogOf().map(({ name }) => name) }));
+
+function unknownAmong(names: string[], plugins: EvalContext["plugins"]): string | undefined {
+  const catalog = catalogOf(plugins);
+  const unknown = names.find((name) => !catalog.some((detector) => detector.name === name));
+  return unknown === undefined ? undefined : `names "${unknown}", which ${unknownDetector(unknown, catalog)}`;
+}
 
 export const noFindings = defineEvaluator({
   schema: optionsOf("no_findings", {
@@ -25,36 +35,42 @@ export const noFindings = defineEvaluator({
     detectors: detectorNames.optional().describe("Count these detectors alone."),
     ignore: detectorNames.default([]),
   }),
+  lacks: ({ detectors = [], ignore }, { plugins }) => plugins && unknownAmong([...detectors, ...ignore], plugins),
   evaluate(trace, { severity, detectors, ignore }, context) {
-    const findings = findingsOf(trace, context).filter(
-      (finding) =>
-        SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) &&
-        (detectors?.includes(finding.detector) ?? true) &&
-        !ignore.includes(finding.detector),
+    const counts = ({ detector }: Finding | Unchecked) =>
+      (detectors?.includes(detector) ?? true) && !ignore.includes(detector);
+    const summary = summaryOf(trace, context);
+    const findings = summary.findings.filter(
+      (finding) => SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && counts(finding),
     );
-    return findings.length > 0 ? failedBy(findings) : { passed: true, reason: "Nothing was found." };
+    if (findings.length > 0) return failedBy(findings);
+    const unchecked = summary.unchecked?.filter(counts) ?? [];
+    return unchecked.length > 0 ? notChecked(unchecked) : { passed: true, reason: "Nothing was found." };
   },
 });
 
 const INVENTIONS = ["ungrounded-argument", "ungrounded-claim", "phantom-action"];
+const isOfInventions = ({ detector }: Finding | Unchecked) => INVENTIONS.includes(detector);
 
 export const hallucination = defineEvaluator({
   schema: optionsOf("hallucination", {}),
   evaluate(trace, _options, context) {
     const found = new Map<string, Finding>();
     const linked = new Map<string, Link>();
+    const unchecked: Unchecked[] = [];
     // A project that silences these detectors has not asked for this check to pass, but its tools are what it says.
     const settings = { ...DEFAULT_SETTINGS, tools: (context.settings ?? DEFAULT_SETTINGS).tools };
     for (const turn of context.turns?.() ?? [{ trace, sources: context.sources }]) {
-      for (const finding of findingsOf(turn.trace, { settings, sources: turn.sources })) {
-        if (INVENTIONS.includes(finding.detector)) found.set(finding.message, finding);
-      }
+      const summary = summaryOf(turn.trace, { settings, sources: turn.sources });
+      for (const finding of summary.findings.filter(isOfInventions)) found.set(finding.message, finding);
+      unchecked.push(...(summary.unchecked?.filter(isOfInventions) ?? []));
       for (const link of provenanceOf(turn.trace, turn.sources)) linked.set(`${link.origin.type} ${link.text}`, link);
     }
     const [findings, links] = [[...found.values()], [...linked.values()]];
     if (findings.length > 0) {
       return { ...failedBy(findings), score: Math.max(0, 1 - findings.length / Math.max(links.length, 1)) };
     }
+    if (unchecked.length > 0) return notChecked(unchecked);
     const unrecorded = links.filter(({ origin }) => origin.type === "unknown" && origin.reason !== "masked");
     if (unrecorded.length === 0) return { passed: true, reason: `None of ${links.length} values was invented.` };
     const values = listed([...new Set(unrecorded.map(({ text }) => text))]);

@@ -75,7 +75,7 @@ export function runEvaluator(
     return { evaluator, outcome: "error", passed: false, score: 0, reason, details: null };
   };
   try {
-    const lack = lackOf(options, context);
+    const lack = lackOf(options, { ...context, plugins: context.plugins ?? [] });
     if (lack) throw new Error(`${options.type} ${lack}.`);
     const fingerprintKey = context.fingerprintKey ?? configuredFingerprintKey();
     const verdict = (BY_TYPE.get(options.type) as Evaluator).evaluate(trace, options, { ...context, fingerprintKey });

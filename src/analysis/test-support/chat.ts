@@ -2,7 +2,7 @@ import type { Json, Trace } from "../../../core/model/index.js";
 import { decodeTranscript } from "../../formats/transcript.js";
 import { type AnalyseOptions, analyse } from "../analyse.js";
 import { analysisSettingsSchema } from "../settings.js";
-import type { Finding } from "../summary.js";
+import { type Finding, uncheckedText } from "../summary.js";
 
 export interface Use {
   name: string;
@@ -59,7 +59,12 @@ export function chatWithTools(schemas: Record<string, object>, ...parts: Part[])
 
 export const settings = (given: object): AnalyseOptions => ({ settings: analysisSettingsSchema.parse(given) });
 
-export const findings = (trace: Trace, options?: AnalyseOptions): Finding[] => analyse(trace, options).summary.findings;
+/** A detector that fails finds nothing, which must not pass for a clean run. */
+export function findings(trace: Trace, options?: AnalyseOptions): Finding[] {
+  const { findings, unchecked = [] } = analyse(trace, options).summary;
+  if (unchecked.length > 0) throw new Error(unchecked.map(uncheckedText).join("\n"));
+  return findings;
+}
 
 /** The errors and warnings, as `error loop`. */
 export const alarms = (trace: Trace, options?: AnalyseOptions): string[] =>

@@ -24,15 +24,16 @@ interface Options {
 }
 
 async function check(files: string[], { json, notes = false, failOn, config }: Options): Promise<void> {
-  const { settings, redaction, prices } = loadConfig(config);
+  const { settings, plugins, redaction, prices } = await loadConfig(config);
   const reporter = new Reporter(createPolicyRedactor(redaction));
   const report = json ? undefined : new CheckReport(notes);
   for await (const { trace, place } of readTraceFiles(files, reporter, createFragmentRedactor(redaction))) {
     // Nothing more can arrive for a trace in a file.
-    const analysis = analyse(trace, { settings, prices, quiet: true });
+    const analysis = analyse(trace, { settings, plugins, prices, quiet: true });
     const { summary } = analysis;
+    const fails = summary.findings.some(({ severity }) => FAILING[failOn].includes(severity));
     // Unreadable input has the last word on the exit code.
-    if (summary.findings.some(({ severity }) => FAILING[failOn].includes(severity))) process.exitCode ??= EXIT.failed;
+    if (fails || (summary.unchecked && failOn !== "never")) process.exitCode ??= EXIT.failed;
     const text = report ? report.add(trace, analysis, place) : `${terminalText(JSON.stringify(summary))}\n`;
     if (text) await reporter.print(text);
   }

@@ -6,7 +6,7 @@ import { reportOf } from "../../evals/report.js";
 import { runExperiment } from "../../evals/runner/run-experiment.js";
 import { loadSuite } from "../../evals/suite/load.js";
 import { MAX_CONCURRENCY, MAX_REPETITIONS } from "../../evals/suite/schema.js";
-import { loadConfig } from "../config-file.js";
+import { type Config, loadConfig } from "../config-file.js";
 import { experimentInFile, storedExperiment } from "../evals/find-experiment.js";
 import { outputReport, type ReportOptions, withReportOptions } from "../evals/report-output.js";
 import { EXIT } from "../exit.js";
@@ -47,10 +47,10 @@ function progress() {
 }
 
 /** A TypeScript suite imports its agent, which makes its clients, though it runs in another process and may be replayed. */
-async function loadWithoutKeys(file: string) {
+async function loadWithoutKeys(file: string, { plugins }: Config) {
   const standIns = standInKeys();
   Object.assign(process.env, standIns);
-  return loadSuite(file).finally(() => {
+  return loadSuite(file, plugins).finally(() => {
     for (const [name, value] of Object.entries(standIns)) if (process.env[name] === value) delete process.env[name];
   });
 }
@@ -62,9 +62,9 @@ function exitSoon(): void {
 
 async function evaluate(file: string, options: Options): Promise<void> {
   const { project } = options;
-  const config = loadConfig(options.config);
-  const suite = await loadWithoutKeys(file);
-  await withPipeline({ ...options, create: true }, async (pipeline) => {
+  const config = await loadConfig(options.config);
+  const suite = await loadWithoutKeys(file, config);
+  await withPipeline({ ...options, create: true, plugins: config.pluginFiles }, async (pipeline) => {
     const history = new ExperimentHistory(pipeline.store, project);
     const baseline = options.baseline
       ? (experimentInFile(options.baseline) ?? (await storedExperiment(history, options.baseline)))

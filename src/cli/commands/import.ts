@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
 import type { Fragment } from "../../formats/fragment.js";
 import type { Pipeline } from "../../pipeline/index.js";
+import { warnOfFailures } from "../analysis-failures.js";
 import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
 import { type Place, Reporter } from "../files/reporter.js";
@@ -44,7 +45,7 @@ async function importFiles(pipeline: Pipeline, files: string[], { project, name 
     batch.clear();
     spans = 0;
     // Half of an OTLP trace would raise findings that its other half withdraws.
-    if (!awaitsSpans) await pipeline.analyseAll();
+    if (!awaitsSpans) await pipeline.analyseAll(warnOfFailures);
   };
 
   for await (const read of readFragments(files, reporter, name)) {
@@ -71,9 +72,9 @@ export function register(program: Command): void {
     .option("--name <agent>", "the agent's name, for runs that give none")
     .addOption(configOption())
     .action(async (files: string[], options: Options) => {
-      const config = configSetsProject(options) ? loadConfig(options.config) : undefined;
-      await withPipeline({ ...options, create: true }, async (pipeline) => {
-        if (config?.declared.length) await storeConfig(pipeline, options.project, config);
+      const config = await loadConfig(options.config);
+      await withPipeline({ ...options, create: true, plugins: config.pluginFiles }, async (pipeline) => {
+        if (configSetsProject(options)) await storeConfig(pipeline, options.project, config);
         await importFiles(pipeline, files, options);
       });
     });

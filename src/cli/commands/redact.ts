@@ -4,7 +4,7 @@ import type { Redactor } from "../../../core/redaction/index.js";
 import { encodeProtobuf } from "../../formats/otlp/protobuf.js";
 import { createPolicyRedactor } from "../../pipeline/redact.js";
 import { redactDocument } from "../../pipeline/redact-document.js";
-import { loadConfig } from "../config-file.js";
+import { loadRedaction } from "../config-file.js";
 import { type Document, readDocuments } from "../files/documents.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .addOption(outputOption())
     .addOption(configOption())
     .action(async (file: string, options: { output?: string; config?: string }) => {
-      const redact = createPolicyRedactor(loadConfig(options.config).redaction);
+      const redact = createPolicyRedactor(loadRedaction(options.config));
       const reporter = new Reporter(redact);
       refuseOverwriting(options.output, [file]);
       await writeOutput(redactFile(file, redact, reporter), options.output, reporter);

@@ -11,13 +11,14 @@ import {
 import { analyse } from "../../analysis/analyse.js";
 import { textOf } from "../../analysis/evaluators/output.js";
 import { regexProblem } from "../../analysis/evaluators/value-matchers.js";
+import { uncheckedText } from "../../analysis/summary.js";
 import { replayOf } from "../../evals/from-trace/case-from-trace.js";
 import { isOffline } from "../../evals/runner/case-cassette.js";
 import { executorOf } from "../../evals/runner/executor.js";
 import { joinedTurns } from "../../evals/runner/joined-turns.js";
 import { SIMULATED_USER } from "../../evals/runner/simulated-user.js";
 import { agentSourceOf } from "../../evals/suite/agent-source.js";
-import { isFile } from "../../evals/user-module.js";
+import { isFile } from "../../pipeline/user-module.js";
 import { type Config, loadConfig } from "../config-file.js";
 import { type FindTraceOptions, findTrace, withFindTraceOptions } from "../evals/find-trace.js";
 import { explanation } from "../evals/text-report.js";
@@ -52,7 +53,7 @@ async function cassetteOf(reference: string, options: Options, config: Config): 
 
 async function replay(reference: string, options: Options): Promise<void> {
   const { mode } = options;
-  const config = loadConfig(options.config);
+  const config = await loadConfig(options.config);
   const { redaction } = adoptRules(config);
   const agent = agentSourceOf(options.agent, ".");
   if (agent.kind !== "module")
@@ -78,16 +79,17 @@ async function replay(reference: string, options: Options): Promise<void> {
   if (divergence || trace.error) process.exitCode = EXIT.failed;
   if (options.json) return console.log(terminalLine(JSON.stringify({ divergence, trace, summary })));
   if (divergence) return console.log(explanation(describeDivergence(divergence), "").join("\n"));
+  const findings = [
+    ...summary.findings.map(({ detector, message }) => `${detector}: ${message}`),
+    ...(summary.unchecked ?? []).map(uncheckedText),
+  ];
   const lines = [
     paint.bold(trace.error ? "The agent failed" : "Reply"),
     ...explanation(trace.error ? `${trace.error.type}: ${trace.error.message}` : textOf(trace.output), "  "),
     paint.bold("Tool calls"),
     `  ${terminalLine(summary.toolCalls.join(" → ") || "none")}`,
     paint.bold("Findings"),
-    ...explanation(
-      summary.findings.map(({ detector, message }) => `${detector}: ${message}`).join("\n") || "none",
-      "  ",
-    ),
+    ...explanation(findings.join("\n") || "none", "  "),
   ];
   console.log(lines.join("\n"));
 }

@@ -52,11 +52,11 @@ function withOneDestination(options: RunOptions, command: Command): RunOptions {
 async function run(words: string[], options: RunOptions): Promise<void> {
   const { name, output, server, key, db, project } = options;
   refuseOverwriting(output, words);
-  const config = loadConfig(options.config);
+  const config = await loadConfig(options.config);
 
   async function traceTo(destination: Destination, placeOf: (trace: Trace) => string, stored?: Settings) {
     const { redaction, ...ownRules } = adoptRules(config, stored);
-    const rules = stored ? { settings: stored.analysis, prices: stored.prices } : ownRules;
+    const rules = stored ? { ...ownRules, settings: stored.analysis, prices: stored.prices } : ownRules;
     const { exit, delivery } = await traceProgram(words, { name, redaction, destination });
     if (delivery.status === "fulfilled") console.error(reportOf(delivery.value, rules, placeOf));
     else console.error(terminalLine(`tellwatch: the trace was lost: ${delivery.reason.message}`));
@@ -70,9 +70,8 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   const { isPostgresUrl } = await import("../../store/database/open.js");
   const where = isPostgresUrl(db) ? "PostgreSQL" : db;
   const placeOf = ({ id }: Trace) => `Stored in ${where}. To read it: ${showCommand(id, options)}`;
-  await withPipeline({ db, create: true }, async (pipeline) => {
-    if (configSetsProject(options) && config.declared.length > 0)
-      await storeConfig(pipeline, project, config, console.error);
+  await withPipeline({ db, create: true, plugins: config.pluginFiles }, async (pipeline) => {
+    if (configSetsProject(options)) await storeConfig(pipeline, project, config, console.error);
     await traceTo(storeDestination(pipeline, project), placeOf, await pipeline.getSettings(project));
   });
 }

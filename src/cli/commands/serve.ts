@@ -1,8 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { FileSettings } from "../../server/file-settings.js";
 import { DEFAULT_LIMITS, MIB } from "../../server/limits.js";
 import { LOG_LEVELS, type LogLevel } from "../../server/log.js";
-import type { Config } from "../config-file.js";
 import { configPath } from "../config-path.js";
 import { configOption, databaseOption, publicUrlOption, wholeNumber } from "../options.js";
 import { terminalLine } from "../terminal.js";
@@ -76,20 +74,13 @@ export function register(program: Command): void {
     .action(serve);
 }
 
-/** Only the sections that the file holds, so that the others stay as they were set in the web app. */
-function declaredIn({ declared, settings, redaction, prices }: Config): FileSettings | undefined {
-  const pick = (sections: object) =>
-    Object.fromEntries(Object.entries(sections).filter(([name]) => declared.some((section) => section === name)));
-  return declared.length > 0 ? { ...pick({ redaction, prices }), analysis: pick(settings) } : undefined;
-}
-
 async function serve(options: ServeOptions): Promise<void> {
   if (options.db === ":memory:")
     throw new Error("The server's threads share a database, so --db must be a file or a URL.");
   if (options.host === "") throw new Error("--host is empty. Give 127.0.0.1 for this machine or 0.0.0.0 for all.");
   // The file's schemas would otherwise stay in this thread's memory for nothing.
   const path = configPath(options.config);
-  const config = path === undefined ? undefined : (await import("../config-file.js")).loadConfig(path);
+  const config = path === undefined ? undefined : await (await import("../config-file.js")).loadConfig(path);
   const [{ pino }, { startServer }] = await Promise.all([import("pino"), import("../../server/server.js")]);
   // A log that cannot be written, as on a full disk, is no reason to stop serving.
   process.stderr.on("error", () => {});
@@ -99,7 +90,8 @@ async function serve(options: ServeOptions): Promise<void> {
     site: { host: options.host, publicUrl: options.publicUrl, trustedProxies: options.trustProxy },
     database: options.db,
     demo: options.demo ?? false,
-    settings: config && declaredIn(config),
+    settings: config?.declared,
+    plugins: config?.pluginFiles,
     allowPrivateUrls: options.allowPrivateUrls,
     limits: {
       maxBodyBytes: options.maxBodyMb * MIB,
@@ -118,9 +110,10 @@ async function serve(options: ServeOptions): Promise<void> {
   };
   process.on("SIGTERM", stop).on("SIGINT", stop);
 
-  if (config?.declared.length) {
-    console.log(terminalLine(`The default project takes its ${config.declared.join(", ")} from ${config.path}.`));
-  }
+  const sections = Object.keys(config?.declared ?? {}).join(", ");
+  if (sections) console.log(terminalLine(`The default project takes its ${sections} from ${path}.`));
+  const plugins = config?.plugins.map(({ name }) => name).join(", ");
+  if (plugins) console.log(`Every project is also checked by ${plugins}.`);
   if (server.setupUrl) console.log(`Make the first owner at ${server.setupUrl} or with \`tellwatch users add\`.`);
   console.log(`Tellwatch is listening on ${server.url}`);
   if (options.open) {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Trace } from "../../../core/model/index.js";
 import { counted } from "../../analysis/language/counted.js";
+import { catalogOf } from "../../analysis/settings.js";
 import type { Finding } from "../../analysis/summary.js";
 import { addCase } from "../../evals/from-trace/add-case.js";
 import { isGreenAlready } from "../../evals/from-trace/case-from-trace.js";
@@ -16,6 +17,9 @@ interface Options extends FindTraceOptions {
 }
 
 function outlookOf(trace: Trace, findings: Finding[], config: Config): string {
+  const loaded = catalogOf(config.plugins).map(({ name }) => name);
+  const absent = findings.find(({ detector, severity }) => severity !== "info" && !loaded.includes(detector));
+  if (absent) return `It needs the plugin that has ${absent.detector}: list that under plugins in tellwatch.yaml.`;
   return isGreenAlready(trace, findings, config)
     ? "It passes as it is: the finding came from the project's settings or history, and tests read tellwatch.yaml alone."
     : "It fails until the agent is fixed. After a change to the prompt or model, run it once with --update.";
@@ -30,7 +34,7 @@ export function register(program: Command): void {
     .option("--suite <file>", "the YAML suite to add to, or to make", "evals/suite.yaml")
     .option("--name <case id>", "the case's id (default: from the finding and the trace)");
   withFindTraceOptions(command).action(async (reference: string, options: Options) => {
-    const config = loadConfig(options.config);
+    const config = await loadConfig(options.config);
     const { trace, findings } = await findTrace(reference, options, config);
     const [worst] = findings.filter(({ severity }) => severity !== "info");
     const id = options.name ?? `${worst?.detector ?? "run"}-${trace.id.replace(/^([\da-f]{8})[\da-f]{24}$/, "$1")}`;

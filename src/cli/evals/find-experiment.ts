@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { type Experiment, experimentSchema } from "../../evals/experiment.js";
 import type { ExperimentHistory } from "../../evals/history.js";
 import type { Report } from "../../evals/report.js";
-import { isFile } from "../../evals/user-module.js";
 import { problemsOf } from "../../formats/located-yaml.js";
 import { parseJsonBytes } from "../../formats/parse-json.js";
+import { isFile } from "../../pipeline/user-module.js";
 
 /** Undefined where `reference` is an id rather than a file. */
 export function experimentInFile(reference: string): Experiment | undefined {

@@ -3,7 +3,7 @@ import { ATTRIBUTE } from "../../../core/model/index.js";
 import type { Analysis } from "../../analysis/analyse.js";
 import { counted } from "../../analysis/language/counted.js";
 import { shorten } from "../../analysis/language/shorten.js";
-import { type Finding, SEVERITIES, type Severity } from "../../analysis/summary.js";
+import { type Finding, SEVERITIES, type Severity, uncheckedText } from "../../analysis/summary.js";
 import { factsOf } from "../../analysis/views/evidence.js";
 import { paint, terminalLine } from "../terminal.js";
 import { describePlace, type Place } from "./reporter.js";
@@ -52,6 +52,8 @@ export class CheckReport {
   private toolCalls = 0;
   private flaggedRuns = 0;
   private thrownRuns = 0;
+  private uncheckedRuns = 0;
+  private readonly failedDetectors = new Set<string>();
   private readonly findings = { error: 0, warning: 0, info: 0 };
   private readonly issues = new Map<string, Issue>();
 
@@ -63,7 +65,8 @@ export class CheckReport {
     const findings = [...analysis.summary.findings, ...thrownErrors(trace, analysis)].filter(
       ({ severity }) => this.showsNotes || severity !== "info",
     );
-    if (findings.length === 0) return "";
+    const { unchecked = [] } = analysis.summary;
+    if (findings.length + unchecked.length === 0) return "";
     const positions = new Map<string | null, number>(trace.spans.map(({ id }, position) => [id, position]));
     const stepOf = ({ spanId }: Finding) => positions.get(spanId) ?? trace.spans.length;
     const shown = findings
@@ -76,6 +79,7 @@ export class CheckReport {
       ...factsOf(finding).map(({ name, text }) => `${INDENT}${paint.dim(`${clipped(name)}:`)} ${clipped(text)}`),
     ]);
     if (findings.length > shown.length) lines.push(`  …and ${findings.length - shown.length} more; --json lists all.`);
+    for (const one of unchecked) lines.push(`  ${paint.yellow("failed ")} ${terminalLine(uncheckedText(one))}`);
     const heading = `${paint.bold(clipped(trace.id))}  ${terminalLine(describePlace(place))}`;
     return `${heading}  ${paint.dim(`health ${analysis.summary.health.toFixed(2)}`)}\n${lines.join("\n")}\n\n`;
   }
@@ -85,6 +89,8 @@ export class CheckReport {
     this.toolCalls += summary.toolCalls.length;
     if (summary.findings.some(({ severity }) => severity !== "info")) this.flaggedRuns++;
     if (occurrences.some(({ finding }) => finding === null)) this.thrownRuns++;
+    if (summary.unchecked) this.uncheckedRuns++;
+    for (const { detector } of summary.unchecked ?? []) this.failedDetectors.add(detector);
     for (const { severity } of summary.findings) this.findings[severity]++;
     for (const { key, title, detector, severity } of new Map(occurrences.map((each) => [each.key, each])).values()) {
       const issue = this.issues.get(key) ?? { title, detector, severity, runs: 0, examples: [] };
@@ -122,6 +128,9 @@ export class CheckReport {
     const lines = [
       ...(this.runs > 1 && this.issues.size > 0 ? this.issueLines() : []),
       this.runs > 0 ? checked : "There was no run to check.",
+      ...(this.uncheckedRuns > 0
+        ? [`${counted(this.uncheckedRuns, "run")} could not be checked by ${[...this.failedDetectors].join(", ")}.`]
+        : []),
       ...(this.thrownRuns > 0
         ? [`${counted(this.thrownRuns, "run")} threw an error, which does not change the exit code.`]
         : []),

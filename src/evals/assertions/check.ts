@@ -1,8 +1,10 @@
 import type { Json, LLMClient, Trace } from "../../../core/model/index.js";
 import { createRedactor, DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import type { LiveTrace } from "../../../sdk/src/index.js";
+import type { Detector } from "../../analysis/detectors/detector.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema, lackOf, runEvaluator } from "../../analysis/evaluators/index.js";
+import { checkPlugins } from "../../analysis/plugins.js";
 import { problemsOf } from "../../formats/located-yaml.js";
 import { clientOf } from "../models.js";
 
@@ -13,6 +15,8 @@ export interface CheckOptions {
   /** All that the agent was told besides its tools' results, for a trace that has no model calls. */
   context?: string[];
   fingerprintKey?: string;
+  /** A team's own detectors, for `no_findings`. */
+  plugins?: Detector[];
 }
 
 /** The evaluators that never wait, whatever their options. */
@@ -45,7 +49,7 @@ function spellingsOf(text: string, fingerprintKey: string | undefined): { text: 
 export function evaluate<const Spec extends EvaluatorSpec>(
   trace: Trace | LiveTrace,
   spec: Spec,
-  { judge, context, ...rest }: CheckOptions = {},
+  { judge, context, plugins = [], ...rest }: CheckOptions = {},
 ): Answered<Spec, EvalResult> {
   const options = evaluatorSchema.safeParse(spec);
   if (!options.success) {
@@ -55,8 +59,10 @@ export function evaluate<const Spec extends EvaluatorSpec>(
         .join("\n"),
     );
   }
+  checkPlugins(plugins);
   const given: EvalContext = {
     ...rest,
+    plugins,
     judge: judge === undefined ? undefined : { client: clientOf(judge) },
     sources: context && { context: context.flatMap((text) => spellingsOf(text, rest.fingerprintKey)), complete: true },
   };

@@ -5,9 +5,9 @@ import type { Trace } from "../../../core/model/index.js";
 import { writeCassette } from "../../../sdk/src/internal.js";
 import type { Finding } from "../../analysis/summary.js";
 import { LocatedYaml, type Problem, ProblemsError } from "../../formats/located-yaml.js";
+import { isFile, moduleExportOf } from "../../pipeline/user-module.js";
 import { cassetteNameOf } from "../suite/cases.js";
 import { readText } from "../suite/stated.js";
-import { isFile, moduleExportOf } from "../user-module.js";
 import { assertionsOf, replayOf } from "./case-from-trace.js";
 
 export interface NewCase {

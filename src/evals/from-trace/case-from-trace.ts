@@ -70,7 +70,7 @@ export function assertionsOf(trace: Trace, findings: Finding[]): EvaluatorSpec[]
 export function isGreenAlready(
   trace: Trace,
   findings: Finding[],
-  rules: Pick<EvalContext, "settings" | "prices">,
+  rules: Pick<EvalContext, "settings" | "plugins" | "prices">,
 ): boolean {
   return assertionsOf(trace, findings).every(
     (spec) => (runEvaluator(trace, evaluatorSchema.parse(spec), rules) as EvalResult).passed,

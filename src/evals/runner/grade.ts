@@ -14,7 +14,7 @@ import type { AttemptResult } from "./attempt.js";
 import { messagesOf } from "./conduct.js";
 import { joinedTurns, stepsOfTurns } from "./joined-turns.js";
 
-export interface Grading extends Pick<EvalContext, "judge" | "settings" | "prices" | "fingerprintKey"> {
+export interface Grading extends Pick<EvalContext, "judge" | "settings" | "plugins" | "prices" | "fingerprintKey"> {
   /** The agent's model calls are out of sight, so the case's messages and the tool results are all that it knew. */
   isWebhook: boolean;
 }

@@ -14,7 +14,7 @@ import { executorOf } from "./executor.js";
 import { gitStateOf } from "./git-state.js";
 import { grade } from "./grade.js";
 
-export interface ExperimentOptions extends Pick<EvalContext, "settings" | "prices"> {
+export interface ExperimentOptions extends Pick<EvalContext, "settings" | "plugins" | "prices"> {
   name?: string | undefined;
   /** Only cases with one of these tags. */
   tags?: string[] | undefined;
@@ -92,6 +92,7 @@ export async function runExperiment(suite: Suite, options: ExperimentOptions = {
   const grading = {
     judge,
     settings: options.settings,
+    plugins: options.plugins,
     prices: options.prices,
     isWebhook: suite.agent.kind === "webhook",
   };

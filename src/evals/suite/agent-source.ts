@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { z } from "zod";
-import { isFile, moduleExportOf } from "../user-module.js";
+import { isFile, moduleExportOf } from "../../pipeline/user-module.js";
 import type { suiteSchema } from "./schema.js";
 import type { AgentSource } from "./suite.js";
 

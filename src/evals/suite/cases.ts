@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { relative, resolve } from "node:path";
+import type { Detector } from "../../analysis/detectors/detector.js";
 import type { CustomEvaluator } from "../../analysis/evaluators/custom.js";
 import { type EvaluatorOptions, lackOf, nameOf } from "../../analysis/evaluators/index.js";
 import { type Path, type Problem, problemsOf } from "../../formats/located-yaml.js";
+import { importFunction, moduleExportOf } from "../../pipeline/user-module.js";
 import { clientOf } from "../models.js";
-import { importFunction, moduleExportOf } from "../user-module.js";
 import { readCaseFile } from "./case-files.js";
 import { caseSchema, type ModelChoice } from "./schema.js";
 import { type Stated, within } from "./stated.js";
@@ -14,6 +15,7 @@ export interface CaseSettings {
   folder: string;
   defaults: Pick<Case, "evaluators" | "tags" | "context">;
   judge: ModelChoice | undefined;
+  plugins: readonly Detector[];
   hasUserModel: boolean;
   cassetteFolder: string | undefined;
 }
@@ -63,7 +65,7 @@ async function resolveCase(stated: Stated, settings: CaseSettings, problems: Pro
     return undefined;
   }
   const { id, input, turns, user, expected, tags, context, cassette } = parsed.data;
-  const { folder, defaults, judge, cassetteFolder } = settings;
+  const { folder, defaults, judge, plugins, cassetteFolder } = settings;
   const report = (path: Path, fault: string) =>
     problems.push({ place: stated.placeOf(path), message: `case ${id}: ${fault}` });
   if (input === undefined && !turns && !user) report([], "needs an input, turns or a user");
@@ -73,7 +75,7 @@ async function resolveCase(stated: Stated, settings: CaseSettings, problems: Pro
   const own = await withFunctions(parsed.data.evaluators, within(stated, "evaluators"), folder, problems);
   const inherited = defaults.evaluators.filter((one) => !own.some((other) => nameOf(other) === nameOf(one)));
   for (const options of [...inherited, ...own]) {
-    const lack = lackOf(options, { expected, judge: judge ? { client: clientOf(judge) } : undefined });
+    const lack = lackOf(options, { expected, plugins, judge: judge ? { client: clientOf(judge) } : undefined });
     if (lack) report(own.includes(options) ? ["evaluators", own.indexOf(options)] : [], `${options.type} ${lack}`);
   }
   const cassetteFile = cassette ?? (cassetteFolder && `${cassetteFolder}/${cassetteNameOf(id)}`);

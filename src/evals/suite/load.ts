@@ -3,10 +3,11 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
 import { readModelSpec } from "../../../sdk/src/internal.js";
+import type { Detector } from "../../analysis/detectors/detector.js";
 import { nameOf } from "../../analysis/evaluators/index.js";
 import { LocatedYaml, type Path, type Problem, ProblemsError, problemsOf } from "../../formats/located-yaml.js";
+import { importModule, isFile } from "../../pipeline/user-module.js";
 import { type Gates, gateProblem } from "../gates.js";
-import { importModule, isFile } from "../user-module.js";
 import { agentSourceOf } from "./agent-source.js";
 import { resolveCases, withFunctions } from "./cases.js";
 import { isClient, type SuiteDefinition, suiteSchema } from "./schema.js";
@@ -56,7 +57,7 @@ function checkModels(
   }
 }
 
-async function resolveSuite(stated: Stated, file: string | undefined): Promise<Suite> {
+async function resolveSuite(stated: Stated, file: string | undefined, plugins: readonly Detector[]): Promise<Suite> {
   const folder = resolve(file ? dirname(file) : ".");
   const problems: Problem[] = [];
   const report = (path: Path, message: string) => problems.push({ place: stated.placeOf(path), message });
@@ -79,6 +80,7 @@ async function resolveSuite(stated: Stated, file: string | undefined): Promise<S
     folder,
     defaults: { tags: [], context: [], ...defaults, evaluators },
     judge: settings.judge,
+    plugins,
     hasUserModel: Boolean(settings.user_model ?? settings.judge),
     cassetteFolder: settings.cassettes?.folder,
   };
@@ -123,9 +125,9 @@ async function readSuiteFile(file: string): Promise<Stated> {
 }
 
 /** Loads a YAML, JSON, JavaScript or TypeScript suite, or checks one given as an object. Throws all problems together. */
-export async function loadSuite(source: string | SuiteDefinition): Promise<Suite> {
-  if (typeof source !== "string") return resolveSuite({ value: source, placeOf: () => "suite" }, undefined);
+export async function loadSuite(source: string | SuiteDefinition, plugins: readonly Detector[] = []): Promise<Suite> {
+  if (typeof source !== "string") return resolveSuite({ value: source, placeOf: () => "suite" }, undefined, plugins);
   const stated = await readSuiteFile(source);
-  if (isJsonObject(stated.value)) return resolveSuite(stated, source);
+  if (isJsonObject(stated.value)) return resolveSuite(stated, source, plugins);
   throw new ProblemsError([{ place: source, message: "it holds no suite, which has a name, an agent and cases" }]);
 }

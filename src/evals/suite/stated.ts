@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Path, Problem } from "../../formats/located-yaml.js";
-import { isFile } from "../user-module.js";
+import { isFile } from "../../pipeline/user-module.js";
 
 /** A value as a person wrote it, not yet checked. */
 export interface Stated {

@@ -1,7 +1,7 @@
 import type { z } from "zod";
+import type { ModuleExport } from "../../pipeline/user-module.js";
 import type { Gates } from "../gates.js";
 import type { Agent } from "../runner/agent.js";
-import type { ModuleExport } from "../user-module.js";
 import type { CaseDefinition, suiteSchema } from "./schema.js";
 
 export type AgentSource =

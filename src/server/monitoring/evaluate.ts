@@ -59,6 +59,7 @@ export async function evaluate(
   const context = {
     judge: { client: { complete } },
     settings: settings.analysis,
+    plugins: services.pipeline.plugins,
     prices: settings.prices,
     fingerprintKey: settings.redaction.fingerprintKey,
   };

@@ -54,9 +54,14 @@ export const summarySchema: z.ZodType<StoredSummary> = z.object({
       spanName: z.string().nullable(),
       message: z.string(),
       evidence: jsonSchema,
+      title: z.string().optional().describe("On a plugin's finding: the title of its issue."),
       falseAlarm: z.boolean().optional(),
     }),
   ),
+  unchecked: z
+    .array(z.object({ detector: z.string(), reason: z.string() }))
+    .optional()
+    .describe("The detectors that failed on this run."),
   costIsPartial: z.boolean().optional(),
   abandoned: z.boolean().optional(),
   analysisFailed: z.boolean().optional(),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import type { FileSettings } from "../../pipeline/index.js";
 import { DAY_MS } from "../../store/durations.js";
-import type { FileSettings } from "../file-settings.js";
 import { prepare } from "../start-up.js";
 import { DATABASES, openTestApp } from "../test-support/app.js";
 import { agentRun, batchOf, hexId, otlpRequest, otlpSpan } from "../test-support/runs.js";
@@ -54,7 +54,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     await app.store.createProject({ id: "other" });
     await app.send("PATCH", "/api/v1/settings", { analysis: { detectors: { loop: "off" } } });
 
-    await start({ prices: {}, analysis: { tools } });
+    await start({ tools, prices: {} });
     const changed = await app.send("PATCH", "/api/v1/settings", { retentionDays: 7 });
     expect(changed.body).toMatchObject({
       fromFile: ["tools", "prices"],

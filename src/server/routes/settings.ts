@@ -1,8 +1,6 @@
 import { z } from "zod";
-import { DETECTOR_CATALOG } from "../../analysis/settings.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
 import type { Pipeline } from "../../pipeline/index.js";
-import { settingsSchema } from "../../pipeline/settings.js";
 import { sectionsFromFile } from "../file-settings.js";
 import { parseWith } from "../parse-request.js";
 import { defineRoute } from "../route.js";
@@ -16,7 +14,12 @@ async function shown(pipeline: Pipeline, project: string) {
     redaction,
     hasFingerprintKey: fingerprintKey !== undefined,
     fromFile: await sectionsFromFile(pipeline, project),
-    detectorCatalog: DETECTOR_CATALOG,
+    detectorCatalog: (await pipeline.detectorCatalog(project)).map(
+      ({ name, description, english = false, options = {} }) => ({
+        ...{ name, description, english },
+        options: Object.entries(options).map(([option, about]) => ({ name: option, ...about })),
+      }),
+    ),
   };
 }
 
@@ -53,7 +56,11 @@ export const settingsRoutes = [
       const current = await pipeline.getSettings(project);
       const { fingerprintKey } = current.redaction;
       const redaction = body.redaction ? { fingerprintKey, ...body.redaction } : current.redaction;
-      const checked = parseWith(settingsSchema, { ...current, ...body, redaction }, "request body");
+      const checked = parseWith(
+        await pipeline.changeSchema(project),
+        { ...current, ...body, redaction },
+        "request body",
+      );
       const changes = Object.fromEntries(Object.entries(checked).filter(([section]) => section in body));
       await pipeline.updateSettings(project, changes);
       return shown(pipeline, project);

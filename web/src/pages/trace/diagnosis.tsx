@@ -1,3 +1,4 @@
+import { useNavigate } from "@tanstack/react-router";
 import { ArrowRight } from "lucide-react";
 import { useState } from "react";
 import type { StoredSummary } from "../../../../src/store/types.js";
@@ -15,7 +16,11 @@ const MORE_FINDINGS = 100;
 export function Diagnosis() {
   const { trace, goTo } = useTrace();
   const { summary, header, findings } = trace;
-  const outcome = outcomeOf(summary);
+  const { unchecked = [] } = summary;
+  const found = outcomeOf(summary);
+  const outcome =
+    unchecked.length > 0 && found.tone === "ok" ? { ...SEVERITY_LOOKS.info, label: "Not fully checked" } : found;
+  const navigate = useNavigate();
   const [more, setMore] = useState(0);
   const [current, setCurrent] = useState(0);
   const visit = (position: number) => {
@@ -49,7 +54,7 @@ export function Diagnosis() {
           </button>
         )}
       </div>
-      {(header.error || count > 0) && (
+      {(header.error || count + unchecked.length > 0) && (
         <ul>
           {header.error && (
             <li>
@@ -75,6 +80,19 @@ export function Diagnosis() {
               </button>
             </li>
           ))}
+          {unchecked.map(({ detector, reason }) => (
+            <li key={detector}>
+              <button
+                type="button"
+                data-tone="neutral"
+                onClick={() => navigate({ to: "/settings/$section", params: { section: "detectors" }, hash: detector })}
+              >
+                <b className="toned truncate">{sentenceCase(detector)}</b>
+                <span className="two-lines">Could not check this run: {reason}.</span>
+                <StepLink name="Settings" />
+              </button>
+            </li>
+          ))}
         </ul>
       )}
     </section>
@@ -92,7 +110,7 @@ function StepLink({ name }: { name: string | null | undefined }) {
   );
 }
 
-function explanationOf({ status, abandoned, analysisFailed, findings, spanCount }: StoredSummary): string {
+function explanationOf({ status, abandoned, analysisFailed, unchecked, findings, spanCount }: StoredSummary): string {
   const problems = findings.filter(isProblem).length;
   if (abandoned) return "The run went quiet without ending.";
   if (status === "running") return `${plural(spanCount, "step")} so far. New ones appear as they happen.`;
@@ -100,6 +118,7 @@ function explanationOf({ status, abandoned, analysisFailed, findings, spanCount 
   if (status === "cancelled") return "The run was stopped before its end.";
   if (analysisFailed) return "The detectors could not read this trace.";
   if (problems > 0) return `The run ended normally, but has ${plural(problems, "finding")}.`;
+  if (unchecked) return "The run ended normally, but not every detector could check it.";
   if (findings.some(({ falseAlarm }) => falseAlarm)) return "What was found is marked as a false alarm.";
   return "The run ended normally, and the detectors found nothing wrong.";
 }

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** One export of a JavaScript or TypeScript file of the user's. */
 export interface ModuleExport {
@@ -34,6 +35,17 @@ function ownEntryPoints(file: string): Record<string, string> {
       subpaths.map((subpath) => [name + subpath, require.resolve(`tellwatch${subpath}`)]),
     ),
   );
+}
+
+/** The file that a path or a package's name stands for, where `from` is the file that gives it. */
+export async function findModule(reference: string, from: string): Promise<string> {
+  const file = resolve(dirname(from), reference);
+  if (isFile(file)) return file;
+  const { createJiti } = await import("jiti");
+  const url = createJiti(resolve(from)).esmResolve(reference, { try: true });
+  if (url?.startsWith("file:")) return fileURLToPath(url);
+  const isPath = reference.startsWith(".") || isAbsolute(reference);
+  throw new Error(isPath ? `there is no file ${file}` : `there is no file or installed package ${reference}`);
 }
 
 export async function importModule(file: string): Promise<Exports> {
