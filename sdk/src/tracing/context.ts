@@ -18,7 +18,8 @@ const state = share<{ storage: AsyncLocalStorage<Context>; contextSources: { nam
   contextSources: [],
 });
 
-export const { storage } = state;
+// Not exported: an app without Node's types could not compile a declaration that names it.
+const { storage } = state;
 
 const OUTSIDE: Context = {
   recorder: undefined,
@@ -63,6 +64,19 @@ export function addContextSource(name: string, read: ContextSource): void {
 export function withContext<T>(context: Context, fn: () => T): T {
   return storage.run(context, fn);
 }
+
+/** As `withContext`, with no closure to make for each traced call. */
+export function applyInContext(
+  context: Context,
+  fn: (...args: never[]) => unknown,
+  self: unknown,
+  args: unknown[],
+): unknown {
+  return storage.run(context, Reflect.apply, fn, self, args);
+}
+
+/** The context as it was last set, with no regard to frameworks or ended spans. */
+export const storedContext = (): Context | undefined => storage.getStore();
 
 /** Runs the SDK's own background work, which must neither be traced nor keep a run in memory. */
 export function outsideContext<T>(fn: () => T): T {

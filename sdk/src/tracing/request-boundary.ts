@@ -1,6 +1,6 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage } from "node:http";
-import { type Context, currentContext, enterContext, storage, withContext } from "./context.js";
+import { type Context, currentContext, enterContext, storedContext, withContext } from "./context.js";
 import { overrideMethod } from "./promises.js";
 import { singleton } from "./state.js";
 
@@ -18,7 +18,7 @@ const arriving = singleton("arriving-request", () => {
 
 /** Before Node 24 an entered context stays with the connection, whose next request may be another user's. */
 function leaveEnteredScope(): void {
-  const context = storage.getStore();
+  const context = storedContext();
   if (context?.scope?.isEntered) enterContext({ ...context, scope: undefined, callId: undefined });
 }
 

@@ -1,5 +1,5 @@
 import { ATTRIBUTE } from "../../../core/model/index.js";
-import { storage } from "./context.js";
+import { applyInContext } from "./context.js";
 import type { Outcome } from "./interceptor.js";
 import { followIterator, generatorKindOf, YieldedItems } from "./iterators.js";
 import type { SpanEnding } from "./live.js";
@@ -28,7 +28,7 @@ export function callInSpan(
   const call = new SpanCall(span, args, hooks);
   let result: unknown;
   try {
-    result = storage.run(span.context, Reflect.apply, fn, self, args);
+    result = applyInContext(span.context, fn, self, args);
   } catch (error) {
     call.rejected(error);
     throw error;
