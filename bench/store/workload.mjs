@@ -4,7 +4,6 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { BATCH_PROTOCOL } from "../../dist/sdk/src/export/batch-protocol.js";
-import { spanEntry, traceEntry } from "../../dist/sdk/src/export/entry.js";
 import { createOtlpSink } from "../../dist/sdk/src/export/otlp.js";
 
 export const SPANS_PER_RUN = 10;
@@ -21,7 +20,7 @@ const TOOLS = ["get", "list", "find"].flatMap((verb) =>
 );
 
 /** Not the shared generator, which hashes for each number: a million spans draw a hundred million. */
-function seeded(seed) {
+export function seeded(seed) {
   let state = seed;
   return () => {
     state = (state + 0x6d2b79f5) | 0;
@@ -38,7 +37,7 @@ const VOCABULARY = Array.from({ length: 20_000 }, (_, rank) =>
 );
 
 /** Words whose frequencies follow Zipf's law, as those of real text do. */
-const prose = (random, words) =>
+export const prose = (random, words) =>
   `${Array.from({ length: words }, () => VOCABULARY[Math.floor(VOCABULARY.length ** random()) - 1]).join(" ")}.`;
 
 /** Five model calls that each resend the conversation, four tool calls and a step. One run in 50 ignores an error. */
@@ -107,7 +106,13 @@ export function* batchBodies(runs, most = 500) {
   }
   let spanCount = 0;
   for (const { spans, ...header } of runs) {
-    entries.push(...spans.map((span) => spanEntry(span, { redaction: "strict", source: {} })), traceEntry(header));
+    const origin = { redaction: "strict", source: {} };
+    const steps = [
+      ...spans.map((record) => ({ type: "span", record, ...origin })),
+      { type: "trace", record: header, ...origin },
+    ];
+    for (const step of steps) BATCH_PROTOCOL.admit(step, BODY_BYTES);
+    entries.push(...steps);
     spanCount += spans.length;
     if (spanCount % most === 0) yield* flush();
   }

@@ -1,4 +1,5 @@
-import { readRequest, readResponse } from "../dialects/index.js";
+import { MessageReader, readRequest, readResponse } from "../dialects/index.js";
+import { Histories } from "../history/index.js";
 import type { Message, RecordedResponse, Span } from "../model/index.js";
 import { ATTRIBUTE, addTo, CUT_PREFIX, firstText } from "../model/index.js";
 import type { ModelStep, NewMessage } from "./types.js";
@@ -16,14 +17,17 @@ export class Threads {
   private readonly byOpening = new Map<string, ModelStep[]>();
   /** Steps whose history has a part that we cannot read. */
   private readonly obscured = new Set<ModelStep>();
-  private latest: Message[] = [];
+  private readonly reader = new MessageReader();
+  private readonly histories = new Histories();
+  /** The length and last message of each step's history, which would be built anew if it were read. */
+  private readonly ends = new Map<ModelStep, { length: number; last: Message | undefined }>();
   private count = 0;
 
   add(span: Span, index: number): ModelStep {
-    const request = readRequest(span.input, this.latest);
+    const request = readRequest(span.input, this.reader);
     const response = readResponse(span.output);
     const messages = request?.messages ?? [];
-    this.latest = messages;
+    if (request && request !== span.input) this.histories.hold(request, "messages", messages);
     const opening = messages.find((message) => message.role !== "system");
     const previous = this.answeredIn(messages) ?? this.extendedBy(messages, opening);
     const newMessages = previous ? messagesAfter(previous, messages) : messages.map(numbered);
@@ -44,6 +48,7 @@ export class Threads {
       calls: [],
       inputIsWhole: startsAtTheStart && !obscured && span.attributes[ATTRIBUTE.partialInput] !== true,
     };
+    this.ends.set(step, { length: messages.length, last: messages.at(-1) });
     if (obscured) this.obscured.add(step);
     if (opening) addTo(this.byOpening, opening.content ?? "", step);
     for (const key of response ? replyKeys(response) : []) addTo(this.byReply, key, step);
@@ -58,15 +63,20 @@ export class Threads {
         .map((key) => this.byReply.get(key))
         .find(Boolean)
         ?.slice(-CANDIDATES);
-      if (steps) return steps.findLast((step) => isExtendedBy(step, messages)) ?? steps.at(-1);
+      if (steps) return steps.findLast((step) => this.isExtendedBy(step, messages)) ?? steps.at(-1);
     }
     return undefined;
+  }
+
+  private isExtendedBy(step: ModelStep, messages: Message[]): boolean {
+    const { length = 0, last } = this.ends.get(step) ?? {};
+    return length > 0 && sameMessage(last, messages[length - 1]);
   }
 
   /** For a retry, and for a history in which the reply was not recorded or was reworded. */
   private extendedBy(messages: Message[], opening: Message | undefined): ModelStep | undefined {
     const steps = opening && this.byOpening.get(opening.content ?? "");
-    return steps?.slice(-CANDIDATES).findLast((step) => isExtendedBy(step, messages));
+    return steps?.slice(-CANDIDATES).findLast((step) => this.isExtendedBy(step, messages));
   }
 }
 
@@ -80,11 +90,6 @@ function replyKeys(reply: Message | RecordedResponse): string[] {
 
 function isObscure({ role, content, attachments }: Message): boolean {
   return role !== "assistant" && (Boolean(attachments?.length) || (content?.includes(CUT_PREFIX) ?? false));
-}
-
-function isExtendedBy(step: ModelStep, messages: Message[]): boolean {
-  const earlier = step.request?.messages ?? [];
-  return earlier.length > 0 && sameMessage(earlier.at(-1), messages[earlier.length - 1]);
 }
 
 function sameMessage(a: Message | undefined, b: Message | undefined): boolean {

@@ -157,13 +157,14 @@ export function mergeReply(pieces: Message[]): Message {
   });
 }
 
-/** A message, and the index in the source's list of the entry that it starts in. */
-export interface PlacedMessage {
-  message: Message;
-  index: number;
+export interface ReadEntry {
+  messages: Message[];
+  isItem: boolean;
+  /** The reply that this entry is the first piece of. */
+  merged?: { pieces: Message[]; message: Message };
 }
 
-function readEntry(entry: Json): { messages: Message[]; isItem: boolean } | undefined {
+export function readEntry(entry: Json): ReadEntry | undefined {
   if (isCanonicalMessage(entry)) return { messages: [entry], isItem: false };
   const fields = messageFields(entry);
   const item = !fields && isJsonObject(entry) ? readItem(entry) : undefined;
@@ -171,35 +172,4 @@ function readEntry(entry: Json): { messages: Message[]; isItem: boolean } | unde
   if (steps) return { messages: steps.flatMap((step) => readRoleMessage(step) ?? []), isItem: false };
   const messages = fields ? readRoleMessage(fields) : item && [item];
   return messages && { messages, isItem: !fields };
-}
-
-/** The messages of a list, or the index of the first entry that is not one. */
-export function placeMessages(entries: Json[]): PlacedMessage[] | number {
-  const groups: { pieces: [Message, ...Message[]]; index: number }[] = [];
-  let followsItem = false;
-  for (const [index, entry] of entries.entries()) {
-    const read = readEntry(entry);
-    if (!read) return index;
-    for (const message of read.messages) {
-      const last = groups.at(-1)?.pieces;
-      const continues = (read.isItem || followsItem) && message.role === "assistant" && last?.[0].role === "assistant";
-      if (continues) last.push(message);
-      else groups.push({ pieces: [message], index });
-    }
-    followsItem = read.isItem;
-  }
-  return groups.map(({ pieces, index }) => ({ message: pieces.length > 1 ? mergeReply(pieces) : pieces[0], index }));
-}
-
-/**
- * The messages in a list of any provider's or framework's shape; undefined when it is no such list. `earlier` is a
- * result of this function, whose messages need no second look where a longer history repeats them.
- */
-export function readMessages(value: Json, earlier: Message[] = []): Message[] | undefined {
-  if (!Array.isArray(value)) return undefined;
-  if (value.every((entry, index): entry is Message => entry === earlier[index] || isCanonicalMessage(entry)))
-    return value;
-  // LangChain batches its prompts, even a single one.
-  const placed = placeMessages(value.length === 1 && Array.isArray(value[0]) ? value[0] : value);
-  return typeof placed === "number" ? undefined : placed.map(({ message }) => message);
 }

@@ -8,7 +8,7 @@ import {
   structured,
   valueAt,
 } from "../model/index.js";
-import { readMessages } from "./message.js";
+import { MessageReader } from "./message-reader.js";
 import { joined, readParts } from "./parts.js";
 
 /** Other spellings of a recorded request's fields. */
@@ -73,9 +73,9 @@ export function systemMessages(instructions: Json | undefined): Message[] {
   return content ? [{ role: "system", content }] : [];
 }
 
-function readHistory(request: JsonObject, earlier?: Message[]): Message[] | undefined {
+function readHistory(request: JsonObject, reader: MessageReader): Message[] | undefined {
   const given = request.messages ?? request.contents ?? request.input ?? request.prompt ?? null;
-  if (typeof given !== "string") return readMessages(isJsonObject(given) ? [given] : given, earlier);
+  if (typeof given !== "string") return reader.read(isJsonObject(given) ? [given] : given);
   // A hand-made `{ input, context }` is not a request: the model saw more than its `input`.
   const isRequest =
     Object.keys(request).length === 1 || ["messages", "model", ...SPELLINGS.system].some((key) => key in request);
@@ -90,7 +90,7 @@ function normalised(request: JsonObject, history: Message[]): RecordedRequest {
   const others = Object.entries(fields).filter(([key]) => !FOREIGN_KEYS.includes(key));
   return definedFields({
     ...Object.fromEntries(others),
-    messages: [...systemMessages(first(SPELLINGS.system)), ...history],
+    messages: systemMessages(first(SPELLINGS.system)).concat(history),
     model: firstText(fields.model, first(SPELLINGS.model)),
     temperature: typeof fields.temperature === "number" ? fields.temperature : undefined,
     maxTokens: typeof maxTokens === "number" ? maxTokens : undefined,
@@ -100,9 +100,9 @@ function normalised(request: JsonObject, history: Message[]): RecordedRequest {
 }
 
 /** The request in an LLM span's input, in any provider's or framework's shape; undefined when it holds no messages. */
-export function readRequest(input: Json, earlier?: Message[]): RecordedRequest | undefined {
+export function readRequest(input: Json, reader = new MessageReader()): RecordedRequest | undefined {
   if (typeof input === "string") return { messages: [{ role: "user", content: input }] };
-  const messages = isJsonObject(input) ? readHistory(input, earlier) : readMessages(input, earlier);
+  const messages = isJsonObject(input) ? readHistory(input, reader) : reader.read(input);
   if (!messages || !isJsonObject(input)) return messages && { messages };
   const isCanonical =
     messages === input.messages &&

@@ -1,6 +1,7 @@
 import type { Message, RecordedResponse } from "../model/index.js";
 import { definedFields, firstText, isJsonObject, type Json, type JsonObject, valueAt } from "../model/index.js";
-import { areCanonicalCalls, mergeReply, messageFields, readMessages } from "./message.js";
+import { areCanonicalCalls, mergeReply, messageFields } from "./message.js";
+import { readMessages } from "./message-reader.js";
 
 const FOREIGN_KEYS = ["tool_calls", "function_call", "finish_reason", "stop_reason", "response_metadata"];
 

@@ -1,26 +1,8 @@
 import type { Json } from "./json.js";
-import type { RedactionMode, Span, TraceHeader } from "./trace.js";
 
 export const BATCH_PATH = "/api/v1/batches";
 export const SCORES_PATH = "/api/v1/scores";
-export const BATCH_VERSION = 1;
-
-/**
- * The body of `POST /api/v1/batches`. In every `input` and `output`, `{ "$": n }` stands for `shared[n]`, and a key
- * that is all dollar signs has one more than it really has. A shared value may refer only to earlier shared strings.
- */
-export interface Batch {
-  version: typeof BATCH_VERSION;
-  shared: Json[];
-  traces: {
-    id: string;
-    /** How the sender masked these payloads. */
-    redaction?: RedactionMode;
-    header?: Omit<TraceHeader, "id" | "redaction">;
-    /** A member that is null or empty may be left out. */
-    spans: Partial<Omit<Span, "traceId">>[];
-  }[];
-}
+export const BATCH_VERSION = 2;
 
 export interface Score {
   /** Makes a repeated request harmless. */
@@ -32,13 +14,7 @@ export interface Score {
   comment?: string;
 }
 
-export const REFERENCE_KEY = "$";
-
-export function isAllDollars(key: string): boolean {
-  return key.startsWith(REFERENCE_KEY) && /^\$+$/.test(key);
-}
-
-/** What the payloads of one batch may weigh with their references written out. */
+/** How much more than a batch its payloads may weigh with their shared texts written out. */
 export const MAX_BATCH_WEIGHT = 64 * 1024 * 1024;
 export const WEIGHT_PER_VALUE = 8;
 

@@ -1,6 +1,9 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+/** The most levels that JSON from outside may have. */
+export const MAX_NESTING = 256;
+
 export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -35,4 +38,14 @@ export function canonicalJson(value: Json): string {
     if (member !== undefined) members.push(`${JSON.stringify(key)}:${canonicalJson(member)}`);
   }
   return `{${members.join(",")}}`;
+}
+
+/** A copy of the members that come before the key `end`. */
+export function membersBefore(end: string, object: JsonObject): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    if (key === end) break;
+    setMember(copy, key, object[key] as Json);
+  }
+  return copy;
 }

@@ -14,4 +14,3 @@ export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
 export { compilePattern } from "./patterns.js";
 export { beginRedaction, type RedactionPass, redactTrace } from "./redact-trace.js";
 export { type PassOptions, type Redactor, redactionModeOf, redactorFor } from "./redactor.js";
-export { TextMap } from "./text-map.js";

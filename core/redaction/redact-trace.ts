@@ -7,6 +7,8 @@ import { engineOf, type PassOptions, type Redactor } from "./redactor.js";
 /** Redacts one batch of values, which must not change meanwhile. Messages that spans share stay shared. */
 export interface RedactionPass {
   mode: RedactionMode;
+  /** The same for two passes that mask alike. */
+  engine: object;
   value: Redactor;
   span(span: Span): Span;
   header(header: TraceHeader): TraceHeader;
@@ -36,6 +38,7 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
 
   return {
     mode: engine.mode,
+    engine,
     value,
     // Field by field, because live spans and traces keep some of these behind accessors.
     span: (span) => ({

@@ -1,8 +1,16 @@
-import { cutMarker, isJsonObject, type Json, type JsonObject, parseJson, setMember } from "../model/index.js";
+import {
+  cutMarker,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  membersBefore,
+  parseJson,
+  setMember,
+  TextMap,
+} from "../model/index.js";
 import { hides, type KeyClassifier, type SensitiveKey } from "./keys.js";
 import { isMarker, marker } from "./markers.js";
 import { isSchema, SCHEMA_SAMPLES } from "./schema.js";
-import { TextMap } from "./text-map.js";
 import type { TextRedactor } from "./text-redactor.js";
 
 const DEEPEST = 1000;
@@ -175,13 +183,4 @@ export class Walk {
     if (!hides(key, value)) return this.redact(value, "", depth);
     return isMarker(value) || (typeof value === "string" && this.#text.allows(value)) ? value : marker(key.type);
   }
-}
-
-function membersBefore(end: string, object: JsonObject): JsonObject {
-  const copy: JsonObject = {};
-  for (const key of Object.keys(object)) {
-    if (key === end) break;
-    setMember(copy, key, object[key] as Json);
-  }
-  return copy;
 }

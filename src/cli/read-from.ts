@@ -1,8 +1,12 @@
 import { json } from "node:stream/consumers";
 import type { Command } from "commander";
+import type { JsonObject } from "../../core/model/index.js";
+import { decodeArchive } from "../formats/archive.js";
+import { assembleTrace } from "../formats/assemble.js";
+import { EXPORTS } from "../formats/exports.js";
 import type { TraceSource } from "../mcp/trace-source.js";
 import type { Pipeline } from "../pipeline/index.js";
-import type { Issue } from "../store/types.js";
+import type { Issue, StoredSummary } from "../store/types.js";
 import { databaseOption, projectOption } from "./options.js";
 import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
 import { withPipeline } from "./with-store.js";
@@ -37,7 +41,14 @@ function serverSource(remote: RemoteOptions): TraceSource {
     (await json(await askServer(remote, route, query))) as Answer;
   return {
     listTraces: (query) => get("traces", query),
-    getTrace: (id) => get(`traces/${encodeURIComponent(id)}`),
+    async getTrace(id) {
+      const route = `traces/${encodeURIComponent(id)}/download`;
+      const archive = (await json(await askServer(remote, route, {}, EXPORTS.archive.contentType))) as JsonObject;
+      return {
+        trace: assembleTrace(decodeArchive(archive).fragments),
+        summary: archive.summary as unknown as StoredSummary,
+      };
+    },
     listIssues: async (query) => (await get<{ issues: Issue[] }>("issues", query)).issues,
     getIssue: (id) => get(`issues/${encodeURIComponent(id)}`),
   };

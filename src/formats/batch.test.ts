@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { Span } from "../../core/model/index.js";
 import { BATCH_PROTOCOL } from "../../sdk/src/export/batch-protocol.js";
-import { spanEntry, traceEntry } from "../../sdk/src/export/entry.js";
+import { unpackTrace } from "../pipeline/unpack-trace.js";
 import { decodeBatch } from "./batch.js";
 import { FormatError } from "./fragment.js";
 
@@ -20,11 +20,20 @@ const full = (fields: object): Span =>
     attributes: {},
     ...fields,
   }) as Span;
+function step(type: "span" | "trace", record: object, redaction: string, source: object) {
+  const made: any = { type, record, redaction, source };
+  BATCH_PROTOCOL.admit(made, 1e9);
+  return made;
+}
 function encode(spans: Span[], maxBytes = 1e6) {
-  const entries = spans.map((span) => spanEntry(span, { redaction: "strict", source: {} }));
-  const { body, taken } = BATCH_PROTOCOL.encode(entries, maxBytes);
+  const source = {};
+  const { body, taken } = BATCH_PROTOCOL.encode(
+    spans.map((span) => step("span", span, "strict", source)),
+    maxBytes,
+  );
   return { body: String(body), taken };
 }
+const spansIn = (body: string) => unpackTrace(decodeBatch(JSON.parse(body)).fragments as any).spans;
 
 describe("a batch", () => {
   it("of version 1 is read as it was released", () => {
@@ -62,9 +71,9 @@ describe("a batch", () => {
     const span = fc.record({ kind: fc.constantFrom("llm_call", "tool_call"), input: value, output: value });
     fc.assert(
       fc.property(fc.array(span, { minLength: 1, maxLength: 4 }), fc.constantFrom(1, 1000, 1e6), (fields, maxBytes) => {
-        const spans = JSON.parse(JSON.stringify(fields.map(full)));
+        const spans = JSON.parse(JSON.stringify(fields.map((each, at) => full({ ...each, id: `s${at}` }))));
         const { body, taken } = encode(spans, maxBytes);
-        const decoded = decodeBatch(JSON.parse(body)).fragments[0]!.spans;
+        const decoded = spansIn(body);
         expect(JSON.stringify(decoded.map(({ input, output }) => [input, output]))).toBe(
           JSON.stringify(spans.slice(0, taken).map(({ input, output }: Span) => [input, output])),
         );
@@ -81,21 +90,29 @@ describe("a batch", () => {
     });
     fc.assert(
       fc.property(fc.array(record, { minLength: 1 }), fc.constantFrom(1, 700, 1e6), (records, maxBytes) => {
+        const sources = { t: {}, u: {} };
         const entries = records.map(({ traceId, redaction, isHeader }) =>
           isHeader
-            ? traceEntry({ ...full({}), id: traceId, metadata: {}, redaction })
-            : spanEntry(full({ traceId }), { redaction, source: {} }),
+            ? step(
+                "trace",
+                { name: "n", startTime: 1, status: "ok", input: null, output: null, id: traceId, metadata: {} },
+                redaction,
+                sources[traceId],
+              )
+            : step("span", full({ traceId }), redaction, sources[traceId]),
         );
         const { body, taken } = BATCH_PROTOCOL.encode(entries, maxBytes);
         const decoded = decodeBatch(JSON.parse(String(body))).fragments.flatMap(
           ({ traceId, redaction, spans, header }) =>
-            [...spans.map(() => false), ...(header ? [true] : [])].map((isHeader) => ({
-              traceId,
-              redaction,
-              isHeader,
-            })),
+            [...spans.map(() => false), ...(header ? [true] : [])].map(
+              (isHeader) => `${traceId} ${redaction} ${isHeader}`,
+            ),
         );
-        expect(decoded).toEqual(records.slice(0, taken));
+        const sent = records
+          .slice(0, taken)
+          .map(({ traceId, redaction, isHeader }) => `${traceId} ${redaction} ${isHeader}`);
+        const spansOf = (list: string[]) => list.filter((each) => each.endsWith("false")).sort();
+        expect([new Set(decoded), spansOf(decoded)]).toEqual([new Set(sent), spansOf(sent)]);
       }),
       { seed: 5 },
     );
@@ -108,12 +125,12 @@ describe("a batch", () => {
       { role: "tool", content: result },
     ];
     const { body } = encode([
-      full({ kind: "tool_call", output: result }),
-      full({ input: { messages: messages() } }),
+      full({ id: "a", kind: "tool_call", output: result }),
+      full({ id: "b", input: { messages: messages() } }),
       full({ input: { messages: [...messages(), { role: "user", content: "more" }] } }),
     ]);
     expect([body.split(result).length, body.split("short and resent").length]).toEqual([2, 2]);
-    const [, first, second] = decodeBatch(JSON.parse(body)).fragments[0]!.spans as any[];
+    const [, first, second] = spansIn(body) as any[];
     expect(second.input.messages[1]).toBe(first.input.messages[1]);
   });
 
@@ -141,7 +158,7 @@ describe("a batch", () => {
     expect(rejected[4]!.reason).toBe("it refers to a shared value that is missing or not valid");
   });
 
-  it.each([[null], [[]], [{ version: 1 }], [{ version: 2, traces: [] }]])("is refused whole when it is %j", (body) => {
+  it.each([[null], [[]], [{ version: 1 }], [{ version: 3, traces: [] }]])("is refused whole when it is %j", (body) => {
     expect(() => decodeBatch(body)).toThrow(FormatError);
   });
 
@@ -156,7 +173,10 @@ describe("a batch", () => {
     const bomb = wire({ input: Array(1000).fill({ $: 1 }) });
     const { fragments, rejected } = decodeBatch(batch([bomb, ...Array(10).fill(wire({ input: { $: 1 } }))], shared));
     expect([fragments[0]!.spans.length, rejected.length]).toEqual([6, 5]);
-    expect(rejected[0]).toEqual({ where: "traces[0].spans[0]", reason: expect.stringContaining("limit of 64 MiB") });
+    expect(rejected[0]).toEqual({
+      where: "traces[0].spans[0].input",
+      reason: expect.stringContaining("limit of 64 MiB"),
+    });
   });
 
   it("cannot nest past the limit by putting one deep value inside another", () => {

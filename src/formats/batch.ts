@@ -1,30 +1,24 @@
 import { z } from "zod";
-import {
-  BATCH_VERSION,
-  isAllDollars,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  MAX_BATCH_WEIGHT,
-  REDACTION_MODES,
-  REFERENCE_KEY,
-  setMember,
-  WEIGHT_PER_VALUE,
-} from "../../core/model/index.js";
-import { type Decoded, FormatError, type Fragment, type Rejection } from "./fragment.js";
-import { MAX_NESTING } from "./parse-json.js";
+import { type SharedValues, type Step, Unpacker } from "../../core/history/index.js";
+import { BATCH_VERSION, isJsonObject, type Json, MAX_BATCH_WEIGHT, REDACTION_MODES } from "../../core/model/index.js";
+import type { Decoded, Fragment, PackedFragment, Rejection } from "./fragment.js";
 import {
   idSchema,
   jsonSchema,
   optional,
   parseOrRefuse,
   rejectionOf,
+  sharedValuesSchema,
   spanSchema,
   traceHeaderSchema,
 } from "./schemas.js";
+import { unpackStep } from "./unpack.js";
+
+// In version 2 each member of `traces` has shared values of its own, and may continue an earlier one's table. Version 1
+// has one table for the batch, as a list, to which only inputs and outputs refer.
 
 const batchSchema = z.object({
-  version: z.literal(BATCH_VERSION, `this server reads version ${BATCH_VERSION}`),
+  version: z.literal([1, BATCH_VERSION], `this server reads versions 1 to ${BATCH_VERSION}`),
   shared: z.array(jsonSchema).default([]),
   traces: z.array(jsonSchema),
 });
@@ -39,134 +33,89 @@ const partSchema = z.compile(
     redaction: optional(z.enum(REDACTION_MODES)).catch(undefined),
     header: optional(jsonSchema),
     spans: z.array(jsonSchema).default([]),
+    shared: optional(sharedValuesSchema),
+    table: optional(z.object({ id: z.string().regex(/^[\w-]{1,64}$/), continues: z.boolean() })),
   }),
 );
+type Part = z.output<typeof partSchema>;
 
-/** A payload with its references replaced, and what it would weigh and how deep it would nest if written out. */
-interface Unpacked {
-  value: Json;
-  weight: number;
-  depth: number;
-}
+/** A history that is sent again whole may hold one long text in many messages. */
+const MAX_ITEMS_WEIGHT = 8 * MAX_BATCH_WEIGHT;
 
-/** Reads the body of `POST /api/v1/batches`. Spans that resend a message share one object for it. */
+/** Reads the body of `POST /api/v1/batches`. The fragments of version 2 are checked, and stay packed. */
 export function decodeBatch(body: unknown): Decoded {
-  const { shared, traces } = parseOrRefuse(batchSchema, body, "batch");
-  const reader = new RecordReader(shared);
-  const fragments: Fragment[] = [];
-  for (const [index, entry] of traces.entries()) {
+  const { version, shared, traces } = parseOrRefuse(batchSchema, body, "batch");
+  const reader = new BatchReader();
+  const wholeTable = version === 1 ? reader.tableOf(shared, false) : undefined;
+  const fragments = traces.flatMap((entry, index) => {
     const where = `traces[${index}]`;
     const part = partSchema.safeParse(entry);
-    if (!part.success) {
-      reader.rejected.push(rejectionOf(part.error, where));
-      continue;
-    }
-    const { id, redaction } = part.data;
-    const header =
-      part.data.header === undefined
-        ? undefined
-        : reader.read(quickHeaderSchema, part.data.header, { id, redaction }, `${where}.header`);
-    const spans = part.data.spans.flatMap(
-      (span, place) => reader.read(quickSpanSchema, span, { traceId: id }, `${where}.spans[${place}]`) ?? [],
-    );
-    if (!header && spans.length === 0) continue;
-    fragments.push({ traceId: id, ...(header && { header }), spans, ...(redaction && { redaction }) });
-  }
-  return { fragments, rejected: reader.rejected };
+    if (part.success)
+      return wholeTable ? reader.unpacked(part.data, wholeTable, where) : reader.packed(part.data, where);
+    reader.rejected.push(rejectionOf(part.error, where));
+    return [];
+  });
+  return { fragments: fragments.filter(({ header, spans }) => header || spans.length > 0), rejected: reader.rejected };
 }
 
-class RecordReader {
+class BatchReader {
   readonly rejected: Rejection[] = [];
-  /** A shared value that is itself at fault costs only the records that refer to it. */
-  readonly #shared: (Unpacked | undefined)[] = [];
   #weightLeft = MAX_BATCH_WEIGHT;
+  #itemsWeightLeft = MAX_ITEMS_WEIGHT;
 
-  constructor(shared: Json[]) {
-    for (const value of shared) {
-      const unpacked = this.#tryUnpack(value, true);
-      this.#shared.push(typeof unpacked === "string" ? undefined : unpacked);
-    }
+  tableOf(shared: SharedValues, continues: boolean): Unpacker {
+    const unpacker = new Unpacker(continues);
+    unpacker.add(shared);
+    this.#weightLeft += unpacker.tableWeight;
+    this.#itemsWeightLeft -= unpacker.weight - unpacker.tableWeight;
+    return unpacker;
   }
 
-  read<Output extends { input: Json; output: Json }>(
-    schema: z.ZodType<Output>,
-    packed: Json,
-    known: object,
+  unpacked(part: Part, unpacker: Unpacker, where: string): Fragment {
+    return this.#fragment(part, where, (step, at) => this.#unpacks(step, unpacker, at, ["input", "output"]));
+  }
+
+  packed(part: Part, where: string): PackedFragment {
+    const { shared = {}, table } = part;
+    const unpacker = this.tableOf(shared, table?.continues === true);
+    const faults = this.rejected.length;
+    const fragment = this.#fragment(part, where, (step, at) => this.#unpacks({ ...step }, unpacker, at));
+    return { ...fragment, shared, table, endsTable: this.rejected.length > faults };
+  }
+
+  #fragment(
+    { id, redaction, ...part }: Part,
     where: string,
-  ): Output | undefined {
-    const parsed = schema.safeParse(isJsonObject(packed) ? { ...packed, ...known } : packed);
-    if (!parsed.success) return this.#reject(rejectionOf(parsed.error, where));
-    let weight = 0;
-    for (const field of ["input", "output"] as const) {
-      const unpacked = this.#tryUnpack(parsed.data[field], false);
-      if (typeof unpacked === "string") return this.#reject({ where: `${where}.${field}`, reason: unpacked });
-      parsed.data[field] = unpacked.value;
-      weight += unpacked.weight;
+    isSound: (step: Step, where: string) => boolean,
+  ): Fragment {
+    const read = <Output extends Step>(schema: z.ZodType<Output>, given: Json, known: object, at: string) => {
+      const parsed = schema.safeParse(isJsonObject(given) ? { ...given, ...known } : given);
+      if (!parsed.success) this.rejected.push(rejectionOf(parsed.error, at));
+      return parsed.success && isSound(parsed.data, at) ? parsed.data : undefined;
+    };
+    const header =
+      part.header === undefined
+        ? undefined
+        : read(quickHeaderSchema, part.header, { id, redaction }, `${where}.header`);
+    const spans = part.spans.flatMap(
+      (span, place) => read(quickSpanSchema, span, { traceId: id }, `${where}.spans[${place}]`) ?? [],
+    );
+    return { traceId: id, ...(header && { header }), spans, ...(redaction && { redaction }) };
+  }
+
+  #unpacks(step: Step, unpacker: Unpacker, where: string, fields?: string[]): boolean {
+    const before = unpacker.weight;
+    const [fault] = unpackStep(step, unpacker, fields);
+    const weight = unpacker.weight - before;
+    if (fault) this.rejected.push({ where: `${where}.${fault.field}`, reason: fault.reason });
+    else if (weight > this.#weightLeft || this.#itemsWeightLeft < 0) {
+      const limit = this.#itemsWeightLeft < 0 ? MAX_ITEMS_WEIGHT : MAX_BATCH_WEIGHT;
+      const reason = `with its references written out, the batch is over the limit of ${limit >> 20} MiB`;
+      this.rejected.push({ where, reason });
+    } else {
+      this.#weightLeft -= weight;
+      return true;
     }
-    if (weight > this.#weightLeft) {
-      const reason = `with its references written out, the batch is over the limit of ${MAX_BATCH_WEIGHT >> 20} MiB`;
-      return this.#reject({ where, reason });
-    }
-    this.#weightLeft -= weight;
-    return parsed.data;
-  }
-
-  #reject(rejection: Rejection): undefined {
-    this.rejected.push(rejection);
-  }
-
-  /** The reason, where the payload cannot be unpacked. */
-  #tryUnpack(packed: Json, isShared: boolean): Unpacked | string {
-    const unpacker = new Unpacker(this.#shared, isShared);
-    try {
-      return { value: unpacker.unpack(packed, 0), weight: unpacker.weight, depth: unpacker.depth };
-    } catch (error) {
-      if (error instanceof FormatError) return error.message;
-      throw error;
-    }
-  }
-}
-
-/** Walks only what the body holds, never what a reference stands for, so its work is bounded by the body's size. */
-class Unpacker {
-  weight = 0;
-  depth = 0;
-
-  constructor(
-    private readonly shared: (Unpacked | undefined)[],
-    private readonly takesOnlyStrings: boolean,
-  ) {}
-
-  unpack(packed: Json, depth: number): Json {
-    this.#reach(depth);
-    if (isJsonObject(packed) && Object.hasOwn(packed, REFERENCE_KEY)) return this.#follow(packed[REFERENCE_KEY], depth);
-    this.weight += WEIGHT_PER_VALUE + (typeof packed === "string" ? packed.length : 0);
-    if (Array.isArray(packed)) return packed.map((item) => this.unpack(item, depth + 1));
-    return isJsonObject(packed) ? this.#object(packed, depth) : packed;
-  }
-
-  #object(packed: JsonObject, depth: number): JsonObject {
-    const members: JsonObject = {};
-    for (const packedKey in packed) {
-      const key = isAllDollars(packedKey) ? packedKey.slice(1) : packedKey;
-      setMember(members, key, this.unpack(packed[packedKey] as Json, depth + 1));
-      this.weight += key.length;
-    }
-    return members;
-  }
-
-  #follow(index: Json | undefined, depth: number): Json {
-    const target = typeof index === "number" ? this.shared[index] : undefined;
-    if (!target || (this.takesOnlyStrings && typeof target.value !== "string")) {
-      throw new FormatError("it refers to a shared value that is missing or not valid");
-    }
-    this.#reach(depth + target.depth);
-    this.weight += target.weight;
-    return target.value;
-  }
-
-  #reach(depth: number): void {
-    if (depth > MAX_NESTING) throw new FormatError(`it is nested more than ${MAX_NESTING} levels deep`);
-    this.depth = Math.max(this.depth, depth);
+    return false;
   }
 }

@@ -3,32 +3,46 @@ import type { Trace } from "../../core/model/index.js";
 import { isJsonObject, type Json, type JsonObject, valueAt } from "../../core/model/index.js";
 import { decodeAgentdecode } from "./agentdecode.js";
 import { decodeAgentlens } from "./agentlens.js";
+import { decodeArchive, isArchive } from "./archive.js";
 import { type Decoded, FormatError, fragmentOf } from "./fragment.js";
+import type { MemoryOf } from "./otlp/memory.js";
 import { decodeOtlpRequest, isOtlpRequest } from "./otlp/request.js";
-import { decodeTraceLine } from "./trace-line.js";
+import { decodeTraceLine, UNWRITTEN } from "./trace-line.js";
 import { decodeTranscript, listsMessages, type UntimedOptions, withMessages } from "./transcript.js";
 import { decodeWebhookResponse } from "./webhook.js";
 
+export interface DocumentOptions extends UntimedOptions {
+  memoryOf?: MemoryOf | undefined;
+}
+
 interface Format {
-  name: "otlp" | "trace" | "agentlens" | "agentdecode" | "transcript" | "webhook";
+  name: "archive" | "otlp" | "trace" | "agentlens" | "agentdecode" | "transcript" | "webhook";
   matches(value: JsonObject): boolean;
-  decode(value: JsonObject, options: UntimedOptions): Decoded;
+  decode(value: JsonObject, options: DocumentOptions): Decoded;
 }
 
 const whole = (trace: Trace): Decoded => ({ fragments: [{ ...fragmentOf(trace), exclusive: true }], rejected: [] });
 
 const FORMATS: Format[] = [
+  { name: "archive", matches: isArchive, decode: decodeArchive },
   {
     name: "transcript",
     matches: (value) => "messages" in value,
     decode: (...args) => whole(decodeTranscript(...args)),
   },
-  { name: "otlp", matches: isOtlpRequest, decode: decodeOtlpRequest },
+  { name: "otlp", matches: isOtlpRequest, decode: (value, { memoryOf }) => decodeOtlpRequest(value, memoryOf) },
   { name: "agentlens", matches: (value) => "spans" in value && "start_time" in value, decode: decodeAgentlens },
   {
     name: "agentdecode",
     matches: (value) => "session_name" in value || valueAt(value, "spans", 0, "started_at") !== undefined,
     decode: decodeAgentdecode,
+  },
+  {
+    name: "trace",
+    matches: (value) => UNWRITTEN in value,
+    decode(value) {
+      throw new FormatError(`the export that made this file could not write trace ${JSON.stringify(value[UNWRITTEN])}`);
+    },
   },
   { name: "trace", matches: (value) => "spans" in value, decode: decodeTraceLine },
   {
@@ -61,7 +75,7 @@ function documentOfList(list: Json[]): JsonObject {
 }
 
 /** One run, or one OTLP request, in any format that Tellwatch reads. The format is told from the content. */
-export function decodeDocument(value: Json, options: UntimedOptions = {}): Decoded {
+export function decodeDocument(value: Json, options: DocumentOptions = {}): Decoded {
   const document = Array.isArray(value) ? documentOfList(value) : value;
   const format = isJsonObject(document) ? FORMATS.find(({ matches }) => matches(document)) : undefined;
   if (format) return format.decode(document as JsonObject, options);

@@ -21,11 +21,7 @@ const rowOf = (fields: object): any =>
     columns: true,
   })[0];
 const examplesOf = (trace: any) =>
-  EXPORTS.chat
-    .encode({ trace, summary })
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
+  [...EXPORTS.chat.encode({ trace, summary })].map((line) => JSON.parse(line as string));
 
 it("writes CSV that reads back, with unknown left empty", () => {
   const output = 'a, "b"\nc;d';

@@ -1,6 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import type { Trace } from "../../core/model/index.js";
+import { encodeArchive } from "./archive.js";
 import { chatExamplesOf } from "./chat-examples.js";
+import { type Piece, traceJson } from "./trace-json.js";
+import { UNWRITTEN } from "./trace-line.js";
 
 /** The parts of a trace's summary that a spreadsheet shows. */
 interface Figures {
@@ -21,12 +24,15 @@ interface Exported {
   summary: Figures;
 }
 
-/** A file is `head` and then each trace's text, which is empty for a trace that has nothing to give. */
+/** A file is `head` and then each trace's text, in pieces, of which a trace with nothing to give has none. */
 export interface ExportEncoder {
   contentType: string;
   extension: string;
   head: string;
-  encode(exported: Exported): string;
+  /** What can fail does so before the pieces are read. */
+  encode(exported: Exported): Iterable<Piece>;
+  /** Names a trace that could not be read, where the format has room for that. */
+  unwritten(traceId: string): string;
 }
 
 /** A spreadsheet's cell holds 32,767 characters. */
@@ -66,24 +72,35 @@ const COLUMNS: Record<string, (exported: Exported) => unknown> = {
 const csvRow = (cells: unknown[]) =>
   stringify([cells.map(cell)], { quoted_match: /[;\t\r\n]/, record_delimiter: "windows" });
 
-const jsonLines = { contentType: "application/x-ndjson", extension: "jsonl", head: "" };
+const jsonLines = {
+  contentType: "application/x-ndjson",
+  extension: "jsonl",
+  head: "",
+  unwritten: (traceId: string) => `${JSON.stringify({ [UNWRITTEN]: traceId })}\n`,
+};
 
-export const EXPORT_FORMATS = ["jsonl", "csv", "chat"] as const;
+export const EXPORT_FORMATS = ["jsonl", "archive", "csv", "chat"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
+export function* traceLine(trace: Trace): Generator<Piece> {
+  yield* traceJson(trace);
+  yield "\n";
+}
+
 export const EXPORTS: Record<ExportFormat, ExportEncoder> = {
-  jsonl: { ...jsonLines, encode: ({ trace }) => `${JSON.stringify(trace)}\n` },
+  jsonl: { ...jsonLines, encode: ({ trace }) => traceLine(trace) },
+  archive: { ...jsonLines, encode: ({ trace, summary }) => [...encodeArchive(trace, summary)] },
   csv: {
     contentType: "text/csv; charset=utf-8",
     extension: "csv",
     head: csvRow(Object.keys(COLUMNS)),
-    encode: (exported) => csvRow(Object.values(COLUMNS).map((column) => column(exported))),
+    encode: (exported) => [csvRow(Object.values(COLUMNS).map((column) => column(exported)))],
+    unwritten: (id) => csvRow(Object.keys(COLUMNS).map((column) => ({ id, status: UNWRITTEN })[column])),
   },
   chat: {
     ...jsonLines,
-    encode: ({ trace }) =>
-      chatExamplesOf(trace)
-        .map((example) => `${JSON.stringify(example)}\n`)
-        .join(""),
+    encode: ({ trace }) => chatExamplesOf(trace).map((example) => `${JSON.stringify(example)}\n`),
+    // A provider would refuse the whole file for one such line.
+    unwritten: () => "",
   },
 };

@@ -1,3 +1,4 @@
+import type { SharedValues, TableLink } from "../../core/history/index.js";
 import type { RedactionMode, Span, Trace, TraceHeader } from "../../core/model/index.js";
 
 /** Some or all of one trace: what every way in decodes to. Fragments may repeat and come in any order. */
@@ -11,6 +12,16 @@ export interface Fragment {
   /** The fragment is the whole trace, so other content under its id is a conflict rather than more of the same run. */
   exclusive?: boolean;
 }
+
+/** A fragment in the encoding of `core/history`: its payloads refer to shared values by number. */
+export interface PackedFragment extends Fragment {
+  shared: SharedValues;
+  table?: TableLink | undefined;
+  /** Some of its shared values were lost on the way in, so no later fragment may continue its table. */
+  endsTable?: boolean;
+}
+
+export const isPacked = (fragment: Fragment): fragment is PackedFragment => "shared" in fragment;
 
 /** A part of the input that could not be used. Neither field quotes a payload. */
 export interface Rejection {

@@ -19,7 +19,12 @@ export type StreamItem = StreamPlace & ({ value: Json; isIndented: boolean } | {
 export const NOT_UTF8 = "not UTF-8 text; save the file as UTF-8";
 
 function parsePiece({ bytes, line, column, entry }: Piece): StreamItem {
-  if (!bytes) return { line, entry, problem: `one run is larger than the limit of ${MAX_DOCUMENT_BYTES / 1e6} MB` };
+  if (!bytes)
+    return {
+      line,
+      entry,
+      problem: `one run is larger than the limit of ${MAX_DOCUMENT_BYTES / 1e6} MB; \`export --format archive\` writes a long run in far less`,
+    };
   if (!isUtf8(bytes)) return { line, entry, problem: NOT_UTF8 };
   const text = bytes.toString().trimEnd();
   try {

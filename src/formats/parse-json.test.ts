@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { MAX_NESTING, NestingError, parseJsonBytes, parseJsonText } from "./parse-json.js";
+import { MAX_NESTING } from "../../core/model/index.js";
+import { NestingError, parseJsonBytes, parseJsonText } from "./parse-json.js";
 
 it("agrees with JSON.parse on what JSON.stringify writes", () => {
   fc.assert(

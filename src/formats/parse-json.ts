@@ -1,8 +1,6 @@
 import { createRequire } from "node:module";
-import { type Json, parseJson, portableJson } from "../../core/model/index.js";
+import { type Json, MAX_NESTING, parseJson, portableJson } from "../../core/model/index.js";
 import { FormatError } from "./fragment.js";
-
-export const MAX_NESTING = 256;
 
 export class NestingError extends FormatError {
   constructor() {

@@ -32,6 +32,11 @@ export const idSchema = z
   .max(MAX_ID_LENGTH)
   .refine((id) => !/\p{Cc}/u.test(id), "An id cannot hold control characters");
 
+export const sharedValuesSchema = jsonObjectSchema.refine(
+  (values) => Object.keys(values).every((key) => /^(0|[1-9]\d{0,8})$/.test(key)),
+  "Invalid input: expected values by their numbers",
+);
+
 /** A field that may be left out or null, and is then absent. */
 export const optional = <Output>(schema: z.ZodType<Output>) =>
   schema

@@ -24,3 +24,6 @@ export function decodeTraceLine(value: JsonObject): Decoded {
   const exclusive = header.endTime === null && header.status !== "running";
   return { fragments: [{ ...fragment, ...(exclusive && { exclusive }) }], rejected };
 }
+
+/** The key of the line that an export writes for a run that it could not read. Its value is the run's id. */
+export const UNWRITTEN = "unwrittenTrace";

@@ -8,6 +8,7 @@ import {
   readRequest,
   readUsage,
 } from "../../core/dialects/index.js";
+import { Histories } from "../../core/history/index.js";
 import type { Message, RecordedRequest, Span, ToolCall, Trace } from "../../core/model/index.js";
 import {
   ATTRIBUTE,
@@ -24,7 +25,6 @@ import { FormatError } from "./fragment.js";
 import { idSchema, parseOrRefuse } from "./schemas.js";
 import { STEP_MS } from "./span-order.js";
 
-/** Every model call lists the history before it, so a transcript's size in memory grows with the square of this. */
 export const MAX_TRANSCRIPT_MESSAGES = 20_000;
 
 export interface UntimedOptions {
@@ -99,6 +99,7 @@ function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedReque
   const history = [...settings.messages, ...placed.map(({ message }) => message)];
   const results = pairResults(history);
   const lastReply = placed.findLastIndex(({ message }) => message.role === "assistant");
+  const histories = new Histories();
   const repliesAt = new Map<number, number>();
   return placed.flatMap((entry, position) => {
     const { message, index } = entry;
@@ -107,7 +108,8 @@ function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedReque
     // One entry may hold several replies, and its usage is then counted with the first.
     const earlier = repliesAt.get(index) ?? 0;
     repliesAt.set(index, earlier + 1);
-    const request = { ...settings, messages: history.slice(0, before) };
+    const request = { ...settings };
+    histories.hold(request, "messages", history.slice(0, before));
     const reply =
       earlier === 0
         ? modelStep(`m${index}`, entry, request, valueAt(entries, index) ?? null)

@@ -4,7 +4,9 @@ import { pipeline as pipe } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import type { Trace } from "../../core/model/index.js";
 import { Tellwatch } from "../../sdk/src/index.js";
+import { traceLine } from "../formats/exports.js";
 import { fragmentOf } from "../formats/fragment.js";
+import { inChunks } from "../formats/trace-json.js";
 import type { Pipeline } from "../pipeline/index.js";
 
 /** Where a program's traces go. It is opened before the program starts, so that a mistake costs no model call. */
@@ -15,9 +17,7 @@ export interface Destination {
   finish(traces: Trace[]): Promise<void>;
 }
 
-export async function* traceLines(traces: Trace[]): AsyncGenerator<string> {
-  for (const trace of traces) yield `${JSON.stringify(trace)}\n`;
-}
+export const traceLines = (traces: Trace[]) => inChunks(traces.map(traceLine));
 
 export function fileDestination(file: string): Destination {
   try {

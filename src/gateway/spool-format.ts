@@ -1,3 +1,4 @@
+import type { SharedValues } from "../../core/history/index.js";
 import type { Span, TraceHeader } from "../../core/model/index.js";
 
 // The traced program appends to files that the command reads as they grow. A write that has returned survives
@@ -8,10 +9,10 @@ export const NAME_VARIABLE = "TELLWATCH_RUN_NAME";
 /** The project's redaction settings, as JSON. */
 export const REDACTION_VARIABLE = "TELLWATCH_RUN_REDACTION";
 
-/** One line of a trace's file. Everything in it has been redacted. */
+/** One line of a trace's file. Everything in it has been redacted, and then packed. */
 export interface SpoolLine {
   header: TraceHeader;
   span?: Span;
-  /** The span's request begins with this many messages of the file's previous request, which are not written again. */
-  repeated?: number;
+  /** Those that the file does not hold yet. */
+  shared: SharedValues;
 }

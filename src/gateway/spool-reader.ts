@@ -1,9 +1,10 @@
 import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import type { Json, Span, Trace, TraceHeader } from "../../core/model/index.js";
+import { Unpacker } from "../../core/history/index.js";
+import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
 import { ATTRIBUTE } from "../../core/model/index.js";
-import { objectOf } from "../../sdk/src/internal.js";
+import { unpackStep } from "../formats/unpack.js";
 import type { SpoolLine } from "./spool-format.js";
 
 const LINE_FEED = 10;
@@ -14,7 +15,7 @@ class SpoolFile {
   readonly spans = new Map<string, Span>();
   #offset = 0;
   #unfinishedLine: Buffer[] = [];
-  #history: Json[] = [];
+  readonly #unpacker = new Unpacker();
 
   constructor(private readonly path: string) {}
 
@@ -48,14 +49,11 @@ class SpoolFile {
     });
   }
 
-  #take({ header, span, repeated }: SpoolLine): Span | undefined {
+  #take({ header, span, shared }: SpoolLine): Span | undefined {
+    this.#unpacker.add(shared);
+    for (const step of span ? [header, span] : [header]) unpackStep(step, this.#unpacker);
     this.header = header;
     if (!span) return undefined;
-    if (repeated !== undefined) {
-      const request = objectOf(span.input);
-      this.#history = this.#history.slice(0, repeated).concat(request.messages as Json[]);
-      request.messages = this.#history;
-    }
     this.spans.set(span.id, span);
     return span;
   }

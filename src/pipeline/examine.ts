@@ -95,7 +95,7 @@ export async function examine(
       analyses.push(withSpanRows(claimed, trace, analysis, keptRow));
       continue;
     }
-    const merge = mergeOf(stored, fragments, trace);
+    const merge = mergeOf(claimed, stored, fragments, trace);
     const analysed = {
       ...analysedOf(claimed, trace, analysis, store.quietMs),
       merge,

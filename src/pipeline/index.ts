@@ -1,16 +1,17 @@
 import type { Detector } from "../analysis/detectors/detector.js";
 import { type Bound, bindAll } from "../store/bind.js";
 import { openStore, type Store, type StoreOptions } from "../store/index.js";
-import type { StoredTrace } from "../store/types.js";
 import { analyseAll, analysePending } from "./analyse.js";
 import type { Context } from "./context.js";
+import { exportTraces } from "./export.js";
 import { markFalseAlarm } from "./false-alarms.js";
 import { CommitGroups } from "./group-commit.js";
-import { ingest, saveTrace } from "./ingest.js";
+import { ingest, saveTrace, takeBody } from "./ingest.js";
+import { OpenTraces } from "./open-traces.js";
 import { loadPlugins } from "./plugins.js";
 import { getTrace, traceRevision } from "./read.js";
 import { addScores } from "./scores.js";
-import { completeSearch, deleteUser, eachTrace, listTraces } from "./search.js";
+import { completeSearch, deleteUser, listTraces } from "./search.js";
 import { adoptSettings, changeSchema, detectorCatalog, getSettings, redactor, updateSettings } from "./settings.js";
 
 export type { FileSettings, Settings } from "./settings.js";
@@ -23,8 +24,8 @@ export interface PipelineOptions extends StoreOptions {
 }
 
 const OPERATIONS = {
-  ...{ ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
-  ...{ getTrace, traceRevision, listTraces, completeSearch, deleteUser },
+  ...{ takeBody, ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
+  ...{ getTrace, traceRevision, listTraces, completeSearch, deleteUser, exportTraces },
   ...{ getSettings, updateSettings, adoptSettings, changeSchema, detectorCatalog, redactor },
 };
 
@@ -32,7 +33,6 @@ const OPERATIONS = {
 export interface Pipeline extends Bound<typeof OPERATIONS> {
   store: Store;
   plugins: Detector[];
-  eachTrace(project: string, q?: string): AsyncGenerator<StoredTrace>;
   /** Waits for the calls that are under way, and closes the store. */
   close(): Promise<void>;
 }
@@ -46,6 +46,7 @@ export async function openPipeline(location: string, options: PipelineOptions = 
     store,
     plugins,
     projects: new Map(),
+    openTraces: new OpenTraces(),
     commitGroups: new CommitGroups(store, maxSpansPerTrace),
   };
   const { bound, settled } = bindAll(context, OPERATIONS);
@@ -53,7 +54,6 @@ export async function openPipeline(location: string, options: PipelineOptions = 
     ...bound,
     store,
     plugins,
-    eachTrace: (project, q) => eachTrace(context, project, q),
     close: () => settled().then(store.close),
   };
 }

@@ -29,7 +29,7 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
       metadata: { a: [1] },
       spans: [modelSpan("a", "m", 0.5), toolSpan("b", "find")],
     });
-    expect(await store.ingest("default", [fragmentOf(trace)])).toEqual({ spans: 2, refused: [] });
+    expect(await store.ingest("default", [fragmentOf(trace)])).toEqual({ spans: 2, refused: [], tables: {} });
     const before = await store.getTrace("default", "t");
     expect(before).toMatchObject({ summary: { spanCount: 2, costUsd: 0.5, toolCalls: ["find"] } });
     expect(await store.pendingCount()).toBe(1);
@@ -87,7 +87,7 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
     const good = { id: "good", kind: "tool_call", name: "find", startTime: T0, endTime: T0 + 1, status: "ok" };
     const batch = decodeBatch({ version: 1, traces: [{ id: "t", spans: [{ ...good, id: "bad", status: 7 }, good] }] });
     expect(batch.rejected).toMatchObject([{ where: "traces[0].spans[0].status" }]);
-    expect(await store.ingest("default", batch.fragments)).toEqual({ spans: 1, refused: [] });
+    expect(await store.ingest("default", batch.fragments)).toEqual({ spans: 1, refused: [], tables: {} });
 
     expect(await other.analyseAll()).toBe(1);
     expect((await other.getTrace("default", "t"))?.trace.spans).toMatchObject([good]);
@@ -206,8 +206,9 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
       await step();
       const read = (await store.getTrace("default", "t"))!.trace as any;
       expect(read).toEqual(trace);
-      expect(read.spans[39].input.messages[3]).toBe(read.spans[5].input.messages[3]);
     }
+    const { spans } = (await store.getTrace("default", "t"))!.trace as any;
+    expect(spans[39].input.messages[3]).toBe(spans[5].input.messages[3]);
     const chunks = await (await openTables(place)).sql.selectFrom("chunks").selectAll().execute();
     const distinct = 40 * 800;
     expect(chunks).toHaveLength(1);

@@ -1,5 +1,8 @@
 import type { Trace } from "../../core/model/index.js";
-import { type Fragment, fragmentOf } from "../formats/fragment.js";
+import { decodeAgentdecode } from "../formats/agentdecode.js";
+import { decodeBatch } from "../formats/batch.js";
+import { type Decoded, type Fragment, fragmentOf, isPacked } from "../formats/fragment.js";
+import { parseJsonBytes } from "../formats/parse-json.js";
 import { slices } from "../store/database/rows.js";
 import { StoreInputError } from "../store/errors.js";
 import { isTraceId, TRACE_ID_RULE } from "../store/hash.js";
@@ -7,35 +10,64 @@ import { DEFAULT_PROJECT } from "../store/index.js";
 import { analyseNow } from "./analyse.js";
 import type { Context } from "./context.js";
 import { FRAGMENTS_PER_TRANSACTION } from "./group-commit.js";
-import { type Arrival, type IngestOptions, type IngestResult, type Refusal, refusal } from "./intake.js";
-import { encodeFragment } from "./pages.js";
+import { type Arrival, type IngestOptions, type IngestResult, refusal } from "./intake.js";
+import type { Visit } from "./open-traces.js";
+import { encodeArrival } from "./pages.js";
 import { loadProject } from "./settings.js";
 
-/** Redacts by the project's policy and stores durably. The traces are analysed later, by `analysePending`. */
-export async function ingest(
+export type Protocol = "batch" | "agentdecode" | "otlp-json" | "otlp-protobuf";
+
+async function decode(protocol: Protocol, bytes: Uint8Array, { memoryOf }: Visit): Promise<Decoded> {
+  if (protocol === "batch") return decodeBatch(parseJsonBytes(bytes));
+  if (protocol === "agentdecode") return decodeAgentdecode(parseJsonBytes(bytes));
+  const { decodeOtlp } = await import("../formats/otlp/index.js");
+  return decodeOtlp(bytes, protocol === "otlp-json" ? "json" : "protobuf", memoryOf);
+}
+
+/** The way in for a request's body: decodes it, and then does as `ingest`. */
+export async function takeBody(
   context: Context,
   project: string,
-  fragments: Fragment[],
-  options: IngestOptions = {},
-): Promise<IngestResult> {
+  protocol: Protocol,
+  bytes: Uint8Array,
+): Promise<Decoded & IngestResult> {
+  const visit = context.openTraces.visit(project);
+  const decoded = await decode(protocol, bytes, visit);
+  return { ...decoded, ...(await takeIn(context, project, decoded.fragments, visit, {})) };
+}
+
+/** Redacts by the project's policy and stores durably. The traces are analysed later, by `analysePending`. */
+export function ingest(context: Context, project: string, fragments: Fragment[], options: IngestOptions = {}) {
+  return takeIn(context, project, fragments, context.openTraces.visit(project), options);
+}
+
+async function takeIn(context: Context, project: string, fragments: Fragment[], visit: Visit, options: IngestOptions) {
   const { redactFragment } = await loadProject(context, project);
-  const refused: Refusal[] = [];
-  let spans = 0;
+  const result: IngestResult = { spans: 0, refused: [], tables: {} };
+  const store = async (batch: Fragment[]) => {
+    const packings = batch.map(visit.pack);
+    const arrivals = packings.map((packing): Arrival => {
+      const fragment = { ...redactFragment(packing.fragment), traceId: packing.fragment.traceId.toWellFormed() };
+      return { ...options, fragment, chunks: encodeArrival(fragment) };
+    });
+    const { spans, refused, tables } = await context.commitGroups.commit(project, arrivals);
+    result.spans += spans;
+    result.refused.push(...refused);
+    Object.assign(result.tables, tables);
+    const stateOf = (at: number) => tables[packings[at]?.fragment.table?.id ?? ""];
+    for (const [at, { settle }] of packings.entries()) settle(stateOf(at) === "open");
+    // The trace was deleted or merged meanwhile. A sender's own table is for the sender to begin again.
+    const again = batch.filter((fragment, at) => stateOf(at) === "unknown" && !isPacked(fragment));
+    if (again.length > 0) await store(again);
+  };
   for (const slice of slices(fragments, FRAGMENTS_PER_TRANSACTION)) {
-    const arrivals: Arrival[] = [];
-    for (const given of slice) {
-      if (isTraceId(given.traceId)) {
-        const fragment = { ...redactFragment(given), traceId: given.traceId.toWellFormed() };
-        arrivals.push({ ...options, fragment, chunks: encodeFragment(fragment) });
-      } else {
-        refused.push(refusal(given, "invalid", given.spans.length, TRACE_ID_RULE));
-      }
+    for (const fragment of slice) {
+      if (!isTraceId(fragment.traceId))
+        result.refused.push(refusal(fragment, "invalid", fragment.spans.length, TRACE_ID_RULE));
     }
-    const stored = await context.commitGroups.commit(project, arrivals);
-    spans += stored.spans;
-    refused.push(...stored.refused);
+    await store(slice.filter(({ traceId }) => isTraceId(traceId)));
   }
-  return { spans, refused };
+  return result;
 }
 
 /** Redacts, stores and analyses a whole trace, with no server. */

@@ -1,15 +1,18 @@
+import { setMember } from "../../core/model/index.js";
 import { assembleTrace, sameRun } from "../formats/assemble.js";
-import type { Fragment, Rejection } from "../formats/fragment.js";
+import type { Fragment, PackedFragment, Rejection } from "../formats/fragment.js";
 import type { Chunk } from "../store/database/schema.js";
 import { LONGEST_NAME } from "../store/hash.js";
 import { bytesOf, spanKeyOf } from "../store/traces/chunks.js";
 import type { Inbox } from "../store/traces/inbox.js";
-import { decodeFragments, encodeFragment } from "./pages.js";
+import { decodeFragments, encodeArrival } from "./pages.js";
 
 // Ingest only appends: each fragment becomes chunks of its own, and they are merged when the trace is read or analysed.
 // That is what makes repeats harmless and order irrelevant.
 
 const MOST_TRACE_BYTES = 256 * 2 ** 20;
+const MOST_TABLES = 16;
+const ENDED_HEADER = 2;
 
 export interface IngestOptions {
   /** No more of these traces will come, as with a file: those that have not ended count as quiet at once. */
@@ -27,11 +30,16 @@ export interface IngestResult {
   /** Spans that are now on disk, repeats included. */
   spans: number;
   refused: Refusal[];
+  /**
+   * By the id of each table that a fragment named: `open` if later fragments may continue it, and `unknown` if the
+   * fragment continued one that is not here, and was not stored. Any other must be begun again.
+   */
+  tables: Record<string, "open" | "unknown">;
 }
 
 /** A redacted fragment, ready to be stored. */
 export interface Arrival extends IngestOptions {
-  fragment: Fragment;
+  fragment: PackedFragment;
   chunks: Chunk[];
 }
 
@@ -40,13 +48,13 @@ export function refusal({ traceId }: Fragment, cause: Refusal["cause"], spans: n
 }
 
 function signOfEnd({ header, spans }: Fragment): number {
-  if (header) return header.status === "running" ? 0 : 2;
+  if (header) return header.status === "running" ? 0 : ENDED_HEADER;
   return Number(spans.some((span) => span.parentId === null && span.status !== "running"));
 }
 
 /** Decides what becomes of one sender's arrivals. */
 export class Intake {
-  readonly result: IngestResult = { spans: 0, refused: [] };
+  readonly result: IngestResult = { spans: 0, refused: [], tables: {} };
 
   constructor(
     private readonly inbox: Inbox,
@@ -55,6 +63,12 @@ export class Intake {
 
   async add(arrival: Arrival): Promise<void> {
     const row = this.inbox.rowOf(arrival.fragment.traceId);
+    const { table } = arrival.fragment;
+    const others = row.open_tables.split(" ").filter((id) => id !== "" && id !== table?.id);
+    if (table?.continues && !row.open_tables.split(" ").includes(table.id)) {
+      setMember(this.result.tables, table.id, "unknown");
+      return;
+    }
     if (row.revision > 0 && (row.exclusive || arrival.fragment.exclusive)) return this.#compare(arrival);
     const fits = row.span_count + arrival.fragment.spans.length <= this.maxSpansPerTrace;
     const { fragment, chunks, complete } = fits ? arrival : await this.#withinSpanLimit(arrival);
@@ -64,8 +78,13 @@ export class Intake {
       this.result.refused.push(refusal(fragment, "limit", fragment.spans.length, reason));
       return;
     }
-    const { exclusive } = fragment;
-    this.inbox.append(row, { chunks, complete, exclusive, ended: signOfEnd(fragment), open_tables: "" });
+    const ended = signOfEnd(fragment);
+    const isOpen = table !== undefined && !fragment.endsTable && ended < ENDED_HEADER;
+    if (isOpen) setMember(this.result.tables, table.id, "open");
+    // A stand-in for a table that has ended keeps this chunk from a merge of those that it refers to.
+    const own = isOpen ? table.id : table?.continues ? "." : [];
+    const open_tables = others.concat(own).slice(-MOST_TABLES).join(" ");
+    this.inbox.append(row, { chunks, complete, exclusive: fragment.exclusive, ended, open_tables });
     this.result.spans += fragment.spans.length;
   }
 
@@ -92,6 +111,6 @@ export class Intake {
     if (excess === 0) return arrival;
     const reason = `${excess} of its spans are past the limit of ${most} spans per trace`;
     this.result.refused.push(refusal(fragment, "limit", excess, reason));
-    return { ...arrival, fragment: { ...fragment, spans }, chunks: encodeFragment({ ...fragment, spans }) };
+    return { ...arrival, fragment: { ...fragment, spans }, chunks: encodeArrival({ ...fragment, spans }) };
   }
 }

@@ -1,9 +1,13 @@
 import type { Trace } from "../../core/model/index.js";
 import { assembleTrace, mergeHeader } from "../formats/assemble.js";
-import type { Chunk, ChunkRow } from "../store/database/schema.js";
+import { awaitsParent } from "../formats/derived-header.js";
+import type { Chunk, ChunkRow, TraceRow } from "../store/database/schema.js";
 import type { Store } from "../store/index.js";
 import type { Merge } from "../store/traces/commit.js";
-import { decodeFragments, encodeFragment, type StoredFragment } from "./pages.js";
+import { decodeFragments, encodeMerged, PAGE_SPANS, type StoredFragment } from "./pages.js";
+
+/** Each table may hold the same history. */
+const FEW_TABLES = 4;
 
 export function decodeTrace(traceId: string, chunks: Chunk[]): Trace {
   return assembleTrace(chunks.length > 0 ? decodeFragments(chunks) : [{ traceId, spans: [] }]);
@@ -30,14 +34,23 @@ export async function loadStart(
 
 /** One fragment to stand for all of a trace's chunks, with each span and message once. */
 export function mergeOf(
+  row: TraceRow,
   stored: ChunkRow[],
   fragments: StoredFragment[],
   { spans, ...assembled }: Trace,
 ): Merge | undefined {
-  if (fragments.length === 1 && (stored.length === 1 || fragments[0]?.assembled)) return undefined;
+  if (fragments.length === 1 && (spans.length <= PAGE_SPANS || fragments[0]?.assembled)) return undefined;
+  // A merge ends the trace's tables, and their senders would have to send their histories again.
+  const openTables = row.open_tables.split(" ").filter(Boolean).length;
+  if (
+    openTables > 0 &&
+    openTables <= FEW_TABLES &&
+    (assembled.status === "running" || awaitsParent({ ...assembled, spans }))
+  )
+    return undefined;
   const headers = fragments.flatMap((fragment) => fragment.header ?? []);
   const [redaction, ...otherModes] = new Set(fragments.map((fragment) => fragment.redaction));
-  const chunks = encodeFragment({
+  const chunks = encodeMerged({
     traceId: assembled.id,
     ...(headers.length > 0 && { header: headers.reduce(mergeHeader) }),
     ...(redaction && otherModes.length === 0 && { redaction }),

@@ -1,7 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Trace } from "../../core/model/index.js";
 import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
 import type { Redactor } from "../../core/redaction/index.js";
+import { decodeArchive, encodeArchive } from "../formats/archive.js";
+import { assembleTrace } from "../formats/assemble.js";
 import { formatOf } from "../formats/document.js";
+import { FormatError } from "../formats/fragment.js";
 import { readValue } from "../formats/otlp/wire.js";
 
 /** Ids and times are long runs of digits that a pattern could mistake for a card, and no reader could then use. */
@@ -38,7 +42,20 @@ function redactOtlp(value: Json, redact: Redactor): Json {
   return Object.fromEntries(members);
 }
 
+/** Its shared values stand apart from the keys that may give them away, so it is unpacked first. */
+function redactArchive(archive: JsonObject, redact: Redactor): Json {
+  const { fragments, rejected } = decodeArchive(archive);
+  if (rejected[0]) throw new FormatError(`not a valid archive: ${rejected[0].where}: ${rejected[0].reason}`);
+  const { trace, summary } = redact({
+    trace: assembleTrace(fragments),
+    summary: archive.summary,
+  } as unknown as Json) as JsonObject;
+  return JSON.parse([...encodeArchive(trace as unknown as Trace, summary as JsonObject)].join(""));
+}
+
 /** A masked copy of a file's value, in the format that it had. */
 export function redactDocument(value: Json, redact: Redactor): Json {
-  return formatOf(value) === "otlp" ? redactOtlp(value, redact) : redact(value);
+  const format = formatOf(value);
+  if (format === "archive") return redactArchive(value as JsonObject, redact);
+  return format === "otlp" ? redactOtlp(value, redact) : redact(value);
 }

@@ -2,11 +2,21 @@ import { describe, expect, it } from "vitest";
 import type { Trace } from "../../core/model/index.js";
 import { fingerprintOf } from "../../core/redaction/index.js";
 import { KEYS, spanWith, traceWith } from "../../core/redaction/test-support/samples.js";
-import { fragmentOf } from "../formats/fragment.js";
+import { type Fragment, fragmentOf } from "../formats/fragment.js";
+import { OpenTraces } from "./open-traces.js";
 import { createFragmentRedactor, redactionPolicySchema, storedIdOf } from "./redact.js";
+import { unpackTrace } from "./unpack-trace.js";
 
-const redactorFor = (policy: object, salt = "salt") =>
-  createFragmentRedactor(redactionPolicySchema.parse(policy), salt);
+const redactorFor =
+  (policy: object, salt = "salt") =>
+  (given: Fragment) => {
+    const fragment = createFragmentRedactor(
+      redactionPolicySchema.parse(policy),
+      salt,
+    )(new OpenTraces().visit().pack(given).fragment);
+    unpackTrace([fragment]);
+    return fragment;
+  };
 const redacted = (policy: object, trace: Partial<Trace>) => redactorFor(policy)(fragmentOf(traceWith(trace)));
 const input = `ada@example.com 4111111111111111 ${KEYS.openai}`;
 const ALWAYS = "[REDACTED:card_number] [REDACTED:api_key]";

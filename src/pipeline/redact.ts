@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { Rewriter } from "../../core/history/index.js";
 import type { Span, TraceHeader } from "../../core/model/index.js";
 import { ATTRIBUTE } from "../../core/model/index.js";
 import {
@@ -17,7 +18,7 @@ import {
   type Redactor,
   redactorFor,
 } from "../../core/redaction/index.js";
-import type { Fragment } from "../formats/fragment.js";
+import type { PackedFragment } from "../formats/fragment.js";
 
 const entry = z.string().min(1).max(1000);
 const listOf = (item: z.ZodString) => z.array(item).max(200).default([]);
@@ -78,12 +79,14 @@ export function storedIdOf(
   return createIdRedactor(policy, salt)(id, key);
 }
 
+export type FragmentRedactor = (fragment: PackedFragment) => PackedFragment;
+
 /**
  * The redaction that every way in shares. Payloads that an SDK has masked keep its mode and are checked again for
  * secrets; names and ids, which the SDK sends as they are, follow the policy unless the SDK was in test mode.
  * What has nothing to mask is shared with the given fragment.
  */
-export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_SALT): (fragment: Fragment) => Fragment {
+export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_SALT): FragmentRedactor {
   const secretsOnly: RedactionPolicy = { ...policy, mode: "secrets" };
   const full = { text: createPolicyRedactor(policy, salt), id: createIdRedactor(policy, salt) };
   const secrets = { text: createPolicyRedactor(secretsOnly), id: createIdRedactor(secretsOnly, salt) };
@@ -115,10 +118,10 @@ export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_S
         ...(header.redaction && { redaction: header.redaction }),
       };
     };
-    return {
-      ...fragment,
-      ...(fragment.header && { header: redactHeader(fragment.header) }),
-      spans: fragment.spans.map(redactSpan),
-    };
+    const rewriter = new Rewriter(fragment.shared, payloads.value);
+    const header = fragment.header && { header: rewriter.step(fragment.header, redactHeader) };
+    const spans = fragment.spans.map((span) => rewriter.step(span, redactSpan));
+    const { shared, isWhole } = rewriter.finish(marker("secret"));
+    return { ...fragment, ...header, spans, shared, endsTable: fragment.endsTable || !isWhole };
   };
 }

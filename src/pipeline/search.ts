@@ -1,7 +1,6 @@
-import type { Completions, StoredTrace, TracePage, TraceQuery } from "../store/types.js";
+import type { Completions, TracePage, TraceQuery } from "../store/types.js";
 import type { Context } from "./context.js";
 import { loadTrace } from "./load.js";
-import { getTrace } from "./read.js";
 import { loadProject } from "./settings.js";
 
 /** The analysed traces that match, newest first. */
@@ -13,19 +12,6 @@ export async function listTraces(context: Context, project: string, query: Trace
     { project, detectors, spellingsOf, loadTrace: (id) => loadTrace(store, project, id) },
     query,
   );
-}
-
-/** Every match in full, newest first, one in memory at a time. */
-export async function* eachTrace(context: Context, project: string, q?: string): AsyncGenerator<StoredTrace> {
-  let cursor: string | undefined;
-  do {
-    const page = await listTraces(context, project, { q, cursor, limit: 200 });
-    for (const { id } of page.traces) {
-      const stored = await getTrace(context, project, id);
-      if (stored) yield stored;
-    }
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
 }
 
 /** What could stand where the caret is. The line may be unfinished or wrong. */

@@ -10,11 +10,16 @@ import {
   detectorFaults,
   spelledOut,
 } from "../analysis/settings.js";
-import type { Fragment } from "../formats/fragment.js";
 import { StoreInputError } from "../store/errors.js";
 import type { Store } from "../store/index.js";
 import { noSuchProject } from "../store/settings.js";
-import { createFragmentRedactor, createPolicyRedactor, redactionPolicySchema, storedIdOf } from "./redact.js";
+import {
+  createFragmentRedactor,
+  createPolicyRedactor,
+  type FragmentRedactor,
+  redactionPolicySchema,
+  storedIdOf,
+} from "./redact.js";
 import { type Settings, settingsSchema, withoutDefaults } from "./stored-settings.js";
 
 export type { Settings };
@@ -49,7 +54,7 @@ export interface LoadedProject {
   standIns?: Map<string, Detector[]>;
   /** The built-in detectors, the plugins' and the absent ones. */
   catalog: DetectorInfo[];
-  redactFragment(fragment: Fragment): Fragment;
+  redactFragment: FragmentRedactor;
   redact: Redactor;
   /** An id as it is stored, which differs if it holds personal data. */
   storedId(kind: keyof typeof ID_KEYS, id: string): string;

@@ -1,6 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { transfer } from "comlink";
 import { openPipeline } from "../pipeline/index.js";
+import { StoreUnavailableError } from "../store/errors.js";
+import { SMALL_BYTES } from "../store/traces/schedule.js";
 import { authorize } from "./access/authorize.js";
 import type { Refusal } from "./errors.js";
 import { refusalOf } from "./failures.js";
@@ -9,11 +12,19 @@ import type { Limits } from "./limits.js";
 import { errorFields, type Log } from "./log.js";
 import { createOutbound } from "./outbound.js";
 import { parseBody, parseQuery } from "./parse-request.js";
-import { type Access, type Admission, type Caller, type LaneName, Reply, type Route, type Upload } from "./route.js";
+import {
+  type Access,
+  type Address,
+  type Admission,
+  type Caller,
+  type LaneName,
+  Reply,
+  type Route,
+  type Upload,
+} from "./route.js";
 import { ROUTES } from "./routes/index.js";
 import type { Job, Services } from "./services.js";
 import { type Preparation, prepare } from "./start-up.js";
-import { Streams } from "./streams.js";
 
 export interface BackendOptions {
   database: string;
@@ -29,11 +40,9 @@ export interface RouteEntry extends Pick<Route, "method" | "path" | "access" | "
   lane: LaneName;
 }
 
-export interface Call extends Admission {
+export interface Call extends Admission, Address {
   route: number;
   caller: Caller;
-  params: Record<string, string>;
-  query: Record<string, string>;
   upload: Upload;
 }
 
@@ -44,12 +53,17 @@ export type Answer = Reply["extras"] & {
 };
 
 const RETRY_FAILED_JOB_MS = 2000;
+/** Then it is forgotten, since a server that is called unhealthy may get no request to prove otherwise. */
+const OUTAGE_MS = 15_000;
 const encoder = new TextEncoder();
 
 /** All of the server that touches the store. Its arguments and results are plain data, so it can sit in a thread. */
 export class Backend {
   private opening?: Promise<Services>;
-  private readonly streams = new Streams();
+  /** Replies that the HTTP thread draws a chunk at a time, as fast as its client reads. */
+  private readonly streams = new Map<string, AsyncIterator<Uint8Array<ArrayBuffer>>>();
+  /** Why the last request with spans could not be stored, if it could not. */
+  private outage: { error: Error; until: number } | undefined;
   private readonly stopping = new AbortController();
   private jobs: Promise<void>[] = [];
 
@@ -89,38 +103,68 @@ export class Backend {
     return { routes, ...(await prepare((await this.services()).pipeline, preparation)) };
   }
 
-  /** Returns once this thread and its connection are free. An outage is for the request that follows to report. */
-  async ping(): Promise<void> {
-    await this.services()
-      .then(({ store }) => store.ping())
-      .catch(() => {});
+  /** Why ingest cannot work just now, if it cannot. */
+  health(): Promise<undefined | { refusal: Refusal }> {
+    return this.orRefusal("health", async ({ pipeline, store }) => {
+      // A full disk shows only when something is written.
+      if (this.outage && Date.now() < this.outage.until) throw this.outage.error;
+      await store.ping();
+      // One project's damaged settings must not take the server away from the others.
+      let failure: unknown;
+      for (const { id } of await store.listProjects()) {
+        failure = await pipeline.redactor(id).then(
+          () => undefined,
+          (error) => error,
+        );
+        if (!failure) return undefined;
+      }
+      throw failure;
+    });
   }
 
-  admit(access: Access, caller: Caller): Promise<Admission | { refusal: Refusal }> {
-    return this.orRefusal("authorize", ({ store }) => authorize(store, access, caller));
+  /** `isLong`: the request reads a large trace. */
+  admit(
+    access: Access,
+    caller: Caller,
+    request?: Address & { route: number },
+  ): Promise<(Admission & { isLong: boolean }) | { refusal: Refusal }> {
+    return this.orRefusal("authorize", async ({ store }) => {
+      const admission = await authorize(store, access, caller);
+      const ids = (request && ROUTES[request.route]?.reads?.(request))?.flatMap((id) => id ?? []) ?? [];
+      const rows = await store.traceRows(admission.project, ids);
+      return { ...admission, isLong: rows.some(({ bytes }) => bytes > SMALL_BYTES) };
+    });
   }
 
   handle({ route: index, query, ...call }: Call): Promise<Answer | { refusal: Refusal }> {
     const route = ROUTES[index] as Route;
     return this.orRefusal(`${route.method} ${route.path}`, async (services) => {
       const input = { query: parseQuery(route, query), body: await parseBody(route, call.upload) };
-      const result = await route.handle({ ...services, ...call, ...input });
+      const handling = route.handle({ ...services, ...call, ...input });
+      const result = await (route.ingest ? this.watchIngest(handling) : handling);
       return this.answerOf(result instanceof Reply ? result : new Reply({ json: result }));
     });
   }
 
+  /** The next chunk, or undefined after the last. */
   async readStream(id: string): Promise<Uint8Array | undefined> {
     try {
-      const text = await this.streams.read(id);
-      return text === undefined ? undefined : encoder.encode(text);
+      const next = await this.streams.get(id)?.next();
+      if (!next) throw new Error("The stream's thread was started again.");
+      if (!next.done) return transfer(next.value, [next.value.buffer]);
+      this.streams.delete(id);
+      return undefined;
     } catch (error) {
+      this.streams.delete(id);
       this.log.error(errorFields(error), "a download failed");
       throw new Error("The download failed.");
     }
   }
 
-  closeStream(id: string): Promise<void> {
-    return this.streams.close(id);
+  async closeStream(id: string): Promise<void> {
+    const stream = this.streams.get(id);
+    this.streams.delete(id);
+    await stream?.return?.();
   }
 
   analysisBacklog(): Promise<number | { refusal: Refusal }> {
@@ -135,6 +179,17 @@ export class Backend {
     this.stopping.abort();
     await Promise.all(this.jobs);
     await (await this.opening)?.pipeline.close();
+  }
+
+  private async watchIngest<T>(handling: Promise<T>): Promise<T> {
+    try {
+      const result = await handling;
+      this.outage = undefined;
+      return result;
+    } catch (error) {
+      if (error instanceof StoreUnavailableError) this.outage = { error, until: Date.now() + OUTAGE_MS };
+      throw error;
+    }
   }
 
   private async repeat(job: Job): Promise<void> {
@@ -167,7 +222,9 @@ export class Backend {
       "json" in content ? { mediaType: "application/json", body: JSON.stringify(content.json) } : content;
     const head = { status: 200, ...extras, mediaType };
     if (typeof body !== "string" && Symbol.asyncIterator in body) {
-      return { ...head, body: { stream: this.streams.open(body) } };
+      const stream = randomUUID();
+      this.streams.set(stream, body[Symbol.asyncIterator]());
+      return { ...head, body: { stream } };
     }
     const bytes = typeof body === "string" ? encoder.encode(body) : new Uint8Array(body);
     return transfer({ ...head, body: bytes }, [bytes.buffer]);

@@ -22,8 +22,20 @@ export interface Admission {
   project: string;
 }
 
-/** The worker thread that runs a handler on a busy server, so that reads never queue behind ingest or analysis. */
-export type LaneName = "read" | "write" | "background";
+/**
+ * The server's worker threads. Ingest and other writes, short reads, reads of long traces and exports, and analysis each
+ * have their own, so that none waits behind another.
+ */
+export const LANES = ["write", "read", "long", "background"] as const;
+export type LaneName = (typeof LANES)[number];
+
+/** The parts of a request's URL, not yet checked. */
+export interface Address {
+  params: Record<string, string>;
+  query: Record<string, string>;
+}
+
+export const pathTrace = ({ params }: Address) => [params.id];
 
 /** What the HTTP thread knows about a request's sender. */
 export interface Caller {
@@ -69,7 +81,9 @@ export interface RouteRequest<Path = string, Query = unknown, Body = unknown> ex
 /** An answer that is more than a JSON value. */
 export class Reply<Value = never> {
   constructor(
-    readonly content: { json: Value } | { mediaType: string; body: string | Uint8Array | AsyncIterable<string> },
+    readonly content:
+      | { json: Value }
+      | { mediaType: string; body: string | Uint8Array | AsyncIterable<Uint8Array<ArrayBuffer>> },
     readonly extras: {
       status?: number;
       /** Offers the body as a download. */
@@ -90,6 +104,8 @@ export interface Route<Path extends string = string, Query = unknown, Body = unk
   access: Access;
   /** By default `read` for GET and `write` otherwise. A POST that writes nothing should say `read`. */
   lane?: LaneName;
+  /** The traces that it reads whole. If one is large, the request moves to the `long` lane. */
+  reads?(address: Address): (string | undefined)[];
   /** Values arrive as strings: use `z.coerce` for numbers. */
   query?: z.ZodType<Query>;
   /** A JSON body. */

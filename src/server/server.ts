@@ -2,14 +2,15 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
 import { createApp } from "./http/app.js";
 import { isLocalSite, type Site } from "./http/site.js";
 import type { Limits } from "./limits.js";
 import type { Log } from "./log.js";
+import { LANES, type LaneName } from "./route.js";
 import type { Preparation } from "./start-up.js";
-import { ThreadPool } from "./threads/pool.js";
+import type { Lanes } from "./threads/lane.js";
+import { Thread } from "./threads/thread.js";
 
 export interface ServerOptions extends Omit<Preparation, "needsAccounts"> {
   port: number;
@@ -40,10 +41,6 @@ const notReady: RequestListener = (_request, response) => {
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { site, database, plugins, allowPrivateUrls, limits, log, demo, settings } = options;
-  // V8 would let each thread's heap grow to four times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=100");
-  // On Node 24 this thread's nursery would grow to 128 MB. With growth off, the workers' must start at their full size.
-  setFlagsFromString("--semi-space-growth-factor=1 --min-semi-space-size=8");
   let listener = notReady;
   // Longer than a load balancer's usual 60 s, or it would send requests into connections that are being closed.
   const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: 120_000 }, (request, response) =>
@@ -52,18 +49,20 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   // The port comes first, so that a second `serve` fails before it has touched the database.
   const url = await listen(server, options.port, site.host);
   const publicUrl = site.publicUrl ?? url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//localhost:");
-  const pool = new ThreadPool({ database, plugins, publicUrl, allowPrivateUrls, limits }, log);
+  const startThread = () => new Thread({ database, plugins, publicUrl, allowPrivateUrls, limits }, log);
+  const threads = Object.fromEntries(LANES.map((name) => [name, startThread()])) as Record<LaneName, Thread>;
+  const lanes = Object.fromEntries(LANES.map((name) => [name, threads[name].call])) as Lanes;
   const close = async () => {
     await drain(server);
-    await pool.close();
+    await Promise.all(LANES.map((name) => threads[name].stop()));
   };
   try {
     const preparation = { demo, settings, needsAccounts: !isLocalSite(site) };
-    const { chooseLane } = pool;
-    const lane = await chooseLane("background");
-    const { routes, setupToken } = await lane((backend) => backend.prepare(preparation));
-    listener = getRequestListener(createApp({ routes, chooseLane, site, limits, log, webFolder: WEB_FOLDER }).fetch);
-    pool.keepJobsRunning();
+    const { routes, setupToken } = await lanes.background((backend) => backend.prepare(preparation));
+    // So that no request waits for its thread to load.
+    await Promise.all(LANES.map((name) => lanes[name]((backend) => backend.health())));
+    listener = getRequestListener(createApp({ routes, lanes, site, limits, log, webFolder: WEB_FOLDER }).fetch);
+    threads.background.startJobs();
     return { url, setupUrl: setupToken && `${publicUrl}/setup#${setupToken}`, close };
   } catch (error) {
     await close();

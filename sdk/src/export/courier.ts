@@ -1,5 +1,5 @@
 import { isJsonObject } from "../../../core/model/index.js";
-import { cutEntry, type Encoded, type Outbound, type Protocol } from "./entry.js";
+import { cutStep, type Encoded, type Outbound, type Protocol, type Step, wholeWeight } from "./entry.js";
 import { type Answer, postWithRetries } from "./http.js";
 import { type DeliverySettings, urlOf } from "./settings.js";
 import type { Tally } from "./tally.js";
@@ -22,6 +22,18 @@ export class Courier {
     private readonly tally: Tally,
   ) {}
 
+  /** The entry ready to be sent, cut if it is too large. */
+  admit(entry: Outbound): Outbound {
+    const { maxSpanBytes } = this.settings;
+    return entry.type === "score" || this.protocol.admit(entry, maxSpanBytes) ? entry : this.#cut(entry, maxSpanBytes);
+  }
+
+  #cut(step: Step, maxBytes: number): Step {
+    const cut = cutStep(step, maxBytes);
+    this.protocol.admit(cut, Number.POSITIVE_INFINITY);
+    return cut;
+  }
+
   *batchesOf(entries: Outbound[]): Generator<Encoded & { entries: Outbound[] }> {
     for (let rest = entries; rest.length > 0; ) {
       const encoded = this.protocol.encode(rest, this.batchBytes);
@@ -40,8 +52,15 @@ export class Courier {
       const { isRetryable } = protocol;
       const answer = await postWithRetries({ url: urlOf(endpoint, path), body, settings, isRetryable, signal });
       if (isTooLarge(answer)) await this.#deliverSmaller(batch.entries, body.length, signal);
-      else if (answer.status && answer.status < 300) tally.sent(batch.entries, protocol.refusedIn(answer.body));
-      else tally.droppedEntries(batch.entries, signal.aborted ? deadlineCause(endpoint) : causeOf(answer, endpoint));
+      else if (answer.status && answer.status < 300) {
+        const { refused, again = [] } = batch.settle(answer.body);
+        const unsent = new Set(again);
+        tally.sent(
+          batch.entries.filter((entry) => !unsent.has(entry)),
+          refused,
+        );
+        await this.deliver(again, signal);
+      } else tally.droppedEntries(batch.entries, signal.aborted ? deadlineCause(endpoint) : causeOf(answer, endpoint));
     }
   }
 
@@ -55,8 +74,9 @@ export class Courier {
       await this.deliver(entries.slice(middle), signal);
       return;
     }
-    const cut = first && half >= SMALLEST_CUT_BYTES ? cutEntry(first, Math.min(half, first.weight / 2)) : first;
-    if (cut && first && cut.weight < first.weight) await this.deliver([cut], signal);
+    const step = first?.type === "score" || half < SMALLEST_CUT_BYTES ? undefined : first;
+    const cut = step && this.#cut(step, Math.min(half, wholeWeight(step) / 2));
+    if (cut && wholeWeight(cut) < wholeWeight(step)) await this.deliver([cut], signal);
     else this.tally.droppedEntries(entries, "the server refused it as too large (413)");
   }
 }

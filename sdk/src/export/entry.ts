@@ -1,19 +1,42 @@
-import type { RedactionMode, Span, SpanError, TraceHeader } from "../../../core/model/index.js";
-import { isJsonObject, type Json, type Score, weightOf } from "../../../core/model/index.js";
-import { cutOversized } from "../../../core/redaction/index.js";
+import { type Packed, payloadsOf } from "../../../core/history/index.js";
+import {
+  isJsonObject,
+  type Json,
+  type RedactionMode,
+  type Score,
+  type Span,
+  type TraceHeader,
+  weightOf,
+} from "../../../core/model/index.js";
+import { cutOversized, type Redactor } from "../../../core/redaction/index.js";
+import type { Outgoing } from "../tracing/outgoing.js";
+import type { RunTable } from "./run-table.js";
 
-interface SpanOrigin {
-  redaction: RedactionMode | undefined;
-  /** Counts the span if it is lost. */
-  source: { droppedSpans?: number };
+/** The run, or other origin, that records belong to. */
+export interface Source {
+  /** Null where nothing is to be masked, or all has been. */
+  readonly redactor: Redactor | null;
+  /** How the payloads were masked before they got here. */
+  readonly redaction?: RedactionMode | undefined;
+  /** Set once its redactor has thrown. Nothing more of it is sent. */
+  failure?: string;
+  /** How many of its spans have been lost so far. A header that is sent later says so. */
+  droppedSpans?: number;
+  /** Kept from batch to batch for a run that takes several, so that each message is masked once. */
+  outgoing?: Outgoing | undefined;
+  /** Its shared values, and which of them the server has. */
+  table?: RunTable;
 }
 
-/** One redacted record on its way out. `weight` is that of its payloads. */
-export type Outbound = (
-  | ({ type: "span"; record: Span } & SpanOrigin)
-  | { type: "trace"; record: TraceHeader }
-  | { type: "score"; record: Score }
-) & { weight: number; wasCut?: boolean };
+/** A span or a header on its way out, redacted. */
+export type Step = ({ type: "span"; record: Span } | { type: "trace"; record: TraceHeader }) & {
+  source: Source;
+  redaction: RedactionMode | undefined;
+  wasCut?: boolean;
+  packed?: Packed<Span | TraceHeader>;
+};
+
+export type Outbound = Step | { type: "score"; record: Score };
 
 export interface Encoded {
   /** Added to the endpoint. */
@@ -21,38 +44,28 @@ export interface Encoded {
   body: Uint8Array;
   /** How many of the first entries the body holds: at least one. */
   taken: number;
+  /** Reads a successful answer: how many records the server could not use, and which it needs once more. */
+  settle(answer: Json | undefined): { refused: number; again?: Outbound[] };
 }
 
 /** What differs between the protocols that entries are sent in. */
 export interface Protocol {
   /** Whether spans and runs are sent before they end as well as after. */
   sendsRunning: boolean;
+  /** Readies a step for `encode`. False if it would add more than `maxBytes`, and has to be cut first. */
+  admit(step: Step, maxBytes: number): boolean;
   encode(entries: Outbound[], maxBytes: number): Encoded;
   isRetryable(status: number): boolean;
-  /** How many records a successful answer says that it refused. */
-  refusedIn(answer: Json | undefined): number;
 }
 
-const errorWeight = (error: SpanError | null) => (error ? error.message.length + (error.stack?.length ?? 0) : 0);
+export const errorWeight = ({ error }: Span | TraceHeader) =>
+  error ? error.message.length + (error.stack?.length ?? 0) : 0;
 
-export function spanEntry(record: Span, { redaction, source }: SpanOrigin): Outbound {
-  const { input, output, attributes, error } = record;
-  const weight = weightOf(input) + weightOf(output) + weightOf(attributes) + errorWeight(error);
-  return { type: "span", record, redaction, source, weight };
-}
+/** With all the history that it repeats. */
+export const wholeWeight = ({ record }: Step) => weightOf(payloadsOf(record)) + errorWeight(record);
 
-export function traceEntry(record: TraceHeader): Outbound {
-  const { input, output, metadata, error } = record;
-  return {
-    type: "trace",
-    record,
-    weight: weightOf(input) + weightOf(output) + weightOf(metadata) + errorWeight(error),
-  };
-}
-
-/** The entry with its payloads cut to about `maxBytes` in all. Ids, times, the model and usage are kept. */
-export function cutEntry(entry: Outbound, maxBytes: number): Outbound {
-  if (entry.type === "score") return entry;
+/** The step with its payloads cut to about `maxBytes` in all. Ids, times, the model and usage are kept. */
+export function cutStep(entry: Step, maxBytes: number): Step {
   const { record } = entry;
   const cutText = (text: string) => String(cutOversized(text, maxBytes / 32));
   const error = record.error && { ...record.error, message: cutText(record.error.message) };
@@ -67,9 +80,6 @@ export function cutEntry(entry: Outbound, maxBytes: number): Outbound {
   const roomBeside = (other: Json) => Math.floor(Math.max(room / 2, room - weightOf(other)));
   const input = cutOversized(record.input, roomBeside(record.output));
   const output = cutOversized(record.output, roomBeside(record.input));
-  const cut =
-    entry.type === "span"
-      ? spanEntry({ ...entry.record, input, output, error, attributes: fields }, entry)
-      : traceEntry({ ...entry.record, input, output, error, metadata: fields });
-  return { ...cut, wasCut: true };
+  const cut = { ...record, input, output, error, [entry.type === "span" ? "attributes" : "metadata"]: fields };
+  return { ...entry, record: cut, wasCut: true } as Step;
 }

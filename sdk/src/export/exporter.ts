@@ -8,7 +8,7 @@ import { requestHeaders } from "./http.js";
 import type { LastRequest } from "./last-delivery.js";
 import { Outbox } from "./outbox.js";
 import type { Parcel } from "./parcel.js";
-import { collectTrace, RunFeed } from "./run-feed.js";
+import { RunFeed, TraceCollector } from "./run-feed.js";
 import { type DeliverySettings, urlOf } from "./settings.js";
 import type { DeliveryStats } from "./tally.js";
 
@@ -20,6 +20,7 @@ const SHOW_RUNNING_AFTER_MS = 700;
 export class Exporter implements Sender {
   readonly sink: FollowingSink;
   readonly #outbox: Outbox;
+  readonly #collector = new TraceCollector();
   /** Runs that have changed since they were last collected. */
   #changed = new Set<RunFeed>();
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -77,7 +78,7 @@ export class Exporter implements Sender {
 
   #receive(trace: Trace): void {
     try {
-      collectTrace(trace, this.enqueue);
+      this.#collector.collect(trace, this.enqueue);
     } catch {
       warnOnce("a sink was called with something that is not a trace.");
     }

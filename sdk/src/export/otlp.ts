@@ -1,6 +1,6 @@
 import type { Span, TraceHeader, TraceSink } from "../../../core/model/index.js";
-import { isJsonObject, type Json } from "../../../core/model/index.js";
-import type { Encoded, Outbound, Protocol } from "./entry.js";
+import { type Json, valueAt } from "../../../core/model/index.js";
+import { type Encoded, type Outbound, type Protocol, wholeWeight } from "./entry.js";
 import { Exporter } from "./exporter.js";
 import { type Attributes, runAttributes, spanAttributes } from "./otlp-attributes.js";
 import { type DeliveryOptions, deliverySettings, environmentVariable } from "./settings.js";
@@ -41,15 +41,13 @@ export function createOtlpSink(options: OtlpSinkOptions = {}): OtlpSink {
   const headers = { ...(options.endpoint ? {} : environmentHeaders()), ...options.headers };
   const protocol: Protocol = {
     sendsRunning: false,
+    admit: (step, maxBytes) => wholeWeight(step) <= maxBytes,
     encode: (entries, maxBytes) => ({
       path,
+      settle: (answer) => ({ refused: Number(valueAt(answer, "partialSuccess", "rejectedSpans")) || 0 }),
       ...encode(entries, maxBytes, serviceName, options.includeContent === true),
     }),
     isRetryable: (status) => RETRYABLE.has(status),
-    refusedIn: (answer) =>
-      isJsonObject(answer) && isJsonObject(answer.partialSuccess)
-        ? Number(answer.partialSuccess.rejectedSpans) || 0
-        : 0,
   };
   const exporter = new Exporter(protocol, deliverySettings(endpoint, headers, options));
   return Object.defineProperties(exporter.sink, {
@@ -72,7 +70,7 @@ function encode(
   maxBytes: number,
   service: string,
   includeContent: boolean,
-): Omit<Encoded, "path"> {
+): Pick<Encoded, "body" | "taken"> {
   const spans: string[] = [];
   let bytes = 0;
   for (const entry of entries) {

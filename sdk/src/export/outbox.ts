@@ -102,9 +102,9 @@ export class Outbox {
   }
 
   #open(parcels: Parcel[]): Outbound[] {
-    const entries = openParcels(parcels, this.settings.maxSpanBytes);
+    const entries = openParcels(parcels);
     for (const parcel of parcels) if (parcel.source.failure) this.tally.droppedParcel(parcel, parcel.source.failure);
-    return entries;
+    return entries.map((entry) => this.#courier.admit(entry));
   }
 
   #takeBatch(): Parcel[] {

@@ -3,19 +3,8 @@ import type { Redactor } from "../../../core/redaction/index.js";
 import { beginOutgoing, type Outgoing, redactorFailure } from "../tracing/outgoing.js";
 import { DROPPED_SPANS } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
-import { cutEntry, type Outbound, spanEntry, traceEntry } from "./entry.js";
-
-/** The run, or other origin, that parcels belong to. */
-export interface Source {
-  /** Null where nothing is to be masked, or all has been. */
-  readonly redactor: Redactor | null;
-  /** How the payloads were masked before they got here. */
-  readonly redaction?: TraceHeader["redaction"];
-  /** Set once its redactor has thrown. Nothing more of it is sent. */
-  failure?: string;
-  /** How many of its spans have been lost so far. A header that is sent later says so. */
-  droppedSpans?: number;
-}
+import { toJson } from "../tracing/to-json.js";
+import type { Outbound, Source } from "./entry.js";
 
 /** Records as they wait in the queue: not yet redacted or serialised, which is kept off the app's own path. */
 export interface Parcel {
@@ -28,38 +17,43 @@ export interface Parcel {
 }
 
 /** Redacts parcels that are sent together, so that content repeated between them is scanned once. */
-export function openParcels(parcels: Parcel[], maxSpanBytes: number): Outbound[] {
+export function openParcels(parcels: Parcel[]): Outbound[] {
   const passes = new Map<Redactor | null, Outgoing>();
   const opened = parcels.map((parcel) => {
     const { source } = parcel;
     try {
       const outgoing = passes.get(source.redactor) ?? beginOutgoing(source.redactor, { sharesUnchanged: true });
       passes.set(source.redactor, outgoing);
-      return source.failure ? [] : entriesOf(parcel, outgoing);
+      // Its settings may have changed since the run's last batch.
+      if (source.outgoing && source.outgoing.engine !== outgoing.engine) source.outgoing = undefined;
+      if (source.table) source.outgoing ??= beginOutgoing(source.redactor, { sharesUnchanged: true });
+      return source.failure ? [] : entriesOf(parcel, source.outgoing ?? outgoing);
     } catch (error) {
       source.failure = redactorFailure(error);
       return [];
     }
   });
-  const records: Outbound[] = [];
+  const steps: Outbound[] = [];
   const scores: Outbound[] = [];
   for (const [index, entries] of opened.entries()) {
-    if (parcels[index]?.source.failure) continue;
-    for (const entry of entries) {
-      if (entry.type === "score") scores.push(entry);
-      else records.push(entry.weight > maxSpanBytes ? cutEntry(entry, maxSpanBytes) : entry);
-    }
+    if (!parcels[index]?.source.failure)
+      for (const entry of entries) (entry.type === "score" ? scores : steps).push(entry);
   }
-  return records.concat(scores);
+  return steps.concat(scores);
 }
 
 function entriesOf({ source, spans, header, score }: Parcel, outgoing: Outgoing): Outbound[] {
   const redaction = outgoing.mode ?? source.redaction;
-  const entries = spans.map((span) => spanEntry(outgoing.span(span), { redaction, source }));
-  if (header) entries.push(traceEntry(withLosses(outgoing.header(header), source)));
+  // A user's redactor may return anything.
+  const plain = <Record>(record: Record) => (outgoing.mode === "custom" ? (toJson(record) as Record) : record);
+  const entries = spans.map(
+    (span): Outbound => ({ type: "span", record: plain(outgoing.span(span)), redaction, source }),
+  );
+  if (header)
+    entries.push({ type: "trace", record: plain(withLosses(outgoing.header(header), source)), redaction, source });
   if (score) {
     const record = score.comment ? { ...score, comment: String(source.redactor?.(score.comment)) } : score;
-    entries.push({ type: "score", record, weight: 0 });
+    entries.push({ type: "score", record });
   }
   return entries;
 }

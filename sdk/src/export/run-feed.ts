@@ -1,12 +1,15 @@
+import { Histories } from "../../../core/history/index.js";
 import type { Json, Span, Trace, TraceHeader } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import type { Recorder } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { Copier } from "../tracing/to-json.js";
-import type { Parcel, Source } from "./parcel.js";
+import type { Source } from "./entry.js";
+import type { Parcel } from "./parcel.js";
 
 // A long run is queued in pieces, so that it is not redacted in one pause or refused as a whole.
 const PARCEL_BYTES = 128 * 1024;
+const MOST_RUNNING = 8;
 
 /** Tells what is new in a run since it was last asked. */
 export class RunFeed implements Source {
@@ -27,7 +30,7 @@ export class RunFeed implements Source {
   /** A header comes last, so that it can say how many spans were lost before it. */
   collect(enqueue: (parcel: Parcel) => void): void {
     const { trace } = this.recorder;
-    const packer = new Packer(this, enqueue);
+    const packer = new ParcelPacker(this, enqueue);
     const wasOpen = this.#open;
     this.#open = [];
     for (const span of wasOpen) {
@@ -51,25 +54,42 @@ export class RunFeed implements Source {
   }
 }
 
-/** For a sink that is called with a whole trace. One that is not marked as redacted is redacted here. */
-export function collectTrace(given: Trace, enqueue: (parcel: Parcel) => void): void {
-  const { spans, ...header } = "toJSON" in given ? (given.toJSON as () => Trace)() : given;
-  const source = header.redaction ? { redactor: null, redaction: header.redaction } : { redactor: DEFAULT_REDACTOR };
-  const packer = new Packer(source, enqueue);
-  let lastCall: Json = null;
-  for (const span of spans) {
+/** For a sink that is called with traces. One that is not marked as redacted is redacted here. */
+export class TraceCollector {
+  /** A trace may come in parts while it runs, and they share its history. */
+  readonly #running = new Map<string, { source: Source; histories: Histories; lastCall: Json }>();
+
+  collect(given: Trace, enqueue: (parcel: Parcel) => void): void {
+    const { spans, ...header } = "toJSON" in given ? (given.toJSON as () => Trace)() : given;
+    const { redaction } = header;
+    const key = `${redaction} ${header.id}`;
+    const source = redaction ? { redactor: null, redaction } : { redactor: DEFAULT_REDACTOR };
+    const run = this.#running.get(key) ?? { source, histories: new Histories(), lastCall: null };
+    this.#running.delete(key);
+    if (header.status === "running") this.#running.set(key, run);
+    if (this.#running.size > MOST_RUNNING) this.#running.delete(this.#running.keys().next().value as string);
+
+    const packer = new ParcelPacker(run.source, enqueue);
+    for (const span of spans) {
+      const isCall = span.kind === "llm_call";
+      const copier = new Copier(isCall ? run.histories : undefined);
+      // Most of a model call's input is the previous call's, and is held once.
+      const copy = copier.copy(span, isCall ? run.lastCall : undefined);
+      if (isCall) run.lastCall = copy;
+      packer.add(copy as unknown as Span, copier.bytes);
+    }
+    packer.close();
     const copier = new Copier();
-    // Most of a model call's input is the previous call's, and is held once.
-    const copy = copier.copy(span, span.kind === "llm_call" ? lastCall : undefined);
-    if (span.kind === "llm_call") lastCall = copy;
-    packer.add(copy as unknown as Span, copier.bytes);
+    enqueue({
+      source: run.source,
+      spans: [],
+      header: copier.copy(header) as unknown as TraceHeader,
+      bytes: copier.bytes,
+    });
   }
-  packer.close();
-  const copier = new Copier();
-  enqueue({ source, spans: [], header: copier.copy(header) as unknown as TraceHeader, bytes: copier.bytes });
 }
 
-class Packer {
+class ParcelPacker {
   #parcel: Parcel | undefined;
 
   constructor(

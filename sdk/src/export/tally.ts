@@ -37,10 +37,11 @@ export class Tally {
 
   /** `refused`: how many of them the server said that it could not use. */
   sent(entries: Outbound[], refused: number): void {
-    for (const { type, record, wasCut } of entries) {
+    for (const entry of entries) {
+      const { type, record } = entry;
       if (!hasEnded(record)) continue;
       this.stats[SENT[type]]++;
-      if (!wasCut) continue;
+      if (entry.type === "score" || !entry.wasCut) continue;
       if (type === "span") this.stats.truncatedSpans++;
       this.#warnOnce("an oversized payload was cut; the trace shows where");
     }

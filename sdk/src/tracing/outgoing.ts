@@ -1,5 +1,5 @@
 import type { RedactionMode, Span, TraceHeader } from "../../../core/model/index.js";
-import { beginRedaction, type PassOptions, type Redactor } from "../../../core/redaction/index.js";
+import { beginRedaction, type PassOptions, type RedactionPass, type Redactor } from "../../../core/redaction/index.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { REQUEST_HASH, RequestHasher } from "./request-hash.js";
 import { toSpanError } from "./span-error.js";
@@ -7,6 +7,7 @@ import { toSpanError } from "./span-error.js";
 /** Makes the copies that leave the SDK. It reuses its work on repeated content, so it lives for one trace or batch. */
 export interface Outgoing {
   mode: RedactionMode | undefined;
+  engine: RedactionPass["engine"] | undefined;
   header(header: TraceHeader): TraceHeader;
   span(span: RecordingSpan | Span): Span;
 }
@@ -17,6 +18,7 @@ export function beginOutgoing(redactor: Redactor | null, options?: PassOptions):
   const hasher = new RequestHasher();
   return {
     mode: pass?.mode,
+    engine: pass?.engine,
     header: (header) => pass?.header(header) ?? header,
     span(span) {
       if (!("snapshot" in span)) return pass?.span(span) ?? span;

@@ -1,3 +1,4 @@
+import type { Histories } from "../../../core/history/index.js";
 import type { Json, SpanKind, TraceSink } from "../../../core/model/index.js";
 import type { Redactor } from "../../../core/redaction/index.js";
 import type { Clock } from "./clock.js";
@@ -35,6 +36,7 @@ export interface OpenRun<Span> {
   readonly finished: boolean;
   /** The latest input of each kind, with which the next one shares what is unchanged. */
   readonly lastInputs: { [Kind in SpanKind]?: Json };
+  readonly histories: Histories;
   spanStarted(span: Span): void;
   spanEnded(span: Span): void;
   closeWithRun(span: Span, close: () => void): void;

@@ -1,3 +1,4 @@
+import { Histories } from "../../../core/history/index.js";
 import type { Span, Trace, TraceSink } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { Clock } from "./clock.js";
@@ -35,6 +36,7 @@ export class Recorder implements CurrentRun {
   readonly redactor: Redactor | null;
   readonly isSession: boolean;
   readonly lastInputs: CurrentRun["lastInputs"] = {};
+  readonly histories = new Histories();
   readonly #sink: TraceSink | undefined;
   readonly #observer: RunObserver | undefined;
   #closers: Map<RecordingSpan, () => void> | undefined;

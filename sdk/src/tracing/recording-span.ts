@@ -203,7 +203,11 @@ export class RecordingSpan extends Step implements LiveSpan {
   protected override copyInput(value: unknown): Json {
     const { recorder } = this.#context;
     if (!recorder) return this.copy(value);
-    const copy = this.copy(value, recorder.lastInputs[this.kind]);
+    const copy = this.copy(
+      value,
+      recorder.lastInputs[this.kind],
+      this.kind === "llm_call" ? recorder.histories : undefined,
+    );
     const isEarlier = copy === recorder.lastInputs[this.kind];
     recorder.lastInputs[this.kind] = copy;
     // The app may add to this span's input, which must not show in the earlier one's.

@@ -1,3 +1,4 @@
+import type { Histories } from "../../../core/history/index.js";
 import {
   isJsonObject,
   type Json,
@@ -103,8 +104,8 @@ export abstract class Step {
     return this.copy(value);
   }
 
-  protected copy(value: unknown, like?: Json): Json {
-    const copier = new Copier();
+  protected copy(value: unknown, like?: Json, histories?: Histories): Json {
+    const copier = new Copier(histories);
     const copy = copier.copy(value, like);
     this.#bytes += copier.bytes;
     return copy;

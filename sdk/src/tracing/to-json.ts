@@ -1,3 +1,4 @@
+import type { Histories } from "../../../core/history/index.js";
 import { cutMarker, isJsonObject, type Json, type JsonObject, setMember } from "../../../core/model/index.js";
 import { errorTypeOf, isError } from "./span-error.js";
 
@@ -16,6 +17,9 @@ export class Copier {
   bytes = 0;
   #valuesLeft = MAX_VALUES;
   readonly #ancestors: object[] = [];
+
+  /** With `histories`, a list of messages takes only the memory of what it adds to an earlier one. */
+  constructor(private readonly histories?: Histories) {}
 
   /** Never throws. */
   copy(value: unknown, like?: Json, depth = 0): Json {
@@ -62,6 +66,7 @@ export class Copier {
       const earlier = like?.[index];
       const copy = this.copy(read(items, index), earlier, depth);
       same &&= copy === earlier;
+      if (copy === earlier && this.histories) this.bytes -= BYTES_PER_VALUE;
       copies.push(copy);
     }
     return same && like ? like : copies;
@@ -91,7 +96,8 @@ export class Copier {
       same &&= copy === earlier;
       count++;
       this.bytes += key.length;
-      setMember(copies, key, copy);
+      if (key === "messages" && this.histories && Array.isArray(copy)) this.histories.hold(copies, key, copy);
+      else setMember(copies, key, copy);
     }
     if (!same || !like || Object.keys(like).length !== count) return copies;
     this.bytes = bytesBefore;

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
+import { parseJson, valueAt } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { EXPORT_FORMATS, EXPORTS, type ExportFormat } from "../../formats/exports.js";
-import type { Pipeline } from "../../pipeline/index.js";
+import { UNWRITTEN } from "../../formats/trace-line.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
 import { type SourceOptions, withSourceOptions } from "../read-from.js";
@@ -16,28 +17,20 @@ interface Options extends SourceOptions {
 
 const formatOf = ({ format, output }: Options) => format ?? (/\.csv(\.gz)?$/i.test(output ?? "") ? "csv" : "jsonl");
 
-async function* encoded(pipeline: Pipeline, options: Options, reporter: Reporter): AsyncGenerator<string> {
-  const { head, encode } = EXPORTS[formatOf(options)];
-  yield head;
-  for await (const stored of pipeline.eachTrace(options.project, options.query)) {
-    try {
-      yield encode(stored);
-    } catch (error) {
-      // Each model call repeats its history in JSON, and a very long run outgrows the longest string.
-      if (!(error instanceof RangeError)) throw error;
-      reporter.problem({ file: `trace ${stored.trace.id}` }, "too large to write as one line");
-    }
-  }
-}
+/** Enough of a reply's end to hold the lines that name the runs which the server left out. */
+const TAIL_BYTES = 1 << 16;
 
 async function exportFromDatabase(options: Options, reporter: Reporter): Promise<void> {
   refuseOverwriting(options.output, [options.db]);
   await withPipeline(options, async (pipeline) => {
-    // A wrong search is found before the output file is emptied.
-    await pipeline.listTraces(options.project, { q: options.query, limit: 1 });
     // A server that was stopped may have left traces that no search finds yet.
     await pipeline.analyseAll();
-    await writeOutput(encoded(pipeline, options, reporter), options.output, reporter);
+    const file = await pipeline.exportTraces(options.project, {
+      q: options.query,
+      encoder: EXPORTS[formatOf(options)],
+      onUnwritten: (id, error) => reporter.problem({ file: `trace ${id}` }, `left out: ${(error as Error).message}`),
+    });
+    await writeOutput(file, options.output, reporter);
   });
 }
 
@@ -45,15 +38,28 @@ async function exportFromServer(server: URL, options: Options, reporter: Reporte
   const format = formatOf(options);
   const query = { q: options.query, format };
   const body = await askServer({ ...options, server }, "export", query, EXPORTS[format].contentType);
-  await writeOutput(body.pipeThrough(new TextDecoderStream()), options.output, reporter).catch((error: Error) => {
+  let tail = Buffer.alloc(0);
+  async function* chunks() {
+    for await (const chunk of body) {
+      tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
+      yield chunk;
+    }
+  }
+  await writeOutput(chunks(), options.output, reporter).catch((error: Error) => {
     throw error.cause ? new Error(`The connection to ${server.origin} broke, so the export is incomplete.`) : error;
   });
+  for (const line of tail.toString().split("\n")) {
+    const id = line.startsWith(`{"${UNWRITTEN}"`) && valueAt(parseJson(line), UNWRITTEN);
+    if (id) reporter.problem({ file: `trace ${id}` }, "left out: the server could not read it, and its log says why");
+  }
 }
 
 export function register(program: Command): void {
   const command = program
     .command("export")
-    .description("Write stored traces as JSON Lines, as CSV, or as chat examples for fine-tuning.")
+    .description(
+      "Write stored traces as JSON Lines, as an archive that holds each message once, as CSV, or as chat examples for fine-tuning.",
+    )
     .option("-q, --query <search>", "only the traces that this search line finds")
     .addOption(new Option("--format <format>", "jsonl, unless --output ends in .csv").choices(EXPORT_FORMATS))
     .addOption(outputOption());

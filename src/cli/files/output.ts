@@ -21,11 +21,6 @@ export function refuseOverwriting(output: string | undefined, inputs: string[]):
   }
 }
 
-/** A pipe gets the exact bytes, and a terminal nothing that it would obey. */
-function shown(chunk: string | Uint8Array): string | Uint8Array {
-  return process.stdout.isTTY ? terminalText(Buffer.from(chunk).toString().replaceAll("\r\n", "\n")) : chunk;
-}
-
 /** To a file or to standard output. A file is left as it was when none of the input could be read. */
 export async function writeOutput(
   source: AsyncIterable<string | Uint8Array>,
@@ -39,6 +34,12 @@ export async function writeOutput(
     if (!first.done) yield first.value;
     yield* { [Symbol.asyncIterator]: () => rest };
   })();
+  // A pipe gets the exact bytes, and a terminal nothing that it would obey. A chunk may end inside a character.
+  const decoder = new TextDecoder();
+  const shown = (chunk: string | Uint8Array) =>
+    process.stdout.isTTY
+      ? terminalText(decoder.decode(Buffer.from(chunk), { stream: true }).replaceAll("\r\n", "\n"))
+      : chunk;
   if (output === undefined || output === "-") for await (const chunk of chunks) await reporter.print(shown(chunk));
   else if (output.endsWith(".gz")) await pipeline(chunks, createGzip(), createWriteStream(output));
   else await pipeline(chunks, createWriteStream(output));

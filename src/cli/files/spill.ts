@@ -19,7 +19,6 @@ export class Spill<Value> {
     rmSync(folder, { recursive: true, force: true });
   }
 
-  /** Unlike JSON, this encoding writes a message that many calls share only once. */
   put(value: Value): Ticket {
     const bytes = serialize(value);
     writeFileSync(this.descriptor, bytes);

@@ -1,7 +1,9 @@
 import type { Json, Trace } from "../../../core/model/index.js";
-import { assembleTrace } from "../../formats/assemble.js";
 import { decodeDocument, isMessage } from "../../formats/document.js";
-import { FormatError, type Fragment } from "../../formats/fragment.js";
+import { FormatError, type Fragment, type PackedFragment } from "../../formats/fragment.js";
+import { OpenTraces, type Visit } from "../../pipeline/open-traces.js";
+import type { FragmentRedactor } from "../../pipeline/redact.js";
+import { unpackTrace } from "../../pipeline/unpack-trace.js";
 import { readDocuments } from "./documents.js";
 import type { Place, Reporter } from "./reporter.js";
 import { Spill, type Ticket } from "./spill.js";
@@ -34,14 +36,16 @@ export async function* readFragments(
   paths: string[],
   reporter: Reporter,
   name?: string,
-): AsyncGenerator<{ fragment: Fragment; place: Place }> {
+): AsyncGenerator<{ fragment: Fragment; place: Place; visit: Visit }> {
+  const open = new OpenTraces();
   for (const path of paths) {
     for await (const { value, place } of runsIn(path, reporter)) {
       try {
-        const { fragments, rejected } = decodeDocument(value, { name });
+        const visit = open.visit();
+        const { fragments, rejected } = decodeDocument(value, { name, memoryOf: visit.memoryOf });
         for (const { where, reason } of rejected) reporter.problem(place, `${where}: ${reason}`);
         reporter.progress.runs += fragments.length;
-        for (const fragment of fragments) yield { fragment, place };
+        for (const fragment of fragments) yield { fragment, place, visit };
       } catch (error) {
         if (!(error instanceof FormatError)) throw error;
         reporter.problem(place, error.message);
@@ -57,24 +61,28 @@ export async function* readFragments(
 export async function* readTraceFiles(
   paths: string[],
   reporter: Reporter,
-  redact: (fragment: Fragment) => Fragment,
+  redact: FragmentRedactor,
 ): AsyncGenerator<{ trace: Trace; place: Place }> {
-  let spill: Spill<Fragment> | undefined;
+  let spill: Spill<PackedFragment> | undefined;
   const waiting = new Map<string | number, { place: Place; tickets: Ticket[] }>();
   try {
-    for await (const { fragment, place } of readFragments(paths, reporter)) {
+    for await (const { fragment: given, place, visit } of readFragments(paths, reporter)) {
+      const packing = visit.pack(given);
+      const fragment = redact(packing.fragment);
+      // One with a header is a trace by itself here, even where another has its id.
+      packing.settle(!fragment.header && !fragment.endsTable);
       if (fragment.header && !spill) {
-        yield { trace: assembleTrace([redact(fragment)]), place };
+        yield { trace: unpackTrace([fragment]), place };
         continue;
       }
       spill ??= new Spill();
       const key = fragment.header ? waiting.size : fragment.traceId;
       const parts = waiting.get(key) ?? { place, tickets: [] };
-      parts.tickets.push(spill.put(redact(fragment)));
+      parts.tickets.push(spill.put(fragment));
       waiting.set(key, parts);
     }
     for (const { place, tickets } of waiting.values()) {
-      yield { trace: assembleTrace(tickets.flatMap((ticket) => spill?.get(ticket) ?? [])), place };
+      yield { trace: unpackTrace(tickets.flatMap((ticket) => spill?.get(ticket) ?? [])), place };
     }
   } finally {
     spill?.close();

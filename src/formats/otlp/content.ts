@@ -1,3 +1,4 @@
+import type { MessageReader } from "../../../core/dialects/index.js";
 import {
   readMessages,
   readRequest,
@@ -65,10 +66,10 @@ export function payloadsOf(readings: Reading[], ...fields: ("messages" | "reply"
 }
 
 /** A span may hold its history twice, and limits on attributes may have cut either copy, so the longer one is taken. */
-export function modelInput(readings: Reading[], reading: Reading): Side {
+export function modelInput(readings: Reading[], reading: Reading, reader?: MessageReader): Side {
   const payloads = payloadsOf(readings, "messages", "input");
   const readable = payloads.flatMap((payload) => {
-    const request = isLost(payload.value) ? undefined : readRequest(payload.value);
+    const request = isLost(payload.value) ? undefined : readRequest(payload.value, reader);
     return request ? [{ payload, request }] : [];
   });
   const [longest] = readable.toSorted((a, b) => b.request.messages.length - a.request.messages.length);

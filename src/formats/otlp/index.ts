@@ -1,5 +1,6 @@
 import type { Decoded } from "../fragment.js";
 import { parseJsonBytes } from "../parse-json.js";
+import type { MemoryOf } from "./memory.js";
 import { decodeProtobufRequest } from "./protobuf.js";
 import type { OtlpEncoding } from "./replies.js";
 import { decodeOtlpRequest } from "./request.js";
@@ -7,7 +8,7 @@ import { decodeOtlpRequest } from "./request.js";
 export * from "./replies.js";
 
 /** The body of an export request, already decompressed. Throws a `FormatError` when none of it can be read. */
-export function decodeOtlp(bytes: Uint8Array, encoding: OtlpEncoding): Decoded {
+export function decodeOtlp(bytes: Uint8Array, encoding: OtlpEncoding, memoryOf?: MemoryOf): Decoded {
   if (bytes.length === 0) return { fragments: [], rejected: [] };
-  return decodeOtlpRequest(encoding === "json" ? parseJsonBytes(bytes) : decodeProtobufRequest(bytes));
+  return decodeOtlpRequest(encoding === "json" ? parseJsonBytes(bytes) : decodeProtobufRequest(bytes), memoryOf);
 }

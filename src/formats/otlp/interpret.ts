@@ -40,7 +40,7 @@ export function interpret(source: SourceSpan): Interpretation {
   const reading = firstOfEach(readings);
   reading.kind ??= reading.likelyKind ?? "custom";
   const isChat = reading.kind === "llm_call";
-  const input = isChat ? modelInput(readings, reading) : stepInput(reading);
+  const input = isChat ? modelInput(readings, reading, source.memory?.messages) : stepInput(reading);
   const output = isChat ? modelOutput(readings, reading) : stepOutput(reading);
   const used = new Set([...input.used, ...output.used].flatMap((payload) => payload?.from ?? []));
   const name = nameOf(source, reading);

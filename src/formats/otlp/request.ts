@@ -1,5 +1,6 @@
 import {
   ATTRIBUTE,
+  cached,
   definedFields,
   firstText,
   isJsonObject,
@@ -8,6 +9,7 @@ import {
   valueAt,
 } from "../../../core/model/index.js";
 import { type Decoded, FormatError, type Fragment, type Rejection } from "../fragment.js";
+import { type MemoryOf, TraceMemory } from "./memory.js";
 import { decodeSpan } from "./span.js";
 import { readAttributes } from "./wire.js";
 
@@ -52,7 +54,7 @@ function originsOf(resourceSpans: Json) {
 }
 
 /** An export request in OTLP's JSON shape, as one fragment for each trace in it. A bad span spares the others. */
-export function decodeOtlpRequest(request: Json): Decoded {
+export function decodeOtlpRequest(request: Json, memoryOf: MemoryOf = cached(() => new TraceMemory())): Decoded {
   if (valueAt(request, "resource_spans") !== undefined) {
     throw new FormatError("not a valid OTLP request: keys must be in lowerCamelCase, as resourceSpans");
   }
@@ -63,7 +65,7 @@ export function decodeOtlpRequest(request: Json): Decoded {
     for (const scopeSpans of entriesOf(resourceSpans.entry, SCOPE_LISTS, resourceSpans.where)) {
       const origin = originOf(scopeSpans.entry);
       for (const { entry, where } of entriesOf(scopeSpans.entry, ["spans"], scopeSpans.where)) {
-        const span = decodeSpan(entry, origin);
+        const span = decodeSpan(entry, origin, memoryOf);
         if ("reason" in span) {
           rejected.push({ where: where + span.where, reason: span.reason });
           continue;

@@ -1,6 +1,7 @@
 import { amountOf, idOf } from "../../../core/dialects/index.js";
 import type { Json, JsonObject, SpanKind, Usage } from "../../../core/model/index.js";
 import { setMember, structured } from "../../../core/model/index.js";
+import type { TraceMemory } from "./memory.js";
 
 export type SpanEvent = { name: string; time: number | null; attributes: JsonObject };
 
@@ -93,6 +94,7 @@ export class SourceSpan {
     readonly name: string,
     readonly attributes: JsonObject,
     readonly events: SpanEvent[],
+    readonly memory?: TraceMemory,
   ) {
     this.keys = Object.keys(attributes);
   }
@@ -122,7 +124,9 @@ export class SourceSpan {
   /** The first of these attributes that is set, parsed where it holds JSON. */
   payload(...keys: string[]): Payload | undefined {
     const key = keys.find((candidate) => this.attributes[candidate] != null);
-    return key === undefined ? undefined : { value: structured(this.attributes[key] ?? null), from: [key] };
+    if (key === undefined) return undefined;
+    const text = this.attributes[key] ?? null;
+    return { value: this.memory ? this.memory.parse(text) : structured(text), from: [key] };
   }
 
   /** The attributes under a prefix, by the rest of their names; undefined when there are none. */

@@ -10,6 +10,7 @@ import {
 } from "../../../core/model/index.js";
 import type { Rejection } from "../fragment.js";
 import { type Interpretation, interpret } from "./interpret.js";
+import type { MemoryOf } from "./memory.js";
 import { SourceSpan, type SpanEvent } from "./source.js";
 import { listAt, readAttributes, readEnum, readId, readTime } from "./wire.js";
 
@@ -62,7 +63,7 @@ function wireAttributes(raw: JsonObject, events: SpanEvent[]): JsonObject {
 }
 
 /** One OTLP span, or why it cannot be used. `origin` gives the attributes that it has from its resource and scope. */
-export function decodeSpan(raw: Json, origin: (isRoot: boolean) => JsonObject): Span | Rejection {
+export function decodeSpan(raw: Json, origin: (isRoot: boolean) => JsonObject, memoryOf: MemoryOf): Span | Rejection {
   if (!isJsonObject(raw)) return { where: "", reason: "a span must be an object" };
   const traceId = readId(raw.traceId, 16);
   if (!traceId) return { where: ".traceId", reason: "a trace id must be 16 bytes (32 hex digits), not all zero" };
@@ -78,7 +79,12 @@ export function decodeSpan(raw: Json, origin: (isRoot: boolean) => JsonObject): 
     return { where, reason: "a time must be a whole number of nanoseconds since 1970" };
   }
 
-  const source = new SourceSpan(firstText(raw.name) ?? "", readAttributes(raw), listAt(raw, "events").map(readEvent));
+  const source = new SourceSpan(
+    firstText(raw.name) ?? "",
+    readAttributes(raw),
+    listAt(raw, "events").map(readEvent),
+    memoryOf(traceId),
+  );
   const step = interpret(source);
   const error = errorOf(raw, step);
   const attributes = Object.assign(step.attributes, wireAttributes(raw, step.events));

@@ -11,14 +11,14 @@ import {
 } from "../limits.js";
 import type { Log } from "../log.js";
 import type { Admission, Caller } from "../route.js";
-import type { ChooseLane, Lane } from "../threads/lane.js";
+import type { Lane, Lanes } from "../threads/lane.js";
 import { createMetrics } from "./metrics.js";
 import { Queue } from "./queue.js";
 import { refuse } from "./refusal.js";
 import { callerOf, type HttpContext, refuseCrossSiteWrite, type Site, setSessionCookie } from "./site.js";
 
 export interface ApiOptions {
-  chooseLane: ChooseLane;
+  lanes: Lanes;
   site: Site;
   limits: Limits;
   log: Log;
@@ -30,6 +30,7 @@ type Forwarded = { answer: Answer; lane: Lane } | { refusal: Refusal };
 export class Api {
   private readonly queues = { ingest: new Queue("ingest"), signIn: new Queue("sign-in"), other: new Queue("request") };
   private readonly metrics = createMetrics(this.queues.ingest);
+  private health: Promise<{ refusal: Refusal } | undefined> | undefined;
   private readonly rates: RateLimiterMemory;
 
   constructor(private readonly options: ApiOptions) {
@@ -60,8 +61,26 @@ export class Api {
     return response;
   }
 
+  async serveHealth(c: HttpContext): Promise<Response> {
+    // Anyone may ask, so those who ask together share one answer.
+    this.health ??= within(
+      MAX_INGEST_WAIT_MS,
+      this.options.lanes.write((backend) => backend.health()),
+    )
+      .catch(refusalOfHttpError)
+      .finally(() => (this.health = undefined));
+    const failure = await this.health;
+    if (!failure) return c.json({ status: "ok" });
+    return c.json({ status: "failing", error: `Spans cannot be stored. ${failure.refusal.body.error}` }, 503);
+  }
+
   async serveMetrics(c: HttpContext): Promise<Response> {
-    const { lane, admitted } = await this.admit({ lane: "read", access: "viewer" }, callerOf(c, this.options.site));
+    const lane = this.options.lanes.read;
+    const caller = callerOf(c, this.options.site);
+    const admitted = await within(
+      MAX_API_WAIT_MS,
+      lane((backend) => backend.admit("viewer", caller)),
+    );
     if ("refusal" in admitted) return refuse(c, admitted.refusal);
     const backlog = await lane((backend) => backend.analysisBacklog());
     if (typeof backlog !== "number") return refuse(c, backlog.refusal);
@@ -73,8 +92,12 @@ export class Api {
     const traffic = trafficOf(route);
     return this.queues[traffic].hold(async (readBody) => {
       // The sender is known before its body is read, so a stranger cannot fill the queue with bytes.
-      const { lane, admitted } = await this.admit(route, caller);
+      const { lanes } = this.options;
+      const request = { route: route.index, params: paramsOf(c), query: c.req.query() };
+      const admission = lanes[route.lane]((backend) => backend.admit(route.access, caller, request));
+      const admitted = await within(route.ingest ? MAX_INGEST_WAIT_MS : MAX_API_WAIT_MS, admission);
       if ("refusal" in admitted) return admitted;
+      const lane = lanes[admitted.isLong ? "long" : route.lane];
       await this.countAgainstRate(traffic, admitted, caller);
       const bytes = route.method === "GET" ? new Uint8Array() : await readBody(c, this.maxBodyBytes(route));
       const upload = {
@@ -83,23 +106,10 @@ export class Api {
         contentEncoding: (c.req.header("content-encoding") ?? "").trim().toLowerCase(),
         receivedAt: Date.now(),
       };
-      const call = { route: route.index, ...admitted, caller, params: paramsOf(c), query: c.req.query(), upload };
+      const call = { ...request, ...admitted, caller, upload };
       const answer = await lane((backend) => backend.handle(transfer(call, [bytes.buffer])));
       return "refusal" in answer ? answer : { answer, lane };
     });
-  }
-
-  /** Finds a thread and has it check the caller. A database that hangs is given up on here, before a body is read. */
-  private async admit(route: Pick<RouteEntry, "lane" | "access" | "ingest">, caller: Caller) {
-    const admission = this.options
-      .chooseLane(route.lane)
-      .then(async (lane) => ({ lane, admitted: await lane((backend) => backend.admit(route.access, caller)) }));
-    const patience = route.ingest ? MAX_INGEST_WAIT_MS : MAX_API_WAIT_MS;
-    let timer: NodeJS.Timeout | undefined;
-    const deadline = new Promise<never>((_resolve, reject) => {
-      timer = setTimeout(() => reject(overloaded(`this request waited over ${patience / 1000} s`)), patience);
-    });
-    return Promise.race([admission, deadline]).finally(() => clearTimeout(timer));
   }
 
   private maxBodyBytes({ ingest, access }: RouteEntry): number {
@@ -113,6 +123,15 @@ export class Api {
       throw new HttpError(429, message, { retryAfterSeconds: 1 });
     });
   }
+}
+
+/** A database that hangs is given up on here, before a body is read. */
+function within<T>(patienceMs: number, work: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_resolve, reject) => {
+    timer = setTimeout(() => reject(overloaded(`this request waited over ${patienceMs / 1000} s`)), patienceMs);
+  });
+  return Promise.race([work, deadline]).finally(() => clearTimeout(timer));
 }
 
 /** Anyone may send a body to the sign-in routes, and as slowly as they like, so those wait apart from the rest. */

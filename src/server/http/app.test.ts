@@ -88,10 +88,12 @@ test("a sender over the rate is told the limit and when to retry, and can still 
 
 test("a full ingest queue answers 503 while reads go on, and takes spans again once it has drained", async () => {
   const app = await openTestApp();
-  const ingest = app.store.ingest.bind(app.store);
+  const { takeBody } = app.pipeline;
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  const stalled = vi.spyOn(app.pipeline, "ingest").mockImplementation((...args) => held.then(() => ingest(...args)));
+  const stalled = vi
+    .spyOn(app.pipeline, "takeBody")
+    .mockImplementation((...args) => held.then(() => takeBody(...args)));
   const headers = { "content-type": "application/json" };
   const large = app.request("/v1/traces", { method: "POST", headers, body: `{}${" ".repeat(33 << 20)}` });
   await expect.poll(() => stalled.mock.calls.length).toBe(1);
@@ -140,7 +142,7 @@ test("a database that never answers gets senders a 503 before their own timeout"
 test("a store fault is retryable, a bug is not, and neither's text reaches the reply or the log", async () => {
   const app = await openTestApp();
   const cause = Object.assign(new Error("near the words\n    at a payload"), { code: "SQLITE_FULL" });
-  vi.spyOn(app.pipeline, "ingest")
+  vi.spyOn(app.pipeline, "takeBody")
     .mockRejectedValueOnce(new StoreUnavailableError("disk-full", cause))
     .mockRejectedValueOnce(new TypeError(cause.message));
   const send = () => app.send("POST", "/api/v1/batches", batchOf(agentRun("t1")));

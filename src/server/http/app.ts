@@ -22,7 +22,7 @@ export function createApp(options: AppOptions): Hono<HttpEnv> {
   const compressed = compress();
   app.use(securityHeaders(), checkHost(site), (c, next) => (isLocalRequest(c, site) ? next() : compressed(c, next)));
 
-  app.get("/healthz", (c) => c.json({ status: "ok" }));
+  app.get("/healthz", (c) => api.serveHealth(c));
   app.get("/metrics", (c) => api.serveMetrics(c));
   for (const route of routes) app.on(route.method, route.path, (c) => api.serve(c, route));
   for (const path of new Set(routes.map((route) => route.path))) {

@@ -185,15 +185,15 @@ test("spans past a trace's limit get a 413, unless others in the request were st
 
 test("spans that waited too long behind others are turned away to be sent again", async () => {
   const app = await openTestApp();
-  const ingest = app.store.ingest.bind(app.store);
+  const { takeBody } = app.pipeline;
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  vi.spyOn(app.pipeline, "ingest").mockImplementation((...args) => held.then(() => ingest(...args)));
+  vi.spyOn(app.pipeline, "takeBody").mockImplementation((...args) => held.then(() => takeBody(...args)));
   const sizeable = (trace: number) => otlpRequest([otlpSpan(trace, 1, { page: "word ".repeat(40_000) })]);
   const replies = Array.from({ length: 6 }, (_, n) => app.send("POST", "/v1/traces", sizeable(n + 1)));
   const queuedBytes = 6 * JSON.stringify(sizeable(1)).length;
   await expect.poll(async () => (await app.get("/metrics")).body).toContain(`queue_bytes ${queuedBytes}`);
-  await vi.waitFor(() => expect(app.pipeline.ingest).toHaveBeenCalledTimes(4), { timeout: 30_000 });
+  await vi.waitFor(() => expect(app.pipeline.takeBody).toHaveBeenCalledTimes(4), { timeout: 30_000 });
   vi.setSystemTime(Date.now() + MAX_INGEST_WAIT_MS + 1);
   onTestFinished(() => void vi.useRealTimers());
   release();

@@ -1,9 +1,6 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { decodeAgentdecode } from "../../formats/agentdecode.js";
-import { decodeBatch } from "../../formats/batch.js";
-import type { Decoded } from "../../formats/fragment.js";
-import { parseJsonBytes } from "../../formats/parse-json.js";
+import type { Protocol } from "../../pipeline/ingest.js";
 import { HttpError, overloaded } from "../errors.js";
 import { masked } from "../failures.js";
 import { MAX_INGEST_WAIT_MS, MIB } from "../limits.js";
@@ -49,16 +46,15 @@ async function withBody<T extends object>(
   });
 }
 
-/** The one way in for spans: inflate, decode, and store, which redacts first. They are on disk when it returns. */
-async function takeIn(request: Omit<RouteRequest, "params">, decode: (bytes: Uint8Array) => Decoded) {
-  const { pipeline, project, upload, limits, log } = request;
-  const { fragments, rejected, refused, spans } = await withBody(upload, limits.maxBodyBytes, async (bytes) => {
-    const decoded = decode(bytes);
-    return { ...decoded, ...(await pipeline.ingest(project, decoded.fragments)) };
-  });
+/** The one way in for spans. They are on disk when it returns. */
+async function takeIn({ pipeline, project, upload, limits, log }: Omit<RouteRequest, "params">, protocol: Protocol) {
+  const { fragments, rejected, refused, spans, tables } = await withBody(upload, limits.maxBodyBytes, (bytes) =>
+    pipeline.takeBody(project, protocol, bytes),
+  );
 
   const pastLimit = refused.find(({ cause }) => cause === "limit");
-  if (pastLimit && spans === 0) throw new HttpError(413, `${pastLimit.where}: ${pastLimit.reason}`);
+  if (pastLimit && spans === 0 && Object.keys(tables).length === 0)
+    throw new HttpError(413, `${pastLimit.where}: ${pastLimit.reason}`, { code: "trace-limit" });
   const causes = [...refused, ...rejected.map((rejection) => ({ spans: 1, ...rejection }))];
   const counts = { accepted: spans, rejected: spansIn(causes) };
   if (causes.length > 0) log.warn({ project, ...counts }, "some spans were rejected");
@@ -68,7 +64,7 @@ async function takeIn(request: Omit<RouteRequest, "params">, decode: (bytes: Uin
   if (causes.length > MAX_CAUSES) {
     reasons.push({ where: "elsewhere", reason: "more were rejected", spans: spansIn(causes.slice(MAX_CAUSES)) });
   }
-  return { fragments, counts, reasons };
+  return { fragments, counts, reasons, tables };
 }
 
 const rejections = z
@@ -82,11 +78,18 @@ export const ingestRoutes = [
     summary: "Takes a batch of spans from the SDK. A bad span is named in the reply and spares the rest.",
     access: "ingest",
     ingest: { protocol: "batch", mediaTypes: JSON_ONLY },
-    response: z.object({ accepted: z.int(), rejected: rejections }),
+    response: z.object({
+      accepted: z.int(),
+      rejected: rejections,
+      tables: z
+        .record(z.string(), z.enum(["open", "unknown"]))
+        .optional()
+        .describe("Which tables of shared values can be continued, and which were not found."),
+    }),
     async handle(request) {
       requireMediaType(request.upload, JSON_ONLY);
-      const { counts, reasons } = await takeIn(request, (bytes) => decodeBatch(parseJsonBytes(bytes)));
-      const json = { accepted: counts.accepted, rejected: reasons };
+      const { counts, reasons, tables } = await takeIn(request, "batch");
+      const json = { accepted: counts.accepted, rejected: reasons, ...(Object.keys(tables).length > 0 && { tables }) };
       return new Reply({ json }, { spans: counts });
     },
   }),
@@ -104,8 +107,8 @@ export const ingestRoutes = [
       requireMediaType(request.upload, OTLP_TYPES);
       const { mediaType } = request.upload;
       const encoding = mediaType === "application/json" ? "json" : "protobuf";
-      const { decodeOtlp, encodeOtlpResponse } = await import("../../formats/otlp/index.js");
-      const { counts, reasons } = await takeIn(request, (bytes) => decodeOtlp(bytes, encoding));
+      const { encodeOtlpResponse } = await import("../../formats/otlp/index.js");
+      const { counts, reasons } = await takeIn(request, `otlp-${encoding}`);
       return new Reply({ mediaType, body: encodeOtlpResponse(encoding, reasons) }, { spans: counts });
     },
   }),
@@ -125,7 +128,7 @@ export const ingestRoutes = [
     }),
     async handle(request) {
       requireMediaType(request.upload, JSON_ONLY);
-      const { fragments, counts, reasons } = await takeIn(request, (bytes) => decodeAgentdecode(parseJsonBytes(bytes)));
+      const { fragments, counts, reasons } = await takeIn(request, "agentdecode");
       const [fragment] = fragments;
       // That SDK reads nothing from a 200, so a request that stored nothing has to fail to be noticed.
       if (!fragment || counts.accepted === 0) {

@@ -1,10 +1,11 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Link } from "../../analysis/provenance/types.js";
 import { TraceView } from "../../analysis/views/trace-view.js";
 import type { Entry, Matches, Outline, SpanDetail, TraceDiff, ValueDetail } from "../../analysis/views/types.js";
 import type { StoredSummary } from "../../store/types.js";
 import { found } from "../errors.js";
-import { defineRoute, type RouteRequest } from "../route.js";
+import { defineRoute, pathTrace, type RouteRequest } from "../route.js";
 import { described } from "./schemas.js";
 
 export interface TracePageData extends Outline {
@@ -36,12 +37,12 @@ interface Loaded {
 
 type Scope = Pick<RouteRequest, "pipeline" | "project">;
 
-const kept = new Map<string, { loaded: Promise<Loaded>; expiry: NodeJS.Timeout }>();
-
-function forget(key: string) {
-  clearTimeout(kept.get(key)?.expiry);
-  kept.delete(key);
-}
+const kept = new LRUCache<string, Promise<Loaded>>({
+  max: KEPT_VIEWS,
+  ttl: KEPT_MS,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+});
 
 async function load({ pipeline, project }: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
   const { trace, summary, revision } = found(await pipeline.getTrace(project, traceId, { firstSpans }), "trace");
@@ -54,11 +55,9 @@ async function load({ pipeline, project }: Scope, traceId: string, firstSpans?: 
 async function viewOf(scope: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
   const revision = found(await scope.pipeline.traceRevision(scope.project, traceId), "trace");
   const key = JSON.stringify([scope.project, traceId, revision, firstSpans]);
-  const loaded = kept.get(key)?.loaded ?? load(scope, traceId, firstSpans);
-  forget(key);
-  kept.set(key, { loaded, expiry: setTimeout(forget, KEPT_MS, key).unref() });
-  for (const oldest of [...kept.keys()].slice(0, -KEPT_VIEWS)) forget(oldest);
-  loaded.catch(() => forget(key));
+  const loaded = kept.get(key) ?? load(scope, traceId, firstSpans);
+  kept.set(key, loaded);
+  loaded.catch(() => kept.delete(key));
   return loaded;
 }
 
@@ -68,6 +67,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/provenance",
     summary: "Says where each tool argument, and each id, amount, date, URL or quotation in a reply, came from.",
     access: "viewer",
+    reads: pathTrace,
     response: described<{ links: Link[] }>("`links`: each value with its `place` and its `origin`."),
     handle: async (request) => ({ links: (await viewOf(request, request.params.id)).view.values.links }),
   }),
@@ -76,6 +76,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/view",
     summary: "Outlines a trace for the web app, without its payloads.",
     access: "viewer",
+    reads: pathTrace,
     query: z.object({ part: z.enum(["start", "whole"]).default("whole") }),
     response: described<TracePageData>("The summary, span rows, transcript outline, graph and first entries."),
     async handle(request) {
@@ -89,6 +90,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/view/entries",
     summary: "Reads a stretch of a trace's transcript.",
     access: "viewer",
+    reads: pathTrace,
     query: z.object({
       offset: z.coerce.number().int().min(0).default(0),
       limit: z.coerce.number().int().min(1).max(200).default(FIRST_ENTRIES),
@@ -103,6 +105,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/view/span",
     summary: "Reads one span in full.",
     access: "viewer",
+    reads: pathTrace,
     query: z.object({ span: z.string() }),
     response: described<SpanDetail>("The span, which of its messages are new, and its selectable values."),
     async handle({ params, query, ...scope }) {
@@ -114,6 +117,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/view/value",
     summary: "Reads one provenance link, with an excerpt of each source.",
     access: "viewer",
+    reads: pathTrace,
     query: z.object({ value: z.coerce.number().int().min(0) }),
     response: described<ValueDetail>("The value and its origin."),
     async handle({ params, query, ...scope }) {
@@ -125,6 +129,7 @@ export const traceViewRoutes = [
     path: "/api/v1/traces/:id/view/matches",
     summary: "Finds text in one trace.",
     access: "viewer",
+    reads: pathTrace,
     query: z.object({ text: z.string().min(1).max(1000) }),
     response: described<Matches>("The transcript entries and the spans that hold the text."),
     handle: async ({ params, query, ...scope }) => (await viewOf(scope, params.id)).view.matches(query.text),
@@ -134,6 +139,7 @@ export const traceViewRoutes = [
     path: "/api/v1/compare",
     summary: "Aligns two traces step by step.",
     access: "viewer",
+    reads: ({ query }) => [query.a, query.b],
     query: z.object({ a: z.string(), b: z.string() }),
     response: described<ComparisonData>("Both summaries, the aligned rows and the first that differs."),
     async handle({ query, ...scope }) {

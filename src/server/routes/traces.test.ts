@@ -63,7 +63,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
       expect((await app.get(`/api/v1/traces/${encodeURIComponent(id)}`)).body.trace.id).toBe(id);
       const download = await app.get(`/api/v1/traces/${encodeURIComponent(id)}/download`);
       expect(download.headers.get("content-disposition")).toMatch(/^attachment; filename="trace-[\w.-]+\.jsonl"$/);
-      expect(JSON.parse(download.body).id).toBe(id);
+      expect(JSON.parse(download.body).trace.id).toBe(id);
     }
     for (const id of [".", ".."]) expect((await app.get(`/api/v1/traces/-?id=${id}`)).body.trace.id).toBe(id);
     for (const id of ["%00", "%0A", "%E0%A4%A"]) expect((await app.get(`/api/v1/traces/${id}`)).status).toBe(404);

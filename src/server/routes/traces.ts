@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { EXPORT_FORMATS, EXPORTS } from "../../formats/exports.js";
 import { traceSchema } from "../../formats/schemas.js";
+import { inChunks, traceJson } from "../../formats/trace-json.js";
 import { found } from "../errors.js";
-import { defineRoute, Reply } from "../route.js";
+import { masked } from "../failures.js";
+import { errorFields } from "../log.js";
+import { defineRoute, pathTrace, Reply } from "../route.js";
 import { DONE, done, pageQuery, summarySchema } from "./schemas.js";
 
 const searchLine = z.string().default("").describe("The search line, such as `tool:refund status:error`.");
@@ -23,13 +26,15 @@ export const traceRoutes = [
     path: "/api/v1/traces/:id",
     summary: "Gives one trace with all its spans, and its summary.",
     access: "viewer",
+    reads: pathTrace,
     response: z.object({ trace: traceSchema, summary: summarySchema }),
     async handle({ pipeline, project, params }) {
       // OTLP allows hex in either case, and its ids are stored in lower case.
       const asStored = params.id.replace(/^[\dA-F]{32}$/i, (hex) => hex.toLowerCase());
       const stored = (await pipeline.getTrace(project, params.id)) ?? (await pipeline.getTrace(project, asStored));
       const { trace, summary } = found(stored, "trace");
-      return { trace, summary };
+      const pieces = [['{"trace":'], traceJson(trace), [`,"summary":${JSON.stringify(summary)}}`]];
+      return new Reply({ mediaType: "application/json", body: inChunks(pieces) });
     },
   }),
 
@@ -48,12 +53,13 @@ export const traceRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/v1/traces/:id/download",
-    summary: "Gives one trace as a file that `tellwatch import` and `tellwatch check` read.",
+    summary: "Gives one trace as an archive, which holds each message once and which `import` and `check` read.",
     access: "viewer",
-    response: traceSchema,
+    reads: pathTrace,
+    response: z.string(),
     async handle({ pipeline, project, params }) {
-      const { contentType, extension, encode } = EXPORTS.jsonl;
-      const body = encode(found(await pipeline.getTrace(project, params.id), "trace"));
+      const { contentType, extension, encode } = EXPORTS.archive;
+      const body = inChunks([encode(found(await pipeline.getTrace(project, params.id), "trace"))]);
       return new Reply({ mediaType: contentType, body }, { filename: `trace-${params.id}.${extension}` });
     },
   }),
@@ -61,19 +67,17 @@ export const traceRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/v1/export",
-    summary: "Streams every trace that matches a search, as JSON Lines, CSV or chat fine-tuning data.",
+    summary: "Streams every trace that matches a search, as JSON Lines, an archive, CSV or chat fine-tuning data.",
     access: "viewer",
+    lane: "long",
     query: z.object({ q: searchLine, format: z.enum(EXPORT_FORMATS).default("jsonl") }),
     response: z.string(),
-    async handle({ pipeline, project, query }) {
-      const { contentType, extension, head, encode } = EXPORTS[query.format];
-      // A mistake in the search has to be found before the status goes out.
-      await pipeline.listTraces(project, { q: query.q, limit: 1 });
-      async function* lines() {
-        yield head;
-        for await (const stored of pipeline.eachTrace(project, query.q)) yield encode(stored);
-      }
-      return new Reply({ mediaType: contentType, body: lines() }, { filename: `traces.${extension}` });
+    async handle({ pipeline, project, query: { q, format }, log }) {
+      const encoder = EXPORTS[format];
+      const onUnwritten = (id: string, error: unknown) =>
+        log.error({ project, traceId: masked(id), ...errorFields(error) }, "a trace was left out of an export");
+      const body = await pipeline.exportTraces(project, { q, encoder, onUnwritten });
+      return new Reply({ mediaType: encoder.contentType, body }, { filename: `traces.${encoder.extension}` });
     },
   }),
 

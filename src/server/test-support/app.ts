@@ -44,7 +44,14 @@ export async function openTestApp(
   }
   const lane: Lane = (call) => call(backend);
   const { routes } = await backend.prepare({ demo: false, needsAccounts: false });
-  const app = createApp({ routes, chooseLane: async () => lane, site, limits, log, webFolder });
+  const app = createApp({
+    routes,
+    lanes: { write: lane, read: lane, long: lane, background: lane },
+    site,
+    limits,
+    log,
+    webFolder,
+  });
   const services = await backend.services();
 
   const request = async (path: string, init?: RequestInit) => app.request(path, init);

@@ -1,4 +1,4 @@
-import type { Batch, Span, Trace } from "../../../core/model/index.js";
+import type { Span, Trace } from "../../../core/model/index.js";
 
 interface RunOptions {
   /** Its refund throws, and is never put right. */
@@ -68,7 +68,7 @@ export function agentRun(
   };
 }
 
-export function batchOf(...runs: Trace[]): Batch {
+export function batchOf(...runs: Trace[]) {
   return {
     version: 1,
     shared: [],

@@ -4,5 +4,4 @@ import type { LaneName } from "../route.js";
 /** Runs calls on one backend, whether that lives in a worker thread or in this one. */
 export type Lane = <T>(call: (backend: Backend) => Promise<T>) => Promise<T>;
 
-/** Chooses the backend for all the calls of one request. */
-export type ChooseLane = (name: LaneName) => Promise<Lane>;
+export type Lanes = Record<LaneName, Lane>;

@@ -1,5 +1,6 @@
+import { RecentLists } from "../../../core/history/index.js";
 import type { Trace } from "../../../core/model/index.js";
-import { type Json, type JsonObject, parseJson } from "../../../core/model/index.js";
+import { type Json, type JsonObject, parseJson, TextMap } from "../../../core/model/index.js";
 import { finishHash, HIGH_SEED, LOW_SEED, mixHigh, mixLow } from "../hash.js";
 import type { TermSet } from "./term-set.js";
 
@@ -7,6 +8,8 @@ import type { TermSet } from "./term-set.js";
 // hash of each unit, and of each pair of adjacent single characters. Both databases get these same terms.
 
 const MOST_TERMS = 250_000;
+const LONG_TEXT = 128;
+const LONG_LIST = 16;
 
 const [UNKNOWN, GAP, LETTER, SINGLE] = [0, 1, 2, 3];
 const UNSPACED =
@@ -76,38 +79,50 @@ const WRAPPING = new Set([
 /** JSON inside a string hides words behind its escapes: `\nrefund`, or `\u9000` as Python writes Chinese. */
 const decoded = (text: string) => (/^\s*[[{"]/.test(text) && text.includes("\\") ? parseJson(text) : undefined);
 
-function addParts(value: Json[] | JsonObject, parts: (Json | undefined)[]) {
-  if (Array.isArray(value)) {
-    for (const item of value) parts.push(item);
-    return;
-  }
-  for (const key in value) {
+function addMembers(object: JsonObject, parts: (Json | undefined)[]) {
+  for (const key in object) {
     if (!WRAPPING.has(key)) parts.push(key);
-    if (key !== "role" || !("content" in value)) parts.push(value[key]);
+    if (key !== "role" || !("content" in object)) parts.push(object[key]);
   }
 }
 
 /** Calls `visit` once with each distinct text in the trace. */
 function eachText(trace: Trace, visit: (text: string) => void) {
   const seen = new Set<Json>();
-  const pending: (Json | undefined)[] = [];
-  for (const part of [trace, ...trace.spans]) {
-    pending.push(part.name, part.input, part.output, part.error?.type, part.error?.message, part.error?.stack);
-  }
-  for (const span of trace.spans) pending.push(span.model, span.attributes);
-  pending.push(trace.id, trace.sessionId, trace.userId, trace.metadata);
+  const seenTexts = new TextMap<true>();
+  const lists = new RecentLists<Json[]>();
+  const isNew = (value: Json) => {
+    if (typeof value !== "string" || value.length < LONG_TEXT) return !seen.has(value) && seen.add(value);
+    if (seenTexts.get(value)) return false;
+    seenTexts.set(value, true);
+    return true;
+  };
+  /** A history is read only where it differs from an earlier one. */
+  const newItems = (items: Json[]) =>
+    items.length < LONG_LIST
+      ? items
+      : lists.add(items, (overlap) => items.toSpliced(overlap?.at ?? 0, overlap?.count ?? 0));
 
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (value === null || value === undefined || seen.has(value)) continue;
-    seen.add(value);
-    if (typeof value === "object") addParts(value, pending);
-    else if (typeof value !== "string") visit(String(value));
-    else if (!/^data:[\w/+.-]+;base64,/.test(value)) {
-      const inner = decoded(value);
-      if (inner === undefined) visit(value);
-      else pending.push(inner);
+  const readText = (text: string, pending: unknown[]) => {
+    if (/^data:[\w/+.-]+;base64,/.test(text)) return;
+    const inner = decoded(text);
+    if (inner === undefined) visit(text);
+    else pending.push(inner);
+  };
+  const read = (...pending: (Json | undefined)[]) => {
+    while (pending.length > 0) {
+      const value = pending.pop();
+      if (Array.isArray(value)) for (const item of newItems(value)) pending.push(item);
+      else if (value == null || !isNew(value)) continue;
+      else if (typeof value === "object") addMembers(value, pending);
+      else readText(String(value), pending);
     }
+  };
+  // In the order of their worth to a search, since an index entry holds only so many terms.
+  read(trace.id, trace.sessionId, trace.userId, trace.metadata);
+  for (const span of trace.spans) read(span.model, span.attributes);
+  for (const { name, input, output, error } of [trace, ...trace.spans]) {
+    read(name, input, output, error?.type, error?.message, error?.stack);
   }
 }
 

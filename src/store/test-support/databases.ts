@@ -9,12 +9,18 @@ import type { Dialect } from "../database/dialect.js";
 import { connect } from "../database/open.js";
 import { untyped } from "../database/rows.js";
 import { ALL_TABLES } from "../database/tables.js";
+import type { StoredTrace } from "../types.js";
 
 /** A pipeline and its store as one object, since a test of either needs the other. */
-export type Store = Pipeline & Pipeline["store"];
+export type Store = Pipeline &
+  Pipeline["store"] & { eachTrace(project: string, q?: string): AsyncGenerator<StoredTrace> };
 export async function openStore(location: string, options?: StoreOptions): Promise<Store> {
   const pipeline = await openPipeline(location, options);
-  return { ...pipeline.store, ...pipeline };
+  async function* eachTrace(project: string, q?: string) {
+    for (const { id } of (await pipeline.listTraces(project, { q, limit: 1000 })).traces)
+      yield (await pipeline.getTrace(project, id))!;
+  }
+  return { ...pipeline.store, ...pipeline, eachTrace };
 }
 
 export async function queryPostgres(url: string, statement: string) {

@@ -5,8 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 import type { Trace } from "../../../../core/model/index.js";
-import { assembleTrace } from "../../../../src/formats/assemble.js";
 import { decodeBatch } from "../../../../src/formats/batch.js";
+import { unpackTrace } from "../../../../src/pipeline/unpack-trace.js";
 
 export interface Received {
   path: string;
@@ -53,7 +53,7 @@ export async function startCollector(judge: (request: Received, index: number) =
     const byTrace = new Map<string, typeof fragments>();
     for (const fragment of fragments)
       byTrace.set(fragment.traceId, [...(byTrace.get(fragment.traceId) ?? []), fragment]);
-    return [...byTrace.values()].map(assembleTrace);
+    return [...byTrace.values()].map((parts) => unpackTrace(parts as any));
   };
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { endpoint, requests, accepted, traces, close };

@@ -17,6 +17,7 @@ import { OUTCOMES, outcomeControl, PERIODS, periodControl } from "./search-contr
 
 const EXPORTS = [
   ["jsonl", "Traces, as JSON Lines"],
+  ["archive", "Traces, as an archive with each message once"],
   ["csv", "Summaries, as CSV"],
   ["chat", "Chat fine-tuning data"],
 ] as const;

@@ -9,5 +9,5 @@ it.each([200, 20_000])("never takes one text of %i characters for another that d
     map.set(text, index);
     expect(map.get(text)).toBe(index);
   }
-  expect(texts.map((text) => map.get(text))).toEqual(length === 200 ? [0, 1, 2] : [undefined, undefined, 2]);
+  expect(texts.map((text) => map.get(text))).toEqual([0, 1, 2]);
 });
