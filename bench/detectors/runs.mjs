@@ -2,9 +2,8 @@ import { createHash } from "node:crypto";
 import { analyse } from "../../dist/src/analysis/analyse.js";
 import { fragmentOf } from "../../dist/src/formats/fragment.js";
 import { decodeTranscript } from "../../dist/src/formats/transcript.js";
-import { OpenTraces } from "../../dist/src/pipeline/open-traces.js";
 import { createFragmentRedactor, redactionPolicySchema } from "../../dist/src/pipeline/redact.js";
-import { unpackTrace } from "../../dist/src/pipeline/unpack-trace.js";
+import { redactedTrace } from "../../dist/src/pipeline/unpack-trace.js";
 import { seededRandom } from "../support/random.mjs";
 import { realRuns } from "../support/shared-data.mjs";
 
@@ -22,8 +21,7 @@ export async function labelledRuns() {
 /** As `tellwatch check` would see it, redacted, but with no id, model or label to go by. */
 export function analysisOf(messages, redaction = "strict") {
   const trace = decodeTranscript(structuredClone({ id: "run", messages }));
-  const { fragment } = new OpenTraces().visit().pack(fragmentOf(trace));
-  return analyse(unpackTrace([redactors[redaction](fragment)]));
+  return analyse(redactedTrace([fragmentOf(trace)], redactors[redaction]));
 }
 
 /** Picks from lists, the same way for the same seed. */

@@ -1,8 +1,10 @@
 import { type SharedValues, type Step, Unpacker } from "../../core/history/index.js";
 import { cached, cutMarker, type Trace } from "../../core/model/index.js";
 import { assembleTrace } from "../formats/assemble.js";
-import type { PackedFragment } from "../formats/fragment.js";
+import type { Fragment, PackedFragment } from "../formats/fragment.js";
 import { unpackStep } from "../formats/unpack.js";
+import { OpenTraces } from "./open-traces.js";
+import type { FragmentRedactor } from "./redact.js";
 
 /** Only a sender that refers to values which it never sent can be at fault here, and the rest of its trace stands. */
 function unpackLeniently(step: Step, unpacker: Unpacker): void {
@@ -37,4 +39,10 @@ export function unpackTrace(fragments: PackedFragment[]): Trace {
     unpacker.unpack(shared, [header, ...spans]);
   }
   return assembleTrace(fragments);
+}
+
+/** The trace that these fragments make, as it would be stored. */
+export function redactedTrace(fragments: Fragment[], redact: FragmentRedactor): Trace {
+  const { pack } = new OpenTraces().visit();
+  return unpackTrace(fragments.map((fragment) => redact(pack(fragment).fragment)));
 }

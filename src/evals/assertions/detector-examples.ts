@@ -6,9 +6,9 @@ import type { Detector } from "../../analysis/detectors/detector.js";
 import { checkPlugins } from "../../analysis/plugins.js";
 import { analysisSettingsSchema, detectorFaults } from "../../analysis/settings.js";
 import type { Finding } from "../../analysis/summary.js";
-import { assembleTrace } from "../../formats/assemble.js";
 import { decodeDocument } from "../../formats/document.js";
 import { createFragmentRedactor, redactionPolicySchema } from "../../pipeline/redact.js";
+import { redactedTrace } from "../../pipeline/unpack-trace.js";
 
 export interface DetectorExample {
   name?: string;
@@ -40,7 +40,7 @@ function findingsIn(detector: Detector, { run, options, tools, redaction = {} }:
   ];
   if (fault) throw new TypeError(fault);
   if (new Set(fragments.map(({ traceId }) => traceId)).size !== 1) throw new TypeError("it must hold exactly one run");
-  const trace = assembleTrace(fragments.map(createFragmentRedactor(redactionPolicySchema.parse(redaction))));
+  const trace = redactedTrace(fragments, createFragmentRedactor(redactionPolicySchema.parse(redaction)));
   const { context } = prepare(trace, { settings, quiet: true });
   return findingsOf(detector, context, settings.detectors[detector.name]).map(({ finding }) => finding);
 }
