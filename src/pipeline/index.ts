@@ -2,6 +2,7 @@ import type { Detector } from "../analysis/detectors/detector.js";
 import { type Bound, bindAll } from "../store/bind.js";
 import { openStore, type Store, type StoreOptions } from "../store/index.js";
 import { analyseAll, analysePending } from "./analyse.js";
+import { adoptSettings, changeSchema, updateSettings } from "./change-settings.js";
 import type { Context } from "./context.js";
 import { exportTraces } from "./export.js";
 import { markFalseAlarm } from "./false-alarms.js";
@@ -12,9 +13,10 @@ import { loadPlugins } from "./plugins.js";
 import { getTrace, traceRevision } from "./read.js";
 import { addScores } from "./scores.js";
 import { completeSearch, deleteUser, listTraces } from "./search.js";
-import { adoptSettings, changeSchema, detectorCatalog, getSettings, redactor, updateSettings } from "./settings.js";
+import { detectorCatalog, getSettings, redactor } from "./settings.js";
 
-export type { FileSettings, Settings } from "./settings.js";
+export type { FileSettings } from "./change-settings.js";
+export type { Settings } from "./settings.js";
 
 export interface PipelineOptions extends StoreOptions {
   /** 100,000 unless given. */
