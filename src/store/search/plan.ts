@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import type { TermFilter } from "../database/dialect.js";
 import type { Clause, ClauseOf } from "./parse.js";
-import { spanCondition, spanTerms } from "./span-filter.js";
+import { isDecidedByTerms, spanCondition, spanTerms } from "./span-filter.js";
 import { comparisonTerms, facetTerm } from "./terms.js";
 import type { Phrase } from "./words.js";
 
@@ -49,6 +49,7 @@ function addScore(plan: Plan, { name, comparison, value, negated }: ClauseOf<"sc
 function addSpan(plan: Plan, { clauses, negated }: ClauseOf<"span">) {
   plan.conditions.push(negated ? sql`not ${spanCondition(clauses)}` : spanCondition(clauses));
   if (!negated) plan.terms.all.push(...spanTerms(clauses));
+  else if (isDecidedByTerms(clauses)) plan.terms.none.push(...spanTerms(clauses).flat());
 }
 
 function addTime(plan: Plan, { comparison, value, negated }: ClauseOf<"time">) {

@@ -79,6 +79,8 @@ describe.each(DATABASES)("a span filter on $name", ({ location }) => {
         run.some((span) => all.every(([, holds]) => holds(span))) ? `t${at}` : [],
       );
       expect((await found(store, `span:(${all.map(([text]) => text).join(" ")})`)).sort()).toEqual(ids.sort());
+      const others = await found(store, `-span:(${all.map(([text]) => text).join(" ")})`);
+      expect([...others, ...ids].sort()).toEqual(runs.map((_, at) => `t${at}`).sort());
     });
     await fc.assert(property, { seed: 1, numRuns: 150 });
   });

@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import { groupBy } from "../database/rows.js";
 import type { SpanRow } from "../database/schema.js";
 import { SPAN_FACETS } from "./fields.js";
-import type { ClauseOf, SpanClause } from "./parse.js";
+import type { ClauseOf, Operator, SpanClause } from "./parse.js";
 import type { TermSet } from "./term-set.js";
 import { addNumber, comparisonTerms, facetTerm } from "./terms.js";
 
@@ -18,6 +18,7 @@ export const nameKey = (name: string) => facetTerm("name", name);
 export const modelKey = (model: string) => facetTerm("model", model);
 const kindKey = (kind: string) => facetTerm("kind", kind);
 const endTerm = (scope: number, end: string) => facetTerm(`${scope} end`, end);
+const unknownTerm = (scope: number, column: string) => facetTerm(`${scope} unknown`, column);
 
 const FIGURES: Record<string, (span: SpanRow) => number | null> = {
   latency_ms: (span) => span.latency_ms,
@@ -33,10 +34,13 @@ function addScope(terms: TermSet, scope: number, spans: SpanRow[]) {
   if (spans.some((span) => span.failed)) terms.add(endTerm(scope, "failed"));
   for (const column in FIGURES) {
     let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    let isAlwaysKnown = true;
     for (const span of spans) {
       const value = FIGURES[column]?.(span) ?? null;
-      if (value !== null) [least, most] = [Math.min(least, value), Math.max(most, value)];
+      if (value === null) isAlwaysKnown = false;
+      else [least, most] = [Math.min(least, value), Math.max(most, value)];
     }
+    if (!isAlwaysKnown) terms.add(unknownTerm(scope, column));
     if (least > most) continue;
     addNumber(terms, `${scope} ${column} <`, least);
     addNumber(terms, `${scope} ${column} >`, most);
@@ -68,6 +72,19 @@ const SCOPES_OF = new Map<string, (value: string) => number[]>([
   ["kind", (kind) => [kindKey(kind)]],
 ]);
 
+const OPPOSITES = { "<": [">="], "<=": [">"], "=": ["<", ">"], ">=": ["<"], ">": ["<="] } as const;
+
+function measureTerms({ column, comparison, value, negated }: ClauseOf<"measure">, scopes: number[]): number[][] {
+  const reaching = (side: Operator) =>
+    scopes.flatMap((scope) => comparisonTerms(`${scope} ${column} ${side[0]}`, side, value));
+  if (!negated) return comparison === "=" ? [reaching("<="), reaching(">=")] : [reaching(comparison)];
+  return [[...OPPOSITES[comparison].flatMap(reaching), ...scopes.map((scope) => unknownTerm(scope, column))]];
+}
+
+/** Whether a trace that has one of the terms of `spanTerms` surely has such a span. */
+export const isDecidedByTerms = ([first, ...more]: SpanClause[]) =>
+  more.length === 0 && first?.type === "facet" && !first.negated && !["tool", "failed"].includes(first.field);
+
 /** A trace with such a span has a term of each of these lists. */
 export function spanTerms(clauses: SpanClause[]): number[][] {
   const wanted = (field: string) =>
@@ -78,13 +95,7 @@ export function spanTerms(clauses: SpanClause[]): number[][] {
   const named = [...SCOPES_OF].flatMap(([field, scopesOf]) => wanted(field).map((values) => values.flatMap(scopesOf)));
   const scopes = named.find((list) => list.length <= MOST_SCOPES) ?? [ALL_SPANS];
   const ends = [...wanted("status"), ...wanted("is"), ...wanted("failed").map(() => ["failed"])];
-  const comparisons = clauses.flatMap((clause) => {
-    if (clause.type !== "measure" || clause.negated) return [];
-    const { column, comparison, value } = clause;
-    return (comparison === "=" ? (["<=", ">="] as const) : [comparison]).map((side) =>
-      scopes.flatMap((scope) => comparisonTerms(`${scope} ${column} ${side[0]}`, side, value)),
-    );
-  });
+  const comparisons = clauses.flatMap((clause) => (clause.type === "measure" ? measureTerms(clause, scopes) : []));
   const ended = ends.map((list) => scopes.flatMap((scope) => list.map((end) => endTerm(scope, end))));
   return [...named, ...ended, ...comparisons];
 }
@@ -106,6 +117,7 @@ function testOf(clause: SpanClause): RawBuilder<unknown> {
 /** A test of `s`, a row of `summaries`: that one of its spans meets every clause. */
 export function spanCondition(clauses: SpanClause[]): RawBuilder<unknown> {
   const tests = clauses.map((clause) => (clause.negated ? sql`(${testOf(clause)}) is not true` : testOf(clause)));
-  return sql`exists (select 1 from span_rows p
-    where p.project = s.project and p.trace_id = s.trace_id and ${sql.join(tests, sql` and `)})`;
+  // As a plain `exists`, PostgreSQL would make it a join and might begin by reading every span.
+  return sql`(exists (select 1 from span_rows p
+    where p.project = s.project and p.trace_id = s.trace_id and ${sql.join(tests, sql` and `)}) is true)`;
 }

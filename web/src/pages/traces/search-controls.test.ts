@@ -19,3 +19,9 @@ test.each(['"sent  after:noon status:error today"', 'agent:"a \\" after:noon"', 
     expect(periodControl.lineWith(line, "after:1h")).toBe(`${line} after:1h`);
   },
 );
+
+test("the conditions on one span are left alone", () => {
+  const span = '-span:(name:"a) b" status:error latency>2s)';
+  expect(outcomeControl.valueIn(span)).toBe("");
+  expect(outcomeControl.lineWith(`${span} status:ok`, "is:flagged")).toBe(`${span} is:flagged`);
+});
