@@ -101,6 +101,11 @@ export function postgresIndex(db: Sql): WordIndex {
     async clear(trx) {
       await docsOf(trx).deleteFrom("search_docs").execute();
     },
-    newest: (query) => newest(db, query),
+    newest: (query) =>
+      db.transaction().execute(async (trx) => {
+        // The planner takes a long list of terms for a common one, and would compare it with every trace's.
+        await sql`select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`.execute(trx);
+        return newest(trx, query);
+      }),
   };
 }
