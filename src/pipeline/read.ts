@@ -5,6 +5,7 @@ import type { StoredSummary, StoredTrace } from "../store/types.js";
 import type { Context } from "./context.js";
 import { EarlierRuns } from "./earlier-runs.js";
 import { loadStart, loadTrace } from "./load.js";
+import { withStandIns } from "./plugin-findings.js";
 import { loadProject } from "./settings.js";
 import { summarise } from "./summarise.js";
 
@@ -13,7 +14,7 @@ const revisionOf = (row: TraceRow) => `${row.created_at}-${row.revision}-${row.a
 async function freshSummary(context: Context, row: TraceRow, trace: Trace): Promise<StoredSummary> {
   const { store } = context;
   return summarise(trace, {
-    project: await loadProject(context, row.project),
+    project: await withStandIns(store, row.project, await loadProject(context, row.project), [row.trace_id]),
     history: await new EarlierRuns(store, row.project).before(trace, false),
     quiet: isQuiet(row, store.now(), store.quietMs),
     falseAlarms: (await store.falseAlarmsOf(row.project, [row.trace_id]))(row.trace_id),

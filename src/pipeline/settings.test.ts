@@ -94,6 +94,7 @@ describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
     const before = await state();
     expect(before).toMatchObject([{ traces: [{ id: "t" }] }, [{ detector: "mine", title: "A call", count: 1 }]]);
     await lacking.reanalyse("default");
+    expect((await lacking.getTrace("default", "t"))?.summary.findings).toMatchObject([{ detector: "mine" }]);
     expect(await lacking.analyseAll()).toBe(1);
     expect(await state()).toEqual(before);
 
