@@ -122,6 +122,20 @@ test("import stores a plugin's findings, which commands without it can search an
   );
 });
 
+test("run reports a plugin's findings and failures, and stores them", async () => {
+  const agent = `import { run, wrapTool } from "tellwatch";
+    const refund = wrapTool(async () => "ok", { name: "refund" });
+    await run("refunds", async () => { await refund({ id: 1 }); await refund({ id: 2 }); return "Sent."; });`;
+  const app = project({ ...FILES, "tellwatch.yaml": WITH_BROKEN, "agent.mjs": agent }, ["tellwatch"]);
+  for (const destination of ["-o out.jsonl", "--db runs.db"]) {
+    const { code, stderr } = await app.run(`run ${destination} -- node agent.mjs`);
+    expect(code).toBe(0);
+    expect(stderr).toContain("error repeated-refund: The agent made 2 refunds in one run.");
+    expect(stderr).toContain(FAILURE);
+  }
+  expect((await app.run("traces --db runs.db finding:repeated-refund")).stdout).toContain("repeated-refund, broken");
+});
+
 async function serveRun(config: string) {
   const server = await startServer([], { cwd: project({ ...FILES, "tellwatch.yaml": config }).cwd });
   const api = `${server.url}/api/v1`;
