@@ -62,7 +62,7 @@ describe("shared histories", () => {
     );
   });
 
-  it("are held in memory as they were given", () => {
+  it("are held in memory, and packed from there, as they were given", () => {
     fc.assert(
       fc.property(anyEdits, (edits) => {
         const histories = new Histories();
@@ -71,6 +71,8 @@ describe("shared histories", () => {
           histories.hold(owner, "messages", list as any);
           return { owner, list };
         });
+        const [table, unpacker] = [new SharedTable(), new Unpacker()];
+        for (const each of held) each.owner = receive(unpacker, send(table, { ...call([]), input: each.owner })).input;
         for (const { owner, list } of held.toReversed())
           expect(JSON.stringify(owner)).toBe(JSON.stringify({ messages: list }));
       }),

@@ -18,7 +18,8 @@ import {
   SHORTEST_SHARED_TEXT,
   type Step,
 } from "./encoding.js";
-import { RecentLists } from "./overlap.js";
+import { type Overlap, RecentLists } from "./overlap.js";
+import { SharedList } from "./shared-list.js";
 
 /** A value in its packed form, with the shared values that it refers to. */
 export interface Packed<Value> {
@@ -63,6 +64,7 @@ export class Packer {
   /** The last list under each key, which the next one usually repeats item for item. */
   readonly #last = new Map<string, { items: Json[]; shared: SharedValue[] }>();
   readonly #lists = new RecentLists<{ list: SharedValue; length: number }>();
+  #held = new WeakMap<SharedList, SharedValue>();
 
   /** Parts with nothing to share are not copied. */
   pack<Record extends Step>(step: Record): Packed<Record> {
@@ -76,6 +78,7 @@ export class Packer {
   /** No later list will need an earlier one, and so its items. */
   forgetLists(): void {
     this.#lists.clear();
+    this.#held = new WeakMap();
   }
 
   #value(value: Json, whole: Packed<unknown>, listLevels: number): Json {
@@ -93,9 +96,9 @@ export class Packer {
     let copy: JsonObject | undefined;
     for (const key in object) {
       if (!Object.hasOwn(object, key)) continue;
-      const member = object[key] as Json;
-      const list = listLevels > 0 && Array.isArray(member) && isResent(key, member) && this.#list(key, member);
-      const packed = list ? this.#refer(list, whole) : this.#value(member, whole, listLevels - 1);
+      const list = listLevels > 0 ? this.#listAt(object, key) : undefined;
+      const member = list ? undefined : (object[key] as Json);
+      const packed = list ? this.#refer(list, whole) : this.#value(member as Json, whole, listLevels - 1);
       const name = isAllDollars(key) ? REFERENCE_KEY + key : key;
       whole.weight += key.length;
       if (!copy && packed === member && name === key) continue;
@@ -139,6 +142,35 @@ export class Packer {
     return shared;
   }
 
+  #listAt(owner: JsonObject, key: string): SharedValue | undefined {
+    const held = key === "messages" ? SharedList.at(owner, key) : undefined;
+    let list = held && (this.#held.get(held) ?? this.#extension(held));
+    if (!list) {
+      const items = owner[key];
+      list = Array.isArray(items) && isResent(key, items) ? this.#list(key, items) : undefined;
+    }
+    if (held && list) this.#held.set(held, list);
+    return list;
+  }
+
+  /** A list that is held as a slice of one that has been packed need not be built. */
+  #extension({ before, slice, after, length }: SharedList): SharedValue | undefined {
+    const base = slice && this.#held.get(slice.list);
+    const own = before.concat(after);
+    if (!base || length > LONGEST_SHARED_LIST || !own.every(isJsonObject)) return undefined;
+    return this.#shareList(
+      own.map((item) => this.#item(item)),
+      { tag: base, at: before.length, ...slice },
+    );
+  }
+
+  #shareList(own: SharedValue[], slice: Overlap<SharedValue> | undefined): SharedValue {
+    const pieces: ListPiece[] = own.map(({ index }) => index);
+    if (slice) pieces.splice(slice.at, 0, [slice.tag.index, slice.from, slice.count]);
+    const needs = slice ? [...own, slice.tag] : own;
+    return this.#share({ value: referenceTo(pieces), needs, weight: pieces.length * WEIGHT_PER_VALUE });
+  }
+
   #list(key: string, items: Json[]): SharedValue | undefined {
     if (items.length > LONGEST_SHARED_LIST) return undefined;
     const last = this.#last.get(key) ?? { items: [], shared: [] };
@@ -154,15 +186,8 @@ export class Packer {
     const { length } = shared;
     return this.#lists.add(shared, (overlap) => {
       if (overlap?.count === length && overlap.tag.length === length) return overlap.tag;
-      const { at = 0, count = 0 } = overlap ?? {};
-      const needs = shared.slice(0, at).concat(shared.slice(at + count));
-      const pieces: ListPiece[] = needs.map(({ index }) => index);
-      if (overlap) {
-        pieces.splice(at, 0, [overlap.tag.list.index, overlap.from, count]);
-        needs.push(overlap.tag.list);
-      }
-      const weight = pieces.length * WEIGHT_PER_VALUE;
-      return { list: this.#share({ value: referenceTo(pieces), needs, weight }), length };
+      const own = shared.toSpliced(overlap?.at ?? 0, overlap?.count ?? 0);
+      return { list: this.#shareList(own, overlap && { ...overlap, tag: overlap.tag.list }), length };
     }).list;
   }
 }

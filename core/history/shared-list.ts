@@ -16,8 +16,8 @@ export class SharedList {
   #plain: Json[] | undefined;
 
   constructor(
-    private readonly cache: ListCache,
-    readonly before: Json[],
+    private readonly cache: ListCache = new Map(),
+    readonly before: Json[] = [],
     readonly slice?: { list: SharedList; from: number; count: number },
     readonly after: Json[] = [],
   ) {
@@ -36,7 +36,18 @@ export class SharedList {
     }
     const member = { enumerable: true, configurable: true };
     const set = (value: Json) => Object.defineProperty(owner, key, { ...member, writable: true, value });
-    Object.defineProperty(owner, key, { ...member, get: () => this.#items(), set });
+    const get = Object.assign(() => this.#items(), { list: this });
+    Object.defineProperty(owner, key, { ...member, get, set });
+  }
+
+  /** The long list that is attached there, for a reader that needs only what it adds. */
+  static at(owner: JsonObject, key: string): SharedList | undefined {
+    return (Object.getOwnPropertyDescriptor(owner, key)?.get as { list?: SharedList } | undefined)?.list;
+  }
+
+  /** This list with more items after it. */
+  concat(items: Json[]): SharedList {
+    return new SharedList(this.cache, [], { list: this, from: 0, count: this.length }, items);
   }
 
   #items(): Json[] {

@@ -8,7 +8,7 @@ import {
   readRequest,
   readUsage,
 } from "../../core/dialects/index.js";
-import { Histories } from "../../core/history/index.js";
+import { SharedList } from "../../core/history/index.js";
 import type { Message, RecordedRequest, Span, ToolCall, Trace } from "../../core/model/index.js";
 import {
   ATTRIBUTE,
@@ -72,7 +72,7 @@ function modelStep(id: string, { message, index }: PlacedMessage, request: Recor
     error: null,
     model,
     usage: usage ?? null,
-    attributes: { [ATTRIBUTE.messageIndex]: index, n_messages: request.messages.length },
+    attributes: { [ATTRIBUTE.messageIndex]: index },
   });
 }
 
@@ -99,7 +99,7 @@ function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedReque
   const history = [...settings.messages, ...placed.map(({ message }) => message)];
   const results = pairResults(history);
   const lastReply = placed.findLastIndex(({ message }) => message.role === "assistant");
-  const histories = new Histories();
+  let sent = new SharedList();
   const repliesAt = new Map<number, number>();
   return placed.flatMap((entry, position) => {
     const { message, index } = entry;
@@ -109,11 +109,13 @@ function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedReque
     const earlier = repliesAt.get(index) ?? 0;
     repliesAt.set(index, earlier + 1);
     const request = { ...settings };
-    histories.hold(request, "messages", history.slice(0, before));
+    sent = sent.concat(history.slice(sent.length, before));
+    sent.attach(request, "messages");
     const reply =
       earlier === 0
         ? modelStep(`m${index}`, entry, request, valueAt(entries, index) ?? null)
         : modelStep(`m${index}.${earlier}`, entry, request, null);
+    reply.attributes.n_messages = before;
     if (position === lastReply && before + 1 < history.length) {
       reply.attributes[ATTRIBUTE.followingMessages] = history.slice(before + 1);
     }

@@ -49,8 +49,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   // The port comes first, so that a second `serve` fails before it has touched the database.
   const url = await listen(server, options.port, site.host);
   const publicUrl = site.publicUrl ?? url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//localhost:");
-  const startThread = () => new Thread({ database, plugins, publicUrl, allowPrivateUrls, limits }, log);
-  const threads = Object.fromEntries(LANES.map((name) => [name, startThread()])) as Record<LaneName, Thread>;
+  const startThread = (lane: LaneName) =>
+    new Thread(lane, { database, plugins, publicUrl, allowPrivateUrls, limits }, log);
+  const threads = Object.fromEntries(LANES.map((name) => [name, startThread(name)])) as Record<LaneName, Thread>;
   const lanes = Object.fromEntries(LANES.map((name) => [name, threads[name].call])) as Lanes;
   const close = async () => {
     await drain(server);

@@ -1,5 +1,5 @@
-import { Ajv, type ValidateFunction } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { createRequire } from "node:module";
+import type { Ajv, ValidateFunction } from "ajv";
 import type { Json, JsonObject } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 
@@ -30,7 +30,10 @@ function compile(text: string): ValidateFunction | undefined {
       ? value.toLowerCase()
       : value;
   });
-  const Validator = text.includes('"prefixItems"') ? Ajv2020 : Ajv;
+  // Loaded on first use, because most of the server's threads never check a schema.
+  const Validator: typeof Ajv = createRequire(import.meta.url)(
+    text.includes('"prefixItems"') ? "ajv/dist/2020.js" : "ajv",
+  );
   try {
     return new Validator({
       strict: false,

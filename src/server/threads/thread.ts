@@ -3,11 +3,14 @@ import { type Endpoint, wrap } from "comlink";
 import type { Backend, BackendOptions } from "../backend.js";
 import { HttpError } from "../errors.js";
 import { errorFields, type Log, type LogWriter } from "../log.js";
+import type { LaneName } from "../route.js";
 import type { Lane } from "./lane.js";
 
 const threadEnded = () => new HttpError(503, "A worker thread ended. Try again shortly.", { retryAfterSeconds: 1 });
 
 const RESTART_MS = 1000;
+/** Room for a request's or a trace's values to die young. A thread keeps what it has once needed. */
+const YOUNG_HEAP_MB: Record<LaneName, number> = { write: 12, background: 12, long: 6, read: 3 };
 
 /** One lane's worker thread, which is started again if it dies. Calls that were under way then fail. */
 export class Thread {
@@ -18,6 +21,7 @@ export class Thread {
   private runsJobs = false;
 
   constructor(
+    private readonly lane: LaneName,
     private readonly options: BackendOptions,
     private readonly log: Log,
   ) {
@@ -52,9 +56,8 @@ export class Thread {
     this.worker = new Worker(new URL("./worker.js", import.meta.url), {
       workerData: { options: this.options, port: port2 },
       transferList: [port2],
-      // Room for a decoded request to die young. With 2 GB or more for the rest, V8 would let a heap grow to four times
-      // what is in use before it collects; under that, to twice.
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 2000 },
+      // With 2 GB or more, V8 lets a heap grow to four times what is in use before it collects; under that, to twice.
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[this.lane], maxOldGenerationSizeMb: 2000 },
     });
     this.worker.on("message", ([level, fields, message]: Parameters<LogWriter>) => this.log[level](fields, message));
     this.worker.on("error", (error) => this.log.error(errorFields(error), "a worker thread failed"));
