@@ -44,14 +44,14 @@ const importTime = await cpuOf(async () => ({ start } = await import(`./tracers/
 const PROBES = {
   load: () => ({ milliseconds: importTime / 1000 }),
 
-  async cost(workload, warmUp, measured) {
+  async cost(workload, warmUp, measured, perFlush = RUNS_PER_FLUSH) {
     const tracer = start(endpoint);
     const makeRuns = prepare(workload, tracer, Number(warmUp) + Number(measured));
     async function paced(count) {
       let caller = 0;
       const total = await cpuOf(async () => {
-        for (let done = 0; done < count; done += RUNS_PER_FLUSH) {
-          caller += await cpuOf(() => makeRuns(RUNS_PER_FLUSH), threadMicroseconds);
+        for (let done = 0; done < count; done += Number(perFlush)) {
+          caller += await cpuOf(() => makeRuns(Number(perFlush)), threadMicroseconds);
           await tracer.flush();
         }
       });

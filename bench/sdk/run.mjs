@@ -1,8 +1,11 @@
-// What tracing costs an app, beside other tracers: `node bench/sdk/run.mjs [--quick] [cost|load|outside|burst|outage…]`.
+// What tracing costs an app, beside other tracers: `node bench/sdk/run.mjs [--quick] [cost|short|load|outside|burst|outage…]`.
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
+import { startTellwatch } from "../store/servers.mjs";
 import { median } from "../support/figures.mjs";
 import { startTable } from "../support/table.mjs";
 import { startSink } from "./sink.mjs";
@@ -28,12 +31,26 @@ if (!existsSync(`${folder}node_modules`)) {
 }
 
 /** The probe gets an empty environment, so that no variable can point a tracer anywhere but at the sink. */
-async function probe(name, tracer, args = [], { isSinkDown = false } = {}) {
-  const sink = await startSink();
+async function probe(name, tracer, args = [], { isSinkDown = false, start = startSink } = {}) {
+  const sink = await start();
   if (isSinkDown) sink.close();
   const command = ["--expose-gc", `${folder}probe.mjs`, name, tracer, sink.endpoint, ...args];
   const { stdout } = await promisify(execFile)(process.execPath, command, { env: {} });
-  return { ...JSON.parse(stdout), ...sink.close() };
+  return { ...JSON.parse(stdout), ...(await sink.close()) };
+}
+
+/** A real server in place of the sink. Each of OpenTelemetry's runs has one span more than the SDK's: its root. */
+async function startServer() {
+  const scratch = mkdtempSync(join(tmpdir(), "tellwatch-bench-"));
+  const server = await startTellwatch(join(scratch, "bench.db"));
+  async function close() {
+    await server.untilAnalysed();
+    const { traces } = await server.get("traces?limit=1000");
+    await server.stop();
+    rmSync(scratch, { recursive: true });
+    return { arrived: traces.filter(({ spanCount }) => spanCount >= SPANS_PER_RUN - 1).length };
+  }
+  return { endpoint: server.url, close };
 }
 
 const counted = (number) => number.toLocaleString("en");
@@ -74,6 +91,21 @@ const SECTIONS = {
         ratioRow(`SDK, total CPU, ${label}`, peer, most, cost("total", peer), "µs a span");
       }
     }
+  },
+
+  /** As in a short-lived process, which ends before V8 has finished optimising. */
+  async short() {
+    const samples = { none: [], tellwatch: [], opentelemetry: [] };
+    for (let round = 0; round < SIZE.rounds; round++) {
+      for (const tracer of Object.keys(samples)) {
+        const isTraced = tracer !== "none";
+        const { total, arrived } = await probe("cost", tracer, ["tool", 100, 600, 100], isTraced ? { start: startServer } : {});
+        if (isTraced && arrived !== 700) throw new Error(`${NAMES[tracer]} delivered ${arrived} of 700 runs.`);
+        samples[tracer].push(total);
+      }
+    }
+    const costs = [samples.tellwatch, samples.opentelemetry].map((totals) => median(totals) - median(samples.none));
+    ratioRow("SDK, total CPU, tool calls: 600 runs after 100, to a real server, a flush each 100", "opentelemetry", 1.25, costs, "µs a span");
   },
 
   async load() {
