@@ -99,13 +99,24 @@ const SECTIONS = {
     for (let round = 0; round < SIZE.rounds; round++) {
       for (const tracer of Object.keys(samples)) {
         const isTraced = tracer !== "none";
-        const { total, arrived } = await probe("cost", tracer, ["tool", 100, 600, 100], isTraced ? { start: startServer } : {});
+        const { total, arrived } = await probe(
+          "cost",
+          tracer,
+          ["tool", 100, 600, 100],
+          isTraced ? { start: startServer } : {},
+        );
         if (isTraced && arrived !== 700) throw new Error(`${NAMES[tracer]} delivered ${arrived} of 700 runs.`);
         samples[tracer].push(total);
       }
     }
     const costs = [samples.tellwatch, samples.opentelemetry].map((totals) => median(totals) - median(samples.none));
-    ratioRow("SDK, total CPU, tool calls: 600 runs after 100, to a real server, a flush each 100", "opentelemetry", 1.25, costs, "µs a span");
+    ratioRow(
+      "SDK, total CPU, tool calls: 600 runs after 100, to a real server, a flush each 100",
+      "opentelemetry",
+      1.25,
+      costs,
+      "µs a span",
+    );
   },
 
   async load() {

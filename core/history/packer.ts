@@ -57,7 +57,7 @@ function sameJson(a: Json | undefined, b: Json | undefined): boolean {
 export class Packer {
   /** Of all its shared values. */
   weight = 0;
-  #count = 0;
+  count = 0;
   readonly #texts = new TextMap<SharedValue>();
   readonly #itemsByIdentity = new WeakMap<object, SharedValue>();
   readonly #itemsByText = new TextMap<SharedValue>();
@@ -115,7 +115,7 @@ export class Packer {
 
   #share({ value, needs, weight }: Packed<Json>): SharedValue {
     this.weight += weight;
-    return { index: this.#count++, value, needs, weight };
+    return { index: this.count++, value, needs, weight };
   }
 
   #text(text: string): SharedValue {

@@ -9,7 +9,7 @@ export interface TableLink {
 }
 
 /** What `needs` leads to that is in none of `had`. */
-export function lacking(needs: SharedValue[], ...had: ReadonlySet<SharedValue>[]): Set<SharedValue> {
+export function lacking(needs: SharedValue[], ...had: Pick<Set<SharedValue>, "has">[]): Set<SharedValue> {
   const found = new Set<SharedValue>();
   const pending = needs.slice();
   for (let next = pending.pop(); next; next = pending.pop()) {

@@ -91,7 +91,9 @@ function fairShare(sizes: number[], room: number): number {
 }
 
 function cutText(text: string, budget: number): string {
-  const note = cutMarker(`${text.length} characters`);
+  // A text that was cut before keeps its first size.
+  const note =
+    /\[TRUNCATED: \d+ characters\]$/.exec(text.slice(-MARKER_BYTES))?.[0] ?? cutMarker(`${text.length} characters`);
   const room = Math.max(budget - note.length, 2);
   let end = Math.min(text.length, room - 2);
   for (let bytes = jsonBytes(text.slice(0, end)); bytes > room; bytes = jsonBytes(text.slice(0, end))) {

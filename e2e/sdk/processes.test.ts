@@ -33,6 +33,19 @@ describe("a short script that never flushes", () => {
     });
   });
 
+  it.each([
+    ["runs out of work", ""],
+    ["calls process.exit", "process.exit(0);"],
+    ["is kept waiting for more", "parentPort.on('message', () => {});"],
+  ])("delivers from a worker thread that %s", async (_how, ending) => {
+    const worker = program(`import { parentPort } from "node:worker_threads";
+      parentPort.postMessage(run("short", (trace) => trace.id)); ${ending}`);
+    const source = `import { Worker } from "node:worker_threads";
+      new Worker(${JSON.stringify(worker)}).on("message", console.log); setInterval(() => {}, 1000);`;
+    const { line } = await startProgram(app.write(`${++scripts}.mjs`, source), { TELLWATCH_ENDPOINT: url });
+    expect((await storedTrace(url, line)).trace.status).toBe("ok");
+  });
+
   it("exits when the server is down, and says once what was lost", async () => {
     const collector = await startCollector();
     collector.close();

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { serve } from "@hono/node-server";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Tellwatch, wrapLLM, wrapTool } from "../../sdk/src/index.js";
+import { warnings } from "../../sdk/src/tracing/test-support/record.js";
 import { decodeDocument } from "../formats/document.js";
 import { otlpRequest, otlpSpan, spanId, TRACE_ID } from "../formats/test-support/builders.js";
 import { openTables } from "../store/test-support/databases.js";
@@ -138,6 +139,18 @@ test("a history larger than a proxy takes gets through it whole", async () => {
   });
   await client.flush();
   expect(await historiesIn(app, id)).toEqual(steps(1, 30));
+});
+
+test("a run past the server's limit of spans is refused once a batch, and neither halved nor cut", async () => {
+  const logged = warnings();
+  const { endpoint, bodies } = await listen([await openTestApp(undefined, { limits: { maxSpansPerTrace: 2 } })]);
+  const client = new Tellwatch({ endpoint });
+  await streamRun(client, 3);
+  expect([bodies.length, client.stats]).toMatchObject([
+    4,
+    { sentSpans: 2, droppedSpans: 4, truncatedSpans: 0, sentTraces: 1 },
+  ]);
+  expect(logged).toEqual([expect.stringContaining("past the limit")]);
 });
 
 test("a shared text that stands under one of the project's keys is stored nowhere", async () => {

@@ -40,8 +40,9 @@ export const BATCH_PROTOCOL: Protocol = {
     const { table } = step.source;
     // Or its history would be written as a slice of the one that was too large.
     if (step.wasCut) table.forgetLists();
-    step.packed = table.pack(step.record);
-    return table.admits(step.packed.needs, maxBytes - step.packed.weight - errorWeight(step.record));
+    const { packed, fits } = table.admit(step.record, maxBytes - errorWeight(step.record));
+    step.packed = packed;
+    return fits;
   },
   encode: (entries, maxBytes) =>
     entries[0]?.type === "score" ? encodeScores(entries) : encodeBatch(entries, maxBytes),

@@ -1,6 +1,7 @@
-import { isJsonObject } from "../../../core/model/index.js";
+import { type Json, valueAt } from "../../../core/model/index.js";
 import { cutStep, type Encoded, type Outbound, type Protocol, type Step, wholeWeight } from "./entry.js";
-import { type Answer, postWithRetries } from "./http.js";
+import { type Answer, BAD_HEADER, postWithRetries } from "./http.js";
+import { Patience } from "./patience.js";
 import { type DeliverySettings, urlOf } from "./settings.js";
 import type { Tally } from "./tally.js";
 
@@ -15,6 +16,7 @@ const DEADLINE = "the flush did not finish within flushTimeoutMs";
 export class Courier {
   /** Shrinks when the server, or a proxy before it, refuses a batch as too large. */
   batchBytes = BATCH_BYTES;
+  readonly patience = new Patience();
 
   constructor(
     private readonly protocol: Protocol,
@@ -44,13 +46,22 @@ export class Courier {
 
   /** Once `signal` is aborted, what is left is dropped. */
   async deliver(entries: Outbound[], signal: AbortSignal): Promise<void> {
-    const { settings, protocol, tally } = this;
+    const { settings, protocol, tally, patience } = this;
     const { endpoint } = settings;
     if (!endpoint) return tally.droppedEntries(entries, "the endpoint is not a usable URL");
     for (const batch of this.batchesOf(entries)) {
       const { body, path } = batch;
       const { isRetryable } = protocol;
-      const answer = await postWithRetries({ url: urlOf(endpoint, path), body, settings, isRetryable, signal });
+      const onOutage = (last: Answer) => tally.delayed(causeOf(last, endpoint));
+      const answer = await postWithRetries({
+        url: urlOf(endpoint, path),
+        body,
+        settings,
+        isRetryable,
+        signal,
+        patience,
+        onOutage,
+      });
       if (isTooLarge(answer)) await this.#deliverSmaller(batch.entries, body.length, signal);
       else if (answer.status && answer.status < 300) {
         const { refused, again = [] } = batch.settle(answer.body);
@@ -83,8 +94,10 @@ export class Courier {
 
 /** A trace past the server's limit of spans is refused with 413 too, and smaller requests would not help it. */
 function isTooLarge(answer: Answer): boolean {
-  return answer.status === 413 && !(isJsonObject(answer.body) && answer.body.code === "trace-limit");
+  return answer.status === 413 && !isPastTraceLimit(answer.body);
 }
+
+const isPastTraceLimit = (body: Json | undefined) => valueAt(body, "code") === "trace-limit";
 
 export function deadlineCause(endpoint: URL | undefined): string {
   return `${DEADLINE}${endpoint ? ` (sending to ${endpoint.origin})` : ""}`;
@@ -92,10 +105,10 @@ export function deadlineCause(endpoint: URL | undefined): string {
 
 function causeOf(answer: Answer, { origin }: URL): string {
   if (answer.status === undefined) {
-    if (answer.failure === "ERR_INVALID_CHAR")
-      return "the API key or a header has a character that HTTP does not allow";
+    if (answer.failure === BAD_HEADER) return "the API key or a header has a character that HTTP does not allow";
     return `${origin} could not be reached (${answer.failure})`;
   }
+  if (isPastTraceLimit(answer.body)) return `a run is past the limit that ${origin} sets for one trace`;
   const hint = answer.status === 401 || answer.status === 403 ? " (check the API key)" : "";
   const isWrongPlace = answer.status === 404 || answer.status < 400;
   return `${origin} answered ${answer.status}${isWrongPlace ? " (check the endpoint)" : hint}`;

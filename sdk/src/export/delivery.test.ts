@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { MockLLM, span, Tellwatch, type TellwatchOptions, wrapLLM } from "../index.js";
 import { warnings } from "../tracing/test-support/record.js";
 import { startCollector } from "./test-support/collector.js";
@@ -61,6 +61,58 @@ describe("retries", () => {
   ])("are not made after %i", async (status, advice) => {
     const { requests, logged, stats } = await deliver(() => ({ status, headers: { location: "/elsewhere" } }));
     expect([requests.length, stats.droppedSpans, logged]).toEqual([1, 1, [expect.stringContaining(advice)]]);
+  });
+});
+
+describe("in the background", () => {
+  function quickClock() {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    /** Skips the pauses between attempts, and none of an attempt's own time. */
+    return async (requests: { response: { writableEnded: boolean } }[], isDone: () => boolean) => {
+      while (!isDone()) {
+        await new Promise((resolve) => setImmediate(resolve));
+        if (requests.every(({ response }) => response.writableEnded)) await vi.advanceTimersByTimeAsync(20);
+      }
+    };
+  }
+  const patient = { timeoutMs: 1e9, flushTimeoutMs: 1e9 };
+
+  it.each([503, 500])("an outage of many attempts that end in %i loses nothing, and is said once", async (status) => {
+    const logged = warnings();
+    const collector = await startCollector((_request, index) => (index < 10 ? status : 200));
+    const until = quickClock();
+    const client = new Tellwatch({ endpoint: collector.endpoint, ...patient });
+    for (let run = 0; run < 20; run++) {
+      client.session("agent", () => span("step", () => run));
+      await vi.advanceTimersByTimeAsync(100);
+    }
+    await until(collector.requests, () => client.stats.queuedBytes === 0);
+    expect([collector.traces().length, client.stats.droppedSpans]).toEqual([20, 0]);
+    expect(logged).toEqual([expect.stringContaining("waiting to be sent")]);
+  });
+
+  it.each([
+    ["`maxRetries` is given", { maxRetries: 2 }, 503, 3],
+    ["the server keeps failing on it", {}, 500, 19],
+  ])("a batch is given up when %s", async (_when, options, status, attempts) => {
+    warnings();
+    const collector = await startCollector(() => status);
+    const until = quickClock();
+    const client = new Tellwatch({ endpoint: collector.endpoint, ...patient, ...options });
+    client.session("agent", () => 1);
+    await until(collector.requests, () => client.stats.droppedTraces === 1);
+    expect(collector.requests).toHaveLength(attempts);
+  });
+
+  it("a finished run leaves with no time passing", async () => {
+    const collector = await startCollector();
+    quickClock();
+    const client = new Tellwatch({ endpoint: collector.endpoint });
+    client.session("agent", () => 1);
+    await vi.advanceTimersByTimeAsync(0);
+    while (client.stats.sentTraces === 0) await new Promise((resolve) => setImmediate(resolve));
+    expect(collector.traces()).toHaveLength(1);
   });
 });
 
@@ -164,6 +216,27 @@ describe("the queue", () => {
     expect([sentSpans + droppedSpans, sentTraces + droppedTraces]).toEqual([500, 500]);
     expect(collector.traces()).toHaveLength(sentSpans);
     expect(logged).toEqual([expect.stringContaining("the queue is full")]);
+  });
+
+  it.each([
+    ["a text", () => prose(3_000_000, "huge"), "[TRUNCATED: 3000000 characters]"],
+    ["a list", () => Array.from({ length: 6000 }, (_, n) => prose(500, n)), "more items]"],
+  ])("counts %s that is larger than itself as it will be cut, so that no run is lost", async (_what, huge, marker) => {
+    warnings();
+    const collector = await startCollector();
+    const client = new Tellwatch({ endpoint: collector.endpoint, maxQueueBytes: 2_000_000, maxSpanBytes: 100_000 });
+    const llm = wrapLLM(new MockLLM(["ok"]));
+    const result = huge();
+    const returned = client.session("huge", () => {
+      const content = span("read", () => result);
+      llm.complete({ messages: [{ role: "user", content: JSON.stringify(content) }] });
+      return content;
+    });
+    for (let n = 0; n < 20; n++) client.session("agent", () => span("step", () => n));
+    await client.flush();
+    expect(returned).toEqual(huge());
+    expect(client.stats).toMatchObject({ sentTraces: 21, droppedSpans: 0, truncatedSpans: 2 });
+    expect(JSON.stringify(collector.traces()[0]!.spans[0]!.output)).toContain(marker);
   });
 
   it("tells in a trace how many of its spans were lost", async () => {

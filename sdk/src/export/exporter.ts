@@ -13,6 +13,8 @@ import { type DeliverySettings, urlOf } from "./settings.js";
 import type { DeliveryStats } from "./tally.js";
 
 const TICK_MS = 250;
+/** A finished run leaves at once, since its thread may soon be ended or frozen, unless a batch has just left. */
+const BETWEEN_BATCHES_MS = 25;
 /** A shorter run is sent once, whole. With the tick, a run of a second is always on its way. */
 const SHOW_RUNNING_AFTER_MS = 700;
 
@@ -24,6 +26,7 @@ export class Exporter implements Sender {
   /** Runs that have changed since they were last collected. */
   #changed = new Set<RunFeed>();
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #tickedAt = Number.NEGATIVE_INFINITY;
   #isUrgent = false;
 
   constructor(
@@ -46,10 +49,14 @@ export class Exporter implements Sender {
 
   readonly enqueue = (parcel: Parcel): void => {
     this.#outbox.add(parcel);
-    this.#schedule();
+    this.#schedule(parcel.score !== undefined || (parcel.header !== undefined && parcel.header.status !== "running"));
   };
 
-  async flush(waitsForStreams = true): Promise<void> {
+  flush(waitsForStreams = true): Promise<void> {
+    return this.#outbox.patience.during(() => this.#flush(waitsForStreams));
+  }
+
+  async #flush(waitsForStreams: boolean): Promise<void> {
     let mark = 0;
     let isLate = false;
     const sendAll = () => {
@@ -78,14 +85,14 @@ export class Exporter implements Sender {
 
   #receive(trace: Trace): void {
     try {
-      this.#collector.collect(trace, this.enqueue);
+      this.#collector.collect(trace, this.enqueue, this.settings.maxSpanBytes);
     } catch {
       warnOnce("a sink was called with something that is not a trace.");
     }
   }
 
   #follow(recorder: Recorder): RunObserver {
-    const feed = new RunFeed(recorder, this.protocol.sendsRunning);
+    const feed = new RunFeed(recorder, this.protocol.sendsRunning, this.settings.maxSpanBytes);
     const observe: RunObserver = (span) => {
       if (span) this.#changed.add(feed);
       else {
@@ -110,16 +117,19 @@ export class Exporter implements Sender {
     }
   }
 
-  #schedule(): void {
-    if (this.#timer !== undefined && (this.#isUrgent || !this.#outbox.holdsFullBatch)) return;
+  #schedule(isFinished = false): void {
+    const isUrgent = isFinished || this.#outbox.holdsFullBatch;
+    if (this.#timer !== undefined && (this.#isUrgent || !isUrgent)) return;
     clearTimeout(this.#timer);
     busySenders().add(this);
-    this.#isUrgent = this.#outbox.holdsFullBatch;
-    this.#timer = outsideContext(() => setTimeout(() => this.#tick(), this.#isUrgent ? 0 : TICK_MS));
+    this.#isUrgent = isUrgent;
+    const soonest = isFinished ? Math.max(this.#tickedAt + BETWEEN_BATCHES_MS - performance.now(), 0) : 0;
+    this.#timer = outsideContext(() => setTimeout(() => this.#tick(), isUrgent ? soonest : TICK_MS));
     this.#timer.unref?.();
   }
 
   #tick(): void {
+    this.#tickedAt = performance.now();
     this.#collect(SHOW_RUNNING_AFTER_MS);
     this.#timer = undefined;
     void this.#outbox.send(this.#outbox.mark).then(() => this.#restIfIdle());

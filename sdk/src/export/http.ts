@@ -1,12 +1,18 @@
 import type Http from "node:http";
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { type Json, parseJson } from "../../../core/model/index.js";
+import type { Patience } from "./patience.js";
 import type { DeliverySettings } from "./settings.js";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
+const LONGEST_BACKGROUND_BACKOFF_MS = 8000;
+/** About two minutes. A 500 may be the batch's own fault, and must not hold up those behind it for ever. */
+const MOST_RETRIES_AFTER_500 = 18;
 const LONGEST_RETRY_AFTER_MS = 300_000;
 const LONGEST_ANSWER = 8 * 1024 * 1024;
+
+export const BAD_HEADER = "ERR_INVALID_CHAR";
 
 export type Answer =
   | { status: number; body: Json | undefined; retryAfterMs: number }
@@ -20,6 +26,9 @@ export interface Post {
   isRetryable(status: number): boolean;
   /** Ends the attempt in flight and any wait between attempts. */
   signal: AbortSignal;
+  patience: Patience;
+  /** Told when the attempts that a flush would make have failed, and more will follow. */
+  onOutage(answer: Answer): void;
 }
 
 export function requestHeaders({ headers }: DeliverySettings): Record<string, string> {
@@ -31,13 +40,32 @@ export async function postWithRetries(post: Post): Promise<Answer> {
   const { body, settings, signal } = post;
   const gzipped = settings.compress ? await gzip(body) : undefined;
   const headers = { ...requestHeaders(settings), ...(gzipped && { "content-encoding": "gzip" }) };
-  for (let retries = 0; ; retries++) {
+  const retries = { limited: 0, background: 0 };
+  for (;;) {
     const answer = await attempt(post, headers, gzipped ?? body);
-    const couldHelp = answer.status === undefined || post.isRetryable(answer.status);
-    if (!couldHelp || retries >= settings.maxRetries || signal.aborted) return answer;
-    const backoff = Math.min(FIRST_RETRY_MS * 2 ** retries, LONGEST_BACKOFF_MS);
-    await idle(Math.max(backoff, answer.status ? answer.retryAfterMs : 0), signal);
+    const couldHelp = answer.status === undefined ? answer.failure !== BAD_HEADER : post.isRetryable(answer.status);
+    if (!couldHelp || signal.aborted || !(await pauseAfter(answer, retries, post))) return answer;
   }
+}
+
+/** False, at once, if no attempt is left. */
+async function pauseAfter(answer: Answer, retries: { limited: number; background: number }, post: Post) {
+  const { settings, signal, patience } = post;
+  const askedMs = answer.status ? answer.retryAfterMs : 0;
+  if (!settings.isPatient || patience.isFlushing) {
+    if (retries.limited >= settings.maxRetries) return false;
+    await idle(Math.max(Math.min(FIRST_RETRY_MS * 2 ** retries.limited++, LONGEST_BACKOFF_MS), askedMs), signal);
+    return true;
+  }
+  if (answer.status === 500 && retries.background >= MOST_RETRIES_AFTER_500) return false;
+  if (retries.background === settings.maxRetries) post.onOutage(answer);
+  await idle(askedMs, signal);
+  await idle(
+    Math.min(FIRST_RETRY_MS * 2 ** retries.background++, LONGEST_BACKGROUND_BACKOFF_MS) - askedMs,
+    signal,
+    patience,
+  );
+  return true;
 }
 
 /**
@@ -92,7 +120,8 @@ function retryAfter(header: string | undefined): number {
 }
 
 /** Waits without keeping the process alive: a flush, whose deadline does, starts when nothing else is left to run. */
-function idle(milliseconds: number, signal: AbortSignal): Promise<void> {
+function idle(milliseconds: number, signal: AbortSignal, patience?: Patience): Promise<void> {
+  if (milliseconds <= 0 || signal.aborted || patience?.isFlushing) return Promise.resolve();
   return new Promise((resolve) => {
     const wake = () => {
       clearTimeout(timer);
@@ -102,6 +131,7 @@ function idle(milliseconds: number, signal: AbortSignal): Promise<void> {
     const timer = setTimeout(wake, milliseconds);
     timer.unref?.();
     signal.addEventListener("abort", wake);
+    if (patience) patience.wake = wake;
   });
 }
 

@@ -3,6 +3,7 @@ import { toSpanError } from "../tracing/span-error.js";
 import { Courier, deadlineCause } from "./courier.js";
 import type { Encoded, Outbound, Protocol } from "./entry.js";
 import { openParcels, type Parcel } from "./parcel.js";
+import type { Patience } from "./patience.js";
 import type { DeliverySettings } from "./settings.js";
 import { Tally } from "./tally.js";
 
@@ -41,6 +42,10 @@ export class Outbox {
 
   get holdsFullBatch(): boolean {
     return !this.#isPumping && this.tally.stats.queuedBytes >= this.#courier.batchBytes;
+  }
+
+  get patience(): Patience {
+    return this.#courier.patience;
   }
 
   add(parcel: Parcel): void {

@@ -5,6 +5,7 @@ import type { Recorder } from "../tracing/recorder.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { Copier } from "../tracing/to-json.js";
 import type { Source } from "./entry.js";
+import { queuedBytesOf } from "./oversize.js";
 import type { Parcel } from "./parcel.js";
 
 // A long run is queued in pieces, so that it is not redacted in one pause or refused as a whole.
@@ -23,6 +24,7 @@ export class RunFeed implements Source {
   constructor(
     readonly recorder: Recorder,
     private readonly sendsRunning: boolean,
+    private readonly maxSpanBytes: number,
   ) {
     this.redactor = recorder.redactor;
   }
@@ -31,17 +33,19 @@ export class RunFeed implements Source {
   collect(enqueue: (parcel: Parcel) => void): void {
     const { trace } = this.recorder;
     const packer = new ParcelPacker(this, enqueue);
+    const bytesOf = (step: RecordingSpan | typeof trace) => queuedBytesOf(step, step.bytes, this.maxSpanBytes);
     const wasOpen = this.#open;
     this.#open = [];
     for (const span of wasOpen) {
       if (span.status === "running") this.#open.push(span);
-      else packer.add(span, span.bytes);
+      else packer.add(span, bytesOf(span));
     }
     for (const span of trace.spans.slice(this.#spansSeen)) {
-      if (span.status !== "running") packer.add(span, span.bytes);
+      if (span.status !== "running") packer.add(span, bytesOf(span));
       else {
         this.#open.push(span);
-        if (this.sendsRunning) packer.add(span.snapshot(), span.bytes);
+        const bytes = bytesOf(span);
+        if (this.sendsRunning) packer.add(span.snapshot(), bytes);
       }
     }
     this.#spansSeen = trace.spans.length;
@@ -50,7 +54,7 @@ export class RunFeed implements Source {
     const stage = trace.status === "running" ? "running" : "ended";
     if (stage === this.#headerSent || (stage === "running" && !this.sendsRunning)) return;
     this.#headerSent = stage;
-    enqueue({ source: this, spans: [], header: trace.header(), bytes: trace.bytes });
+    enqueue({ source: this, spans: [], bytes: bytesOf(trace), header: trace.header() });
   }
 }
 
@@ -59,7 +63,7 @@ export class TraceCollector {
   /** A trace may come in parts while it runs, and they share its history. */
   readonly #running = new Map<string, { source: Source; histories: Histories; lastCall: Json }>();
 
-  collect(given: Trace, enqueue: (parcel: Parcel) => void): void {
+  collect(given: Trace, enqueue: (parcel: Parcel) => void, maxSpanBytes: number): void {
     const { spans, ...header } = "toJSON" in given ? (given.toJSON as () => Trace)() : given;
     const { redaction } = header;
     const key = `${redaction} ${header.id}`;
@@ -76,16 +80,12 @@ export class TraceCollector {
       // Most of a model call's input is the previous call's, and is held once.
       const copy = copier.copy(span, isCall ? run.lastCall : undefined);
       if (isCall) run.lastCall = copy;
-      packer.add(copy as unknown as Span, copier.bytes);
+      packer.add(copy as unknown as Span, queuedBytesOf(copy as unknown as Span, copier.bytes, maxSpanBytes));
     }
     packer.close();
     const copier = new Copier();
-    enqueue({
-      source: run.source,
-      spans: [],
-      header: copier.copy(header) as unknown as TraceHeader,
-      bytes: copier.bytes,
-    });
+    const copy = copier.copy(header) as unknown as TraceHeader;
+    enqueue({ source: run.source, spans: [], header: copy, bytes: queuedBytesOf(copy, copier.bytes, maxSpanBytes) });
   }
 }
 

@@ -1,15 +1,25 @@
-import { lacking, SharedTable, type SharedValue, totalWeight } from "../../../core/history/index.js";
+import {
+  lacking,
+  type Packed,
+  SharedTable,
+  type SharedValue,
+  type Step,
+  totalWeight,
+} from "../../../core/history/index.js";
 
 /** One run's shared values. A span is limited by what it adds to them, however long the history that it repeats. */
 export class RunTable extends SharedTable {
-  readonly #admitted = new Set<SharedValue>();
+  /** Those that came with a step which was too large, and so have never counted. */
+  readonly #refused = new Set<SharedValue>();
 
-  /** Whether the values that only this step needs so far weigh at most `room`. */
-  admits(needs: SharedValue[], room: number): boolean {
-    if (needs.length === 0) return room >= 0;
-    const added = lacking(needs, this.#admitted);
-    if (totalWeight(added) > room) return false;
-    for (const value of added) this.#admitted.add(value);
-    return true;
+  /** Packs the step, and tells whether it adds at most `room`. */
+  admit<Record extends Step>(step: Record, room: number): { packed: Packed<Record>; fits: boolean } {
+    const { count, weight } = this;
+    const packed = this.pack(step);
+    if (this.#refused.size === 0 && packed.weight + this.weight - weight <= room) return { packed, fits: true };
+    const added = lacking(packed.needs, { has: (value) => value.index < count && !this.#refused.has(value) });
+    const fits = packed.weight + totalWeight(added) <= room;
+    for (const value of added) this.#refused[fits ? "delete" : "add"](value);
+    return { packed, fits };
   }
 }

@@ -3,7 +3,7 @@ import { warnOnce } from "../tracing/warn.js";
 export interface DeliveryOptions {
   /** How long one HTTP attempt may take. 10,000 by default. */
   timeoutMs?: number | undefined;
-  /** Attempts after the first, 0.5, 1, 2… seconds apart. 3 by default. */
+  /** Attempts after the first, 0.5, 1, 2… seconds apart. By default 3 in a flush, and no limit in the background. */
   maxRetries?: number | undefined;
   /** How long a flush may take in all, retries included. What it has not sent by then is dropped. 30,000 by default. */
   flushTimeoutMs?: number | undefined;
@@ -19,6 +19,8 @@ export type DeliverySettings = { [Key in keyof DeliveryOptions]-?: NonNullable<D
   /** Undefined when the one given was not a usable URL. */
   endpoint: URL | undefined;
   headers: Record<string, string>;
+  /** No `maxRetries` was given, so it holds only while a flush waits. */
+  isPatient: boolean;
 };
 
 const MIB = 1024 * 1024;
@@ -61,6 +63,7 @@ export function deliverySettings(
   return {
     endpoint: url,
     headers,
+    isPatient: (options.maxRetries ?? environmentVariable("TELLWATCH_MAX_RETRIES")) === undefined,
     timeoutMs: amount("timeoutMs", options.timeoutMs, "TELLWATCH_TIMEOUT_MS", 10_000, MAX_TIMER_MS),
     maxRetries: amount("maxRetries", options.maxRetries, "TELLWATCH_MAX_RETRIES", 3, Number.POSITIVE_INFINITY),
     flushTimeoutMs: flushTimeoutOf(options.flushTimeoutMs),

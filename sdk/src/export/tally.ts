@@ -52,6 +52,10 @@ export class Tally {
     this.#warnOnce("trace data was dropped: the server refused part of a batch");
   }
 
+  delayed(cause: string): void {
+    this.#warnOnce(`traces are waiting to be sent: ${cause}`);
+  }
+
   droppedEntries(entries: Outbound[], cause: string): void {
     for (const entry of entries) {
       if (!hasEnded(entry.record)) continue;
