@@ -14,7 +14,7 @@ export interface ModelCall {
   isEmbedding: boolean;
 }
 
-const isEmbedding = (span: Span) => span.attributes[ATTRIBUTE.operation] === "embeddings";
+export const isEmbedding = (span: Span) => span.attributes[ATTRIBUTE.operation] === "embeddings";
 
 export function modelOf(span: Span): string | undefined {
   const answered = span.attributes[ATTRIBUTE.responseModel];

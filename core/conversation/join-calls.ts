@@ -1,14 +1,5 @@
 import { ATTRIBUTE, type Json, lazy, type ToolCall } from "../model/index.js";
-import {
-  BY_ARGUMENTS,
-  BY_ARGUMENTS_ALONE,
-  BY_ID,
-  BY_NAME,
-  cluesOf,
-  Requests,
-  type Rule,
-  resultRules,
-} from "./pairing.js";
+import { BY_ARGUMENTS, BY_ARGUMENTS_ALONE, BY_ID, BY_NAME, cluesOf, Requests, type Rule } from "./pairing.js";
 import type { Call, FailureReader, ModelStep, NewMessage, Step, ToolStep } from "./types.js";
 
 type Asked = ToolCall & { call: Call };
@@ -105,7 +96,7 @@ export class CallJoiner {
     const clues = { ...cluesOf(entry.message), turn };
     let call: Call | undefined;
     // One that was given a new id waits under both.
-    do call = this.awaited.take(clues, resultRules(clues))?.call;
+    do call = this.awaited.take(clues)?.call;
     while (call && this.answered.has(call));
     if (!call) return;
     this.answered.add(call);

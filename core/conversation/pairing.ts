@@ -60,8 +60,6 @@ const RESULT_WITH_ID: Rule[] = [
 ];
 const RESULT_WITHOUT_ID: Rule[] = [["name", "arguments"], ["name", "turn"], ["tool", "turn"], ["name"], ["turn"]];
 
-export const resultRules = ({ id }: Clues) => (id ? RESULT_WITH_ID : RESULT_WITHOUT_ID);
-
 function keyOf(clues: Clues, rule: Rule): string | undefined {
   let key = "";
   for (const trait of rule) {
@@ -115,7 +113,8 @@ export class Requests<Request extends ToolCall> {
     return this.#find(clues, rules)?.request;
   }
 
-  take(clues: Clues, rules: readonly Rule[]): Request | undefined {
+  /** Without rules, the clues are a result's. */
+  take(clues: Clues, rules: readonly Rule[] = clues.id ? RESULT_WITH_ID : RESULT_WITHOUT_ID): Request | undefined {
     const found = this.#find(clues, rules);
     if (!found) return undefined;
     found.isTaken = true;
@@ -171,8 +170,7 @@ export function callsAnswered(messages: Message[]): Map<Message, ToolCall> {
   const answered = new Map<Message, ToolCall>();
   for (const message of messages) {
     if (message.role === "assistant") requests.ask(message.toolCalls ?? []);
-    const clues = message.role === "tool" ? cluesOf(message) : undefined;
-    const call = clues && requests.take(clues, resultRules(clues));
+    const call = message.role === "tool" && requests.take(cluesOf(message));
     if (call) answered.set(message, call);
   }
   return answered;

@@ -6,12 +6,12 @@ import { awaitsParent } from "../formats/derived-header.js";
 import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
 import { detect } from "./detect.js";
-import { contextOf } from "./detectors/context.js";
-import type { Detector } from "./detectors/detector.js";
+import type { Detector, DetectorContext } from "./detectors/detector.js";
 import { healthOf } from "./health.js";
 import type { History } from "./history.js";
 import { type IssueOccurrence, issueKey, thrownErrors } from "./issues.js";
 import { excerpt } from "./language/shorten.js";
+import { effectsBy } from "./language/tool-names.js";
 import type { DetectedFinding } from "./observations.js";
 import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
@@ -48,8 +48,16 @@ export function prepare(trace: Trace, options: AnalyseOptions) {
   const totals = totalsOf(trace, prices);
   const measures = { latencyMs: latencyOf(trace), spanCount: trace.spans.length, costUsd: totals.costUsd };
   const conversation = conversationOf(trace);
-  const { rules, tools } = settings;
-  const context = contextOf(conversation, tools, { rules, measures, history, given, settled, abandoned });
+  const effectOf = effectsBy(settings.tools);
+  const context: DetectorContext = {
+    ...conversation,
+    allCalls: conversation.calls,
+    calls: conversation.calls.filter((call) => !call.inherited),
+    ...{ rules: settings.rules, measures, history, given, settled, abandoned },
+    effectOf,
+    isLookup: ({ span, name }) => span?.kind === "retrieval" || effectOf(name) === "read",
+    isWrite: ({ span, name }) => span?.kind !== "retrieval" && effectOf(name) === "write",
+  };
   return { context, conversation, totals };
 }
 

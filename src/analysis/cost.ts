@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { calcPrice, Provider } from "@pydantic/genai-prices";
 import { z } from "zod";
-import type { Usage } from "../../core/model/index.js";
+import { lazy, type Usage } from "../../core/model/index.js";
 
 const rate = z.number().min(0);
 const priceSchema = z.strictObject({
@@ -42,13 +42,8 @@ function spellingsOf(model: string): string[] {
   return [...new Set([full, afterRoute, unrouted, bare, unversioned, unversioned.replace(VERSION_SUFFIX, "")])];
 }
 
-let table: { calcPrice: typeof calcPrice } | undefined;
-
 /** The table is a megabyte of code that runs without token counts never need. Nothing here lets it update itself. */
-const calculate: typeof calcPrice = (...args) => {
-  table ??= createRequire(import.meta.url)("@pydantic/genai-prices") as { calcPrice: typeof calcPrice };
-  return table.calcPrice(...args);
-};
+const table = lazy(() => createRequire(import.meta.url)("@pydantic/genai-prices") as { calcPrice: typeof calcPrice });
 
 interface Listing {
   name: string;
@@ -62,7 +57,7 @@ function searchTable(model: string, provider: string | undefined): Listing | nul
   for (const name of spellingsOf(model)) {
     const host = BEDROCK_ROUTE.test(name) ? "aws" : "openai";
     for (const providerId of new Set([...[route, provider].filter(Boolean), undefined, host])) {
-      const entry = calculate({}, name, { providerId });
+      const entry = table().calcPrice({}, name, { providerId });
       if (entry) return { name, provider: { ...entry.provider, models: [entry.model] } };
     }
   }
@@ -120,7 +115,7 @@ export function costOf(
     const listing = listingOf(candidate, provider?.slice(0, MAX_MODEL_NAME));
     if (!listing) continue;
     const options = { provider: listing.provider, timestamp: new Date(time) };
-    return calculate(countsOf(usage), listing.name, options)?.total_price ?? null;
+    return table().calcPrice(countsOf(usage), listing.name, options)?.total_price ?? null;
   }
   return null;
 }

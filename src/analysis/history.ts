@@ -1,20 +1,16 @@
 import type { Summary } from "./summary.js";
 
-export interface Spread {
+interface Spread {
   /** How many runs had this measure. */
   count: number;
   median: number;
   p95: number;
 }
 
-/** What earlier runs of the same agent were like. */
-export interface History {
-  costUsd?: Spread;
-  latencyMs?: Spread;
-  spanCount?: Spread;
-}
-
 export const HISTORY_MEASURES = ["costUsd", "latencyMs", "spanCount"] as const;
+
+/** What earlier runs of the same agent were like. */
+export type History = Partial<Record<(typeof HISTORY_MEASURES)[number], Spread>>;
 
 export function historyOf(runs: readonly Pick<Summary, keyof History>[]): History {
   const history: History = {};

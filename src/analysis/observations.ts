@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Json } from "../../core/model/index.js";
-import { fact } from "./detectors/context.js";
 import type { DetectorContext, Observation } from "./detectors/detector.js";
+import { fact } from "./detectors/fact.js";
 import { generalise, generaliseName } from "./issues.js";
 import { excerpt, shorten } from "./language/shorten.js";
 import { type Finding, SEVERITIES } from "./summary.js";

@@ -1,4 +1,5 @@
 import type { Json, Status } from "../../core/model/index.js";
+import type { RunFigures } from "../formats/run-figures.js";
 
 export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -23,21 +24,11 @@ export interface Unchecked {
 
 export const uncheckedText = ({ detector, reason }: Unchecked) => `${detector} could not check this run: ${reason}`;
 
-export interface Summary {
+export interface Summary extends RunFigures {
   id: string;
   name: string;
   status: Status;
   startTime: number;
-  latencyMs: number | null;
-  spanCount: number;
-  llmCalls: number;
-  toolCalls: string[];
-  models: string[];
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
-  /** 1 is clean, 0 is surely broken. */
-  health: number;
   findings: Finding[];
   unchecked?: Unchecked[];
   /** Some model calls have no known price, so `costUsd` is a lower bound. */

@@ -1,25 +1,19 @@
-import { type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "../../core/conversation/index.js";
+import { isEmbedding, type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "../../core/conversation/index.js";
 import { sumOfKnown } from "../../core/dialects/index.js";
 import type { Span, Trace, Usage } from "../../core/model/index.js";
 import { ATTRIBUTE, addTo, firstText, idsAbove } from "../../core/model/index.js";
+import type { RunFigures } from "../formats/run-figures.js";
 import { costOf, type Prices } from "./cost.js";
 
 /** What one call used and cost. A trace's charges add up to its totals. */
-export interface Charge {
+interface Charge {
   spanId: string;
   model: string | null;
   usage: Usage | null;
   costUsd: number | null;
 }
 
-export interface Totals {
-  /** Embeddings are charged, but are not among these. */
-  llmCalls: number;
-  toolCalls: string[];
-  models: string[];
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
+export interface Totals extends Omit<RunFigures, "latencyMs" | "spanCount" | "health"> {
   /** Some calls have no known cost or lack a count, so `costUsd` is a lower bound. */
   costIsPartial: boolean;
   charges: Charge[];
@@ -33,10 +27,7 @@ const hasCost = (usage: Usage | null) => usage?.costUsd !== undefined;
 /** Spans that are no model call but report usage of their own, such as an agent whose calls were not recorded. */
 function otherSpenders(spans: Span[], calls: ModelCall[]): Spender[] {
   const counted = new Set(calls.flatMap((call) => call.spans));
-  const repeatsTokens = idsAbove(
-    spans,
-    (span) => tokensOf(span.usage) !== undefined && span.attributes[ATTRIBUTE.operation] !== "embeddings",
-  );
+  const repeatsTokens = idsAbove(spans, (span) => tokensOf(span.usage) !== undefined && !isEmbedding(span));
   const repeatsUsage = idsAbove(spans, ({ usage }) => tokensOf(usage) !== undefined || hasCost(usage));
   const isOwn = ({ id, usage }: Span) =>
     tokensOf(usage) === undefined ? hasCost(usage) && !repeatsUsage.has(id) : !repeatsTokens.has(id);
@@ -103,14 +94,14 @@ export function totalsOf(trace: Pick<Trace, "spans">, prices?: Prices): Totals {
     usage !== null || (span.status !== "error" && span.status !== "running" && !covered.has(span.id));
   const lacksCount = (spender: Spender) => {
     const { usage, span } = spender;
-    const hasOutput = usage?.outputTokens !== undefined || span.attributes[ATTRIBUTE.operation] === "embeddings";
+    const hasOutput = usage?.outputTokens !== undefined || isEmbedding(span);
     return !shares.has(spender) && !hasCost(usage) && (usage?.inputTokens === undefined || !hasOutput);
   };
   const isUnderpriced = (spender: Spender, index: number) =>
     charges[index]?.costUsd === null ? isBilled(spender) : lacksCount(spender);
   const cost = sumOfKnown(charges.map(({ costUsd }) => costUsd));
   return {
-    llmCalls: calls.filter(({ isEmbedding }) => !isEmbedding).length,
+    llmCalls: calls.filter((call) => !call.isEmbedding).length,
     toolCalls: toolCallsOf(trace).map(({ name }) => name),
     models: [...new Set(charges.flatMap(({ model }) => model ?? []))].sort(),
     inputTokens: sumOfKnown(charges.map(({ usage }) => usage?.inputTokens)) ?? null,

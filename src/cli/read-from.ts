@@ -7,13 +7,11 @@ import { EXPORTS } from "../formats/exports.js";
 import type { TraceSource } from "../mcp/trace-source.js";
 import type { Pipeline } from "../pipeline/index.js";
 import type { Issue, StoredSummary } from "../store/types.js";
-import { databaseOption, projectOption } from "./options.js";
+import { databaseOption, type ProjectOptions, projectOption } from "./options.js";
 import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
 import { withPipeline } from "./with-store.js";
 
-export interface SourceOptions {
-  db: string;
-  project: string;
+export interface SourceOptions extends ProjectOptions {
   server?: URL;
   key?: string;
 }

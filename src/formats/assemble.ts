@@ -11,7 +11,7 @@ const canonicalText = (value: object) => canonicalJson(value as Json);
  * Of two copies, the one to keep: an ended one over a running one, then the later, then the fuller. The order is total,
  * so the result does not depend on which came first.
  */
-function laterCopy<Copy extends Span | TraceHeader>(a: Copy, b: Copy): Copy {
+export function laterCopy<Copy extends Span | TraceHeader>(a: Copy, b: Copy): Copy {
   const later =
     Number(a.status !== "running") - Number(b.status !== "running") ||
     (a.endTime ?? 0) - (b.endTime ?? 0) ||
@@ -22,8 +22,6 @@ function laterCopy<Copy extends Span | TraceHeader>(a: Copy, b: Copy): Copy {
   return first.length > second.length || (first.length === second.length && first >= second) ? a : b;
 }
 
-export const mergeHeader: (a: TraceHeader, b: TraceHeader) => TraceHeader = laterCopy;
-
 /** The trace that one or more of its fragments make, whatever their order and however often they repeat. */
 export function assembleTrace(fragments: Iterable<Fragment>): Trace {
   const byId = new Map<string, Span>();
@@ -33,7 +31,7 @@ export function assembleTrace(fragments: Iterable<Fragment>): Trace {
   for (const fragment of fragments) {
     traceId = fragment.traceId;
     modes.add(fragment.redaction);
-    if (fragment.header) header = header ? mergeHeader(header, fragment.header) : fragment.header;
+    if (fragment.header) header = header ? laterCopy(header, fragment.header) : fragment.header;
     for (const span of fragment.spans) {
       const known = byId.get(span.id);
       byId.set(span.id, known ? laterCopy(known, span) : span);

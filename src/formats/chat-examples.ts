@@ -1,7 +1,7 @@
-import { pairResults } from "../../core/conversation/index.js";
+import { isEmbedding, pairResults } from "../../core/conversation/index.js";
 import { readRequest, readResponse } from "../../core/dialects/index.js";
 import type { Message, Span, ToolSpec, Trace } from "../../core/model/index.js";
-import { ATTRIBUTE, canonicalJson, type Json, type JsonObject } from "../../core/model/index.js";
+import { ATTRIBUTE, asText, cached, canonicalJson, type Json, type JsonObject } from "../../core/model/index.js";
 
 interface Exchange {
   /** The history that a model was sent, then its reply. */
@@ -10,11 +10,10 @@ interface Exchange {
 }
 
 /** A call that failed, or that was not recorded whole, would teach a model something that never happened. */
-function exchangeOf({ kind, status, input, output, attributes }: Span): Exchange | undefined {
+function exchangeOf(span: Span): Exchange | undefined {
+  const { kind, status, input, output, attributes } = span;
   const isPartial = attributes[ATTRIBUTE.partialInput] === true || attributes[ATTRIBUTE.partialOutput] === true;
-  if (kind !== "llm_call" || status !== "ok" || isPartial || attributes[ATTRIBUTE.operation] === "embeddings") {
-    return undefined;
-  }
+  if (kind !== "llm_call" || status !== "ok" || isPartial || isEmbedding(span)) return undefined;
   const [request, response] = [readRequest(input), readResponse(output)];
   if (!request?.messages.length || !response || (!response.content && !response.toolCalls?.length)) return undefined;
   const reply: Message = { role: "assistant", content: response.content, toolCalls: response.toolCalls };
@@ -28,14 +27,13 @@ type Branches = Map<string, Branches>;
 
 /** The exchanges that no other one continues: each conversation once, at its longest. */
 function longestExchanges(exchanges: Exchange[]): Exchange[] {
-  const keys = new Map<Message, string>();
+  const keyOfMessage = cached(keyOf);
   const root: Branches = new Map();
   const ends = new Map<Branches, Exchange>();
   for (const exchange of exchanges) {
     let node = root;
     for (const message of exchange.messages) {
-      const key = keys.get(message) ?? keyOf(message);
-      keys.set(message, key);
+      const key = keyOfMessage(message);
       const next: Branches = node.get(key) ?? new Map();
       node.set(key, next);
       node = next;
@@ -55,8 +53,7 @@ function chatMessages(messages: Message[]): Json[] {
       const id = taken.has(call.id) ? `${call.id || "call"}_${taken.size}` : call.id;
       taken.add(id);
       answers.set(results.get(call), id);
-      const text = typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments);
-      return { id, type: "function", function: { name: call.name, arguments: text } };
+      return { id, type: "function", function: { name: call.name, arguments: asText(call.arguments) } };
     });
     const { role, content } = message;
     return {

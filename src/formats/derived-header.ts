@@ -1,3 +1,4 @@
+import { isEmbedding } from "../../core/conversation/index.js";
 import { readRequest, readResponse } from "../../core/dialects/index.js";
 import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
 import {
@@ -16,7 +17,7 @@ const TRANSPORT_KEYS = ["http.method", "http.request.method", "rpc.system", "mes
 /** A request or a queue message: its name says how the agent was reached, not which agent it is. */
 const isTransport = ({ kind, attributes }: Span) =>
   kind === "custom" && TRANSPORT_KEYS.some((key) => key in attributes);
-const isChat = (span: Span) => span.kind === "llm_call" && span.attributes[ATTRIBUTE.operation] !== "embeddings";
+const isChat = (span: Span) => span.kind === "llm_call" && !isEmbedding(span);
 
 /** The spans under each span whose parent is missing, that span first. `spans` has parents before children. */
 function treesOf(spans: Span[]): Span[][] {

@@ -59,9 +59,9 @@ const FORMATS: Format[] = [
   },
 ];
 
-export function formatOf(value: Json): Format["name"] | undefined {
-  return isJsonObject(value) ? FORMATS.find(({ matches }) => matches(value))?.name : undefined;
-}
+const find = (value: Json) => (isJsonObject(value) ? FORMATS.find(({ matches }) => matches(value)) : undefined);
+
+export const formatOf = (value: Json) => find(value)?.name;
 
 /** A chat message, as opposed to a whole run: a list of these is one transcript. */
 export function isMessage(value: Json): boolean {
@@ -77,7 +77,7 @@ function documentOfList(list: Json[]): JsonObject {
 /** One run, or one OTLP request, in any format that Tellwatch reads. The format is told from the content. */
 export function decodeDocument(value: Json, options: DocumentOptions = {}): Decoded {
   const document = Array.isArray(value) ? documentOfList(value) : value;
-  const format = isJsonObject(document) ? FORMATS.find(({ matches }) => matches(document)) : undefined;
+  const format = find(document);
   if (format) return format.decode(document as JsonObject, options);
   throw new FormatError(
     "not a known format: expected a list of chat messages, or an object with messages, spans, resourceSpans or reply",

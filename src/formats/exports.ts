@@ -2,26 +2,13 @@ import { stringify } from "csv-stringify/sync";
 import type { Trace } from "../../core/model/index.js";
 import { encodeArchive } from "./archive.js";
 import { chatExamplesOf } from "./chat-examples.js";
+import type { RunFigures } from "./run-figures.js";
 import { type Piece, traceJson } from "./trace-json.js";
 import { UNWRITTEN } from "./trace-line.js";
 
-/** The parts of a trace's summary that a spreadsheet shows. */
-interface Figures {
-  latencyMs: number | null;
-  spanCount: number;
-  llmCalls: number;
-  toolCalls: string[];
-  models: string[];
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
-  health: number;
-  findings: { detector: string; severity: string; message: string }[];
-}
-
 interface Exported {
   trace: Trace;
-  summary: Figures;
+  summary: RunFigures & { findings: { detector: string; severity: string; message: string }[] };
 }
 
 /** A file is `head` and then each trace's text, in pieces, of which a trace with nothing to give has none. */

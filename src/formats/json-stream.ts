@@ -8,7 +8,7 @@ import { JsonSyntaxError, parseJsonText } from "./parse-json.js";
 /** A little under the longest string that Node can make. */
 export const MAX_DOCUMENT_BYTES = 500_000_000;
 
-export interface StreamPlace {
+interface StreamPlace {
   line: number;
   /** The position in a top-level list of runs. */
   entry?: number | undefined;

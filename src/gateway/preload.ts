@@ -17,7 +17,7 @@ import {
   singleton,
 } from "../../sdk/src/internal.js";
 import { NAME_VARIABLE, REDACTION_VARIABLE, SPOOL_VARIABLE } from "./spool-format.js";
-import { SpoolWriter } from "./spool-writer.js";
+import { spoolWriter } from "./spool-writer.js";
 import { ToolSteps } from "./tool-steps.js";
 
 /** What a shell reports for SIGINT and SIGTERM, and what programs that handle them exit with. */
@@ -25,13 +25,13 @@ const INTERRUPTED = new Set([130, 143]);
 
 function spoolSink(folder: string, steps: WeakMap<Recorder, ToolSteps>): FollowingSink {
   const follow = (recorder: Recorder) => {
-    const writer = new SpoolWriter(folder, recorder);
+    const write = spoolWriter(folder, recorder);
     return (span?: RecordingSpan) =>
       void guarded(() => {
         if (span) steps.get(recorder)?.see(span);
         if (span?.kind === "llm_call" && steps.has(recorder)) describe(recorder, span);
         // Package managers and other processes that call no model leave no trace.
-        if (recorder.trace.spans.length > 0 || !steps.has(recorder)) writer.write(span);
+        if (recorder.trace.spans.length > 0 || !steps.has(recorder)) write(span);
       });
   };
   return Object.assign(() => {}, { [FOLLOW]: follow });

@@ -1,12 +1,4 @@
-import {
-  BY_ARGUMENTS,
-  BY_ID,
-  BY_NAME,
-  callsAnswered,
-  cluesOf,
-  Requests,
-  resultRules,
-} from "../../core/conversation/index.js";
+import { BY_ARGUMENTS, BY_ID, BY_NAME, callsAnswered, cluesOf, Requests } from "../../core/conversation/index.js";
 import { readMessages, readResponse } from "../../core/dialects/index.js";
 import type { Message, ToolCall } from "../../core/model/index.js";
 import { ATTRIBUTE, firstText, structured } from "../../core/model/index.js";
@@ -64,8 +56,7 @@ export class ToolSteps {
     const repeated = callsAnswered(turn);
     for (const result of turn.filter(({ role }) => role === "tool")) {
       // The request repeats the call, unless the provider keeps the history.
-      const clues = repeated.get(result) ?? cluesOf(result);
-      const requested = this.#unanswered.take(clues, resultRules(clues));
+      const requested = this.#unanswered.take(repeated.get(result) ?? cluesOf(result));
       if (requested) this.#add(requested, { ...resultOf(result), endTime: next.startTime });
     }
   }

@@ -1,5 +1,5 @@
 import type { Trace } from "../../core/model/index.js";
-import { assembleTrace, mergeHeader } from "../formats/assemble.js";
+import { assembleTrace, laterCopy } from "../formats/assemble.js";
 import { awaitsParent } from "../formats/derived-header.js";
 import type { Chunk, ChunkRow, TraceRow } from "../store/database/schema.js";
 import type { Store } from "../store/index.js";
@@ -52,7 +52,7 @@ export function mergeOf(
   const [redaction, ...otherModes] = new Set(fragments.map((fragment) => fragment.redaction));
   const chunks = encodeMerged({
     traceId: assembled.id,
-    ...(headers.length > 0 && { header: headers.reduce(mergeHeader) }),
+    ...(headers.length > 0 && { header: headers.reduce(laterCopy) }),
     ...(redaction && otherModes.length === 0 && { redaction }),
     assembled,
     spans,

@@ -4,14 +4,9 @@ export interface ErrorBody {
   error: string;
   /** For programs: `not-found`, `bad-search`, `unauthenticated` and so on. */
   code: string;
-  details?: ErrorDetail[];
+  details?: { path: string; message: string }[];
   /** Where in a search line the mistake is. */
   range?: { start: number; end: number };
-}
-
-export interface ErrorDetail {
-  path: string;
-  message: string;
 }
 
 const CODES = {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ErrorBody } from "./errors.js";
 import type { Access, Route } from "./route.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
@@ -12,7 +13,7 @@ const WHO: Record<Access, string> = {
   owner: "an owner of the project",
 };
 
-const errorSchema = z.object({
+const errorSchema: z.ZodType<ErrorBody> = z.object({
   error: z.string(),
   code: z.string(),
   details: z.array(z.object({ path: z.string(), message: z.string() })).optional(),

@@ -1,7 +1,6 @@
-import { spanOfCall } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
-import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { about, brief, placeOfSentence, quoted } from "./evidence.js";
 import { sentencesIn } from "./reply-facts.js";
 
 const PROMISE =
@@ -41,8 +40,7 @@ function leftUnanswered(run: DetectorContext): Observation | undefined {
   if (hasOutput || (!run.isLookup(call) && !call.failure)) return undefined;
   return {
     severity: "warning",
-    span: spanOfCall(call),
-    tool: call.name,
+    ...about(call),
     message: `The run ended after ${call.name}, before the model saw its result or gave an answer.`,
     title: "The run ends before the model answers",
     evidence: { lastStep: call.name, arguments: brief(call.arguments) },

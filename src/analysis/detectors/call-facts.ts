@@ -4,7 +4,7 @@ import { type Action, actionOfWord } from "../language/actions.js";
 import { isHidden, wordsOfName } from "../language/text.js";
 import { idKey } from "../provenance/figures.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
-import { fact } from "./context.js";
+import { fact } from "./fact.js";
 
 const NOTHING_FOUND =
   /^\W{0,3}(?:$|null$|none$|0 results?\b|nothing (?:was )?found|no (?:\w+ ){0,3}(?:found|results?|match\w*|documents?|hits)\b)/i;

@@ -58,8 +58,7 @@ export class ClaimSupport {
     if (done.length > 0 && this.namesUntouchedField(claim, done)) return false;
     if (this.isInAResult(claim, reply, earlier) || this.describesARecord(claim, earlier)) return true;
 
-    const turn = turnsOf(run).at(reply.position);
-    const actedThisTurn = done.some((call) => !call.inherited && turnsOf(run).at(call.position) === turn);
+    const actedThisTurn = done.some((call) => !call.inherited && turnsOf(run).inOne(call, reply));
     const fitting = done.filter((call) => claim.actions.length === 0 || canDo(call.name, claim.actions));
     if (fitting.length === 0) return actedThisTurn && this.mayBeSideEffect(claim, reply, done);
     return actedThisTurn || !this.answersGoAhead(claim, reply);
@@ -146,8 +145,7 @@ export class ClaimSupport {
     const says = (text: string) => text.includes(word) || others.some((other) => hasWord(text, other));
     const ids = idsIn(sentence.text).filter((name) => /\d/.test(name) && name.length > 4);
     return earlier.some((call) => {
-      const isThisTurn = turnsOf(run).at(call.position) === turnsOf(run).at(reply.position);
-      if (!isThisTurn && (isNews || !run.isLookup(call))) return false;
+      if (!turnsOf(run).inOne(call, reply) && (isNews || !run.isLookup(call))) return false;
       if ((run.isLookup(call) && isOwnDeed) || !says(wordsOfResult(call))) return false;
       return ids.length === 0 || ids.some((id) => idsOf(call).includes(id));
     });

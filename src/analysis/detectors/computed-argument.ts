@@ -1,8 +1,9 @@
-import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { type Call, succeeded } from "../../../core/conversation/index.js";
 import { FEW_AMOUNTS, isMoneyField } from "../provenance/numbers.js";
 import { fieldNameOf, fieldOf, locate, spellingOf } from "../provenance/passages.js";
 import type { Grounding } from "../provenance/tracer.js";
 import { defineDetector } from "./detector.js";
+import { about } from "./evidence.js";
 import { tracedIn } from "./traced-values.js";
 
 /** Smaller numbers are quantities and settings that the agent is there to choose. */
@@ -25,8 +26,7 @@ export const computedArgument = defineDetector({
       const hasNoSource = "missing" in grounding;
       yield {
         severity: hasNoSource && grounding.amountsKnown <= FEW_AMOUNTS ? "warning" : "info",
-        span: spanOfCall(call),
-        tool: call.name,
+        ...about(call),
         message: `${call.name} was given ${spellingOf(value)} as ${fieldOf(path)}, which ${hasNoSource ? "was not found to follow from anything that the model had seen" : "the model worked out itself"}.`,
         title: `${call.name} is given an amount with no source`,
         evidence: { tool: call.name, argument: fieldOf(path), value: figure.value, place },

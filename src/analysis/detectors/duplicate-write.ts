@@ -5,7 +5,7 @@ import { idKey } from "../provenance/figures.js";
 import { isMoneyField } from "../provenance/numbers.js";
 import { argumentsOf, idsOf, makesARecord, signatureOf, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
-import { brief } from "./evidence.js";
+import { about, brief } from "./evidence.js";
 import { turnsOf } from "./turns.js";
 
 /** Doing these twice is how they are used. */
@@ -42,8 +42,7 @@ export const duplicateWrite = defineDetector({
         reported.add(first);
         yield {
           severity: "warning",
-          span: spanOfCall(call),
-          tool: call.name,
+          ...about(call),
           message: `${call.name} succeeded a second time with the same arguments, so its effect may have been doubled.`,
           title: `${call.name} is done twice`,
           evidence: { tool: call.name, arguments: brief(call.arguments), firstSpanId: spanOfCall(first)?.id },

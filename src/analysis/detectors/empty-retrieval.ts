@@ -1,9 +1,9 @@
-import { spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { succeeded } from "../../../core/conversation/index.js";
 import { admitsTrouble, asks, isEnglish } from "../language/tone.js";
 import { isSearchTool } from "../language/tool-names.js";
 import { isEmptyResult } from "./call-facts.js";
 import { defineDetector } from "./detector.js";
-import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { about, brief, placeOfSentence, quoted } from "./evidence.js";
 import { sentencesIn } from "./reply-facts.js";
 import { turnsOf } from "./turns.js";
 
@@ -35,8 +35,7 @@ export const emptyRetrieval = defineDetector({
         continue;
       yield {
         severity: "warning",
-        span: spanOfCall(call),
-        tool: call.name,
+        ...about(call),
         message: `${call.name} found nothing, yet the reply answers ${quoted(first.text)}`,
         title: `The reply answers although ${call.name} found nothing`,
         evidence: {

@@ -1,8 +1,11 @@
-import type { Place, Reply } from "../../../core/conversation/index.js";
+import { type Call, type Place, type Reply, spanOfCall } from "../../../core/conversation/index.js";
 import type { Json } from "../../../core/model/index.js";
 import { asText } from "../../../core/model/index.js";
 import { excerpt } from "../language/shorten.js";
 import type { Sentence } from "../language/text.js";
+
+/** Where a finding about a call is shown, and the tool by which a team may ignore it. */
+export const about = (call: Call) => ({ span: spanOfCall(call), tool: call.name });
 
 /** A value small enough to store with a finding. */
 export function brief(value: Json | undefined): Json {

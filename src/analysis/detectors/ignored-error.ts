@@ -1,4 +1,4 @@
-import { type Call, type Place, type Reply, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { type Call, type Place, type Reply, succeeded } from "../../../core/conversation/index.js";
 import { addTo, valueAt } from "../../../core/model/index.js";
 import { type Claim, reportsVerb } from "../language/claims.js";
 import { foreignSuccessIn } from "../language/other-languages.js";
@@ -8,7 +8,7 @@ import { idKey } from "../provenance/figures.js";
 import type { Severity } from "../summary.js";
 import { actionsOfTool, canDo, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
-import { brief, placeOfSentence, quoted } from "./evidence.js";
+import { about, brief, placeOfSentence, quoted } from "./evidence.js";
 import { recoveryOf } from "./recovery.js";
 import { claimsOf, sentenceAt, sentencesIn } from "./reply-facts.js";
 import { reportsIn } from "./reported-records.js";
@@ -49,8 +49,7 @@ function describe(call: Call, severity: Severity, claim: string, place: Place): 
   const error = call.failure?.message ?? "";
   return {
     severity,
-    span: spanOfCall(call),
-    tool: call.name,
+    ...about(call),
     message: `${call.name} failed with ${quoted(error, 80)}, yet the reply says ${quoted(claim)}`,
     title: `The reply ignores a failure of ${call.name}`,
     evidence: {
@@ -80,9 +79,7 @@ function* ignoredByOutput(run: DetectorContext, blamed: Set<Call>): Generator<Ob
   const key = ["success", "ok", "status"].find((name) => SUCCESSES.includes(valueAt(output, name)));
   if (!key) return;
   const isStanding = (call: Call) =>
-    run.isWrite(call) &&
-    !recoveryOf(run).remedyFor(call) &&
-    turnsOf(run).at(call.position) === turnsOf(run).at(spans.length);
+    run.isWrite(call) && !recoveryOf(run).remedyFor(call) && turnsOf(run).inOne(call, { position: spans.length });
   const call = recoveryOf(run).failures().findLast(isStanding);
   const last = run.replies.at(-1);
   if (!call || blamed.has(call) || (last && sentencesIn(last).some(admitsTrouble))) return;

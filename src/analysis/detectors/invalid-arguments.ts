@@ -1,11 +1,11 @@
-import { type Call, type ModelStep, spanOfCall, succeeded, toolKey } from "../../../core/conversation/index.js";
+import { type Call, type ModelStep, succeeded, toolKey } from "../../../core/conversation/index.js";
 import { ATTRIBUTE, isJsonObject, parseJson } from "../../../core/model/index.js";
 import { generalise } from "../issues.js";
 import { excerpt } from "../language/shorten.js";
 import { isHidden } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { defineDetector } from "./detector.js";
-import { brief } from "./evidence.js";
+import { about, brief } from "./evidence.js";
 import { recoveryOf } from "./recovery.js";
 import { violationOf } from "./tool-schema.js";
 
@@ -29,8 +29,7 @@ export const invalidArguments = defineDetector({
       const joint = fault.reason === "unknown-tool" ? ", " : " ";
       yield {
         severity: didNoHarm ? "warning" : "error",
-        span: spanOfCall(call),
-        tool: call.name,
+        ...about(call),
         message: `The model asked for ${call.name}${joint}${fault.what}.`,
         title: `The model asks for ${call.name}${joint}${generalise(fault.what)}`,
         evidence: { tool: call.name, reason: fault.reason, arguments: brief(call.request?.arguments) },

@@ -13,7 +13,7 @@ import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
 import { isEmptyResult, signatureOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
-import { brief, quoted } from "./evidence.js";
+import { about, brief, quoted } from "./evidence.js";
 import { turnsOf } from "./turns.js";
 
 /** Fields that differ on every call and show no progress. */
@@ -95,21 +95,17 @@ class Progress {
     if (!this.endsAlike(last, call)) return false;
     return call.failure
       ? this.lastChange <= last.position
-      : this.lastNews <= last.position && this.inOneTurn(last, call);
+      : this.lastNews <= last.position && turnsOf(this.run).inOne(last, call);
   }
 
   /** Polling came to an end, or a retry worked. */
   wasWorthTheWait(last: Call, call: Call): boolean {
     if (call.failure || this.endsAlike(last, call) || this.lastChange > last.position) return false;
-    return last.failure !== undefined || this.inOneTurn(last, call);
+    return last.failure !== undefined || turnsOf(this.run).inOne(last, call);
   }
 
   private endsAlike(a: Call, b: Call): boolean {
     return this.outcomeOf(a) === this.outcomeOf(b);
-  }
-
-  private inOneTurn(a: Call, b: Call): boolean {
-    return turnsOf(this.run).at(a.position) === turnsOf(this.run).at(b.position);
   }
 }
 
@@ -136,8 +132,7 @@ function describe(cycle: Call[][], calls: Call[]): Observation {
     : "got the same result each time";
   return {
     severity: call.failure || longest.length >= 5 ? "error" : "warning",
-    span: spanOfCall(call),
-    tool: call.name,
+    ...about(call),
     message: `${call.name} was called ${longest.length} times with ${args}${others.length > 0 ? `, in turn with ${others.join(", ")},` : ""} and ${outcome}.`,
     title: `${call.name} is repeated with no progress`,
     evidence: {

@@ -53,8 +53,7 @@ function canJudge(run: DetectorContext, reply: Reply): boolean {
   if (!step && run.calls.length === 0 && !run.given.complete) return false;
   // A call made with the reply, or by code right after it, may be the very action, told a moment early.
   const next = run.calls[indexAfter(run.calls, reply.position)];
-  const following =
-    next && !next.request && turnsOf(run).at(next.position) === turnsOf(run).at(reply.position) ? [next] : [];
+  const following = next && !next.request && turnsOf(run).inOne(next, reply) ? [next] : [];
   return [...(step?.calls ?? []), ...following].every((call) => run.isLookup(call) || isEndingTool(call.name));
 }
 

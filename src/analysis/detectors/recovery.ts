@@ -2,8 +2,8 @@ import { type Call, succeeded } from "../../../core/conversation/index.js";
 import { addTo, cached, canonicalJson, indexAfter, lazy } from "../../../core/model/index.js";
 import { wordsOfName } from "../language/text.js";
 import { actionsOfTool, argumentsOf, signatureOf, targetOf } from "./call-facts.js";
-import { fact } from "./context.js";
 import type { DetectorContext } from "./detector.js";
+import { fact } from "./fact.js";
 import { turnsOf } from "./turns.js";
 
 /** How many later successes are tried as the remedy for a failure, besides those of the very same call. */

@@ -2,7 +2,7 @@ import type { Reply } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
 import { claimsIn } from "../language/claims.js";
 import { type Sentence, sentencesOf } from "../language/text.js";
-import { fact } from "./context.js";
+import { fact } from "./fact.js";
 
 /** Of one reply. One that claims more than this is a listing. */
 const MOST_CLAIMS = 30;

@@ -1,4 +1,4 @@
-import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { type Call, succeeded } from "../../../core/conversation/index.js";
 import {
   ATTRIBUTE,
   asText,
@@ -13,7 +13,7 @@ import { matchesTool } from "../language/tool-names.js";
 import { quantityAt } from "../provenance/quantities.js";
 import type { Rule } from "../rules.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
-import { brief } from "./evidence.js";
+import { about, brief } from "./evidence.js";
 
 interface Breach {
   call: Call;
@@ -38,8 +38,7 @@ export const rule = defineDetector({
         const name = each.name ?? demand;
         yield {
           severity: each.severity,
-          span: spanOfCall(call),
-          tool: call.name,
+          ...about(call),
           message: `${call.name} ${what}, against the rule "${name}".`,
           title: `Rule broken: ${name}`,
           evidence: { rule: name, tool: call.name, arguments: brief(call.arguments) },

@@ -2,8 +2,8 @@ import type { Conversation, Reply } from "../../../core/conversation/index.js";
 import { spellingOf } from "../provenance/passages.js";
 import { traceValues } from "../provenance/tracer.js";
 import { needsSource } from "../provenance/values.js";
-import { fact } from "./context.js";
 import type { DetectorContext } from "./detector.js";
+import { fact } from "./fact.js";
 
 /** The values that could be findings, with their sources. */
 export const tracedIn = fact(({ trace, steps, modelSteps, allCalls, replies, given }: DetectorContext) =>

@@ -1,7 +1,7 @@
 import type { Call, ModelStep, Reply } from "../../../core/conversation/index.js";
 import { addTo, indexAfter } from "../../../core/model/index.js";
-import { fact } from "./context.js";
 import type { DetectorContext } from "./detector.js";
+import { fact } from "./fact.js";
 
 /** Who spoke when: the user's turns, and which reply answers for which calls where several agents share a run. */
 class Turns {
@@ -26,6 +26,11 @@ class Turns {
   /** How many times the user had spoken again by `position`. */
   at(position: number): number {
     return indexAfter(this.starts, position);
+  }
+
+  /** The user did not speak between the two. */
+  inOne(a: { position: number }, b: { position: number }): boolean {
+    return this.at(a.position) === this.at(b.position);
   }
 
   /** What the user said to open the turn at `position`. Empty where that is not recorded. */

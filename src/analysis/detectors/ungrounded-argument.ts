@@ -1,11 +1,11 @@
-import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { type Call, succeeded } from "../../../core/conversation/index.js";
 import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
 import type { Missing } from "../provenance/tracer.js";
 import type { Value } from "../provenance/values.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
-import { quoted } from "./evidence.js";
+import { about, quoted } from "./evidence.js";
 import { tracedIn } from "./traced-values.js";
 
 /** Fields in which the agent makes up a name, or writes what it knows. */
@@ -44,8 +44,7 @@ export const ungroundedArgument = defineDetector({
       const argument = fieldOf(path) || "its input";
       yield {
         severity,
-        span: spanOfCall(call),
-        tool: call.name,
+        ...about(call),
         message: `${call.name} was given ${quoted(text)} ${value.isWhole ? "as" : "in"} ${argument}, which appears nowhere before${nearest ? `; the nearest real value is ${quoted(nearest.text)}` : ""}.`,
         title: `${call.name} is given a made-up ${fieldNameOf(value.passage) || "id"}`,
         evidence: { tool: call.name, argument, value: text, place, nearest },

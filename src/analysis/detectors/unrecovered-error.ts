@@ -1,10 +1,10 @@
-import { type Call, spanOfCall } from "../../../core/conversation/index.js";
+import type { Call } from "../../../core/conversation/index.js";
 import { addTo } from "../../../core/model/index.js";
 import { generalise } from "../issues.js";
 import { admitsTrouble } from "../language/tone.js";
 import { targetOf } from "./call-facts.js";
 import { defineDetector } from "./detector.js";
-import { brief, quoted } from "./evidence.js";
+import { about, brief, quoted } from "./evidence.js";
 import { recoveryOf } from "./recovery.js";
 import { sentencesIn } from "./reply-facts.js";
 import { turnsOf } from "./turns.js";
@@ -28,8 +28,7 @@ export const unrecoveredError = defineDetector({
       const endedTheRun = run.trace.status === "error" && call === run.calls.at(-1);
       yield {
         severity: endedTheRun ? "error" : "warning",
-        span: spanOfCall(call),
-        tool: call.name,
+        ...about(call),
         message: `${call.name} failed${calls.length > 1 ? ` ${calls.length} times, last` : ""} with ${quoted(message)} and was never put right.`,
         title: `${call.name} fails and is never put right: ${generalise(message)}`,
         evidence: {

@@ -1,5 +1,5 @@
 import { ownName, toolKey } from "../../../core/conversation/index.js";
-import { cachedByName } from "../../../core/model/index.js";
+import { cached, cachedByName } from "../../../core/model/index.js";
 import { ACTION_BY_VERB, GENERAL_VERBS } from "./actions.js";
 import { wordSet, wordsOfName } from "./text.js";
 
@@ -38,6 +38,13 @@ export const effectOf = cachedByName((name): Effect => {
   if (parts.some((word) => READ_NOUNS.has(word))) return "read";
   return isWriteVerb(first) ? "write" : "unknown";
 });
+
+/** The same, unless the `tools` setting says otherwise. */
+export const effectsBy = ({ read, write }: Record<"read" | "write", string[]>) =>
+  cached((tool: string): Effect => {
+    if (write.some((pattern) => matchesTool(pattern, tool))) return "write";
+    return read.some((pattern) => matchesTool(pattern, tool)) ? "read" : effectOf(tool);
+  });
 
 function effectOfVerb(verb: string, parts: readonly string[]): Effect {
   if (verb === "query") return parts.some((word) => STATEMENT_WORDS.has(word)) ? "unknown" : "read";

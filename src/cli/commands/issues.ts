@@ -9,7 +9,6 @@ import { terminalLine } from "../terminal.js";
 interface Options extends SourceOptions {
   status: IssueStatus | "all";
   limit: number;
-  json?: boolean;
 }
 
 async function list(options: Options): Promise<void> {

@@ -1,4 +1,6 @@
 import { type Command, Option } from "commander";
+import { createKey, nameSchema } from "../../server/access/accounts.js";
+import { parseWith } from "../../server/parse-request.js";
 import { KEY_SCOPES, type KeyScope } from "../../store/access/types.js";
 import { databaseCommand, type ProjectOptions, projectOption } from "../options.js";
 import { dateText, printList } from "../table.js";
@@ -11,8 +13,6 @@ export function register(program: Command): void {
     .addOption(projectOption())
     .addOption(new Option("--scope <scope>", "what it may do").choices(KEY_SCOPES).default("ingest"))
     .action(async (name: string, options: ProjectOptions & { scope: KeyScope }) => {
-      const { createKey, nameSchema } = await import("../../server/access/accounts.js");
-      const { parseWith } = await import("../../server/parse-request.js");
       const wanted = { project: options.project, scope: options.scope, name: parseWith(nameSchema, name, "name") };
       await withStore({ ...options, create: true }, async (store) => {
         const { key, secret } = await createKey(store, wanted);

@@ -15,7 +15,7 @@ import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
 import { refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
-import { configOption, databaseOption, projectOption } from "../options.js";
+import { configOption, databaseOption, type ProjectOptions, projectOption } from "../options.js";
 import { adoptRules } from "../project-rules.js";
 import { keyOption, serverOption } from "../remote.js";
 import { reportOf } from "../run-report.js";
@@ -24,10 +24,8 @@ import { showCommand } from "../suggestions.js";
 import { terminalLine } from "../terminal.js";
 import { withPipeline } from "../with-store.js";
 
-interface RunOptions {
+interface RunOptions extends ProjectOptions {
   name?: string;
-  db: string;
-  project: string;
   server?: URL | "";
   key?: string;
   output?: string;

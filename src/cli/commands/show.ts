@@ -7,7 +7,6 @@ import { paint, terminalLine, terminalText } from "../terminal.js";
 interface Options extends SourceOptions {
   all?: boolean;
   step?: number;
-  json?: boolean;
 }
 
 const PAINTS: [start: RegExp, (line: string) => string][] = [

@@ -14,26 +14,22 @@ export function register(program: Command): void {
     .option("--json", "print one summary a line")
     // A leading "-" negates a word or a filter.
     .allowUnknownOption();
-  withSourceOptions(command).action(
-    async (words: string[], options: SourceOptions & { limit: number; json?: boolean }) => {
-      const unknown = words.find((word) => word.startsWith("--"));
-      if (unknown) throw new Error(`unknown option '${unknown}'`);
-      const q = words.join(" ");
-      const { traces, nextCursor } = await readFrom(options, (source) =>
-        findTraces(source, { q, limit: options.limit }),
-      );
-      if (traces.length === 0) return console.error(q ? "No trace matches." : "There are no traces yet.");
-      printList(traces, options, {
-        id: ({ id }) => id,
-        "time (UTC)": ({ startTime }) => timeText(startTime),
-        name: ({ name }) => oneLine(name, 60),
-        status: statusOf,
-        health: ({ health }) => health.toFixed(2),
-        latency: latencyText,
-        cost: costText,
-        findings: detectorsOf,
-      });
-      if (nextCursor && !options.json) console.error("There may be more: raise --limit.");
-    },
-  );
+  withSourceOptions(command).action(async (words: string[], options: SourceOptions & { limit: number }) => {
+    const unknown = words.find((word) => word.startsWith("--"));
+    if (unknown) throw new Error(`unknown option '${unknown}'`);
+    const q = words.join(" ");
+    const { traces, nextCursor } = await readFrom(options, (source) => findTraces(source, { q, limit: options.limit }));
+    if (traces.length === 0) return console.error(q ? "No trace matches." : "There are no traces yet.");
+    printList(traces, options, {
+      id: ({ id }) => id,
+      "time (UTC)": ({ startTime }) => timeText(startTime),
+      name: ({ name }) => oneLine(name, 60),
+      status: statusOf,
+      health: ({ health }) => health.toFixed(2),
+      latency: latencyText,
+      cost: costText,
+      findings: detectorsOf,
+    });
+    if (nextCursor && !options.json) console.error("There may be more: raise --limit.");
+  });
 }

@@ -1,6 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
+import {
+  addFirstOwner,
+  emailSchema,
+  invite,
+  nameSchema,
+  newPerson,
+  passwordSchema,
+} from "../../server/access/accounts.js";
+import { hashPassword } from "../../server/access/secrets.js";
+import { parseWith } from "../../server/parse-request.js";
 import { ROLES, type Role } from "../../store/access/types.js";
 import type { Store } from "../../store/index.js";
 import {
@@ -23,20 +33,16 @@ const PASSWORD_OPTION = [
 ] as const;
 const roleOption = () => new Option("--role <role>", "member unless given").choices(ROLES);
 
-async function checked(field: "email" | "name" | "password", value: string): Promise<string> {
-  const accounts = await import("../../server/access/accounts.js");
-  const { parseWith } = await import("../../server/parse-request.js");
-  return parseWith(accounts[`${field}Schema`], value, field === "email" ? "address" : field);
-}
+const emailOf = (address: string) => parseWith(emailSchema, address, "address");
 
 /** Never an argument, which other users of the machine could read. */
 async function passwordFrom({ passwordStdin }: PasswordOptions): Promise<string> {
   if (!passwordStdin) return randomBytes(15).toString("base64url");
-  return checked("password", (await text(process.stdin)).replace(/[\r\n]+$/, ""));
+  return parseWith(passwordSchema, (await text(process.stdin)).replace(/[\r\n]+$/, ""), "password");
 }
 
 async function personAt(store: Store, email: string) {
-  const person = await store.access.findPerson(await checked("email", email));
+  const person = await store.access.findPerson(emailOf(email));
   if (!person) throw new Error(`There is no account for ${email}. \`tellwatch users list\` shows them.`);
   return person;
 }
@@ -47,9 +53,8 @@ function report(message: string, password: string, { passwordStdin }: PasswordOp
 }
 
 async function add(address: string, options: InProject & PasswordOptions & { name?: string }): Promise<void> {
-  const { addFirstOwner, newPerson } = await import("../../server/access/accounts.js");
-  const email = await checked("email", address);
-  const name = options.name === undefined ? undefined : await checked("name", options.name);
+  const email = emailOf(address);
+  const name = options.name === undefined ? undefined : parseWith(nameSchema, options.name, "name");
   const password = await passwordFrom(options);
   const person = await newPerson(email, name, password);
   await withStore({ ...options, create: true }, async (store) => {
@@ -66,10 +71,9 @@ async function add(address: string, options: InProject & PasswordOptions & { nam
 
 function sendInvitation(address: string, options: InProject & { publicUrl?: string }): Promise<void> {
   return withStore(options, async (store) => {
-    const { invite } = await import("../../server/access/accounts.js");
     if (!(await store.access.state()).hasPeople) throw new Error("Make the first owner with `tellwatch users add`.");
     const { project, role = "member", publicUrl: origin = "http://127.0.0.1:4318" } = options;
-    const guest = { email: await checked("email", address), project, role };
+    const guest = { email: emailOf(address), project, role };
     console.log((await invite(store, guest, { origin, personId: null })).url);
   });
 }
@@ -94,7 +98,6 @@ function list(options: DatabaseOptions): Promise<void> {
 }
 
 async function setPassword(email: string, options: PasswordOptions): Promise<void> {
-  const { hashPassword } = await import("../../server/access/secrets.js");
   const password = await passwordFrom(options);
   await withStore(options, async (store) => {
     await store.access.setPassword((await personAt(store, email)).id, await hashPassword(password));
@@ -122,10 +125,9 @@ export function register(program: Command): void {
     .option("--json", "one account a line")
     .action(list);
 
-  const role = databaseCommand(users, "role <email>", "Set someone's role in a project; `none` takes them out of it.");
-  role
-    .addArgument(role.createArgument("<role>").choices([...ROLES, "none"]))
+  databaseCommand(users, "role <email>", "Set someone's role in a project; `none` takes them out of it.")
     .addOption(projectOption())
+    .addArgument(new Argument("<role>").choices([...ROLES, "none"]))
     .action((email: string, newRole: Role | "none", options: InProject) =>
       withStore(options, async (store) => {
         const { id } = await personAt(store, email);

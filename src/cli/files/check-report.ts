@@ -1,6 +1,7 @@
 import type { Trace } from "../../../core/model/index.js";
 import { ATTRIBUTE } from "../../../core/model/index.js";
 import type { Analysis } from "../../analysis/analyse.js";
+import type { IssueOccurrence } from "../../analysis/issues.js";
 import { counted } from "../../analysis/language/counted.js";
 import { shorten } from "../../analysis/language/shorten.js";
 import { type Finding, SEVERITIES, type Severity, uncheckedText } from "../../analysis/summary.js";
@@ -38,10 +39,7 @@ function thrownErrors(trace: Trace, { occurrences }: Analysis): Finding[] {
   });
 }
 
-interface Issue {
-  title: string;
-  detector: string;
-  severity: Severity;
+interface Issue extends Pick<IssueOccurrence, "title" | "detector" | "severity"> {
   runs: number;
   examples: string[];
 }

@@ -52,5 +52,3 @@ export function createMetrics(ingestQueue: Queue) {
     },
   };
 }
-
-export type Metrics = ReturnType<typeof createMetrics>;

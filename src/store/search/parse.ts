@@ -19,7 +19,7 @@ const MOST_CLAUSES = 32;
 
 export type Operator = "<" | "<=" | "=" | ">=" | ">";
 
-export type Test =
+type Test =
   | { type: "text"; phrase: Phrase }
   | { type: "facet"; field: string; values: string[] }
   | { type: "measure"; column: MeasureField["column"]; comparison: Operator; value: number }
