@@ -1,5 +1,4 @@
-import type { Span, Trace, Usage } from "../model/index.js";
-import { ATTRIBUTE, canonicalJson, firstText, valueAt } from "../model/index.js";
+import { ATTRIBUTE, canonicalJson, firstText, type Span, type Trace, type Usage, valueAt } from "../model/index.js";
 
 /** One request to a model. A framework, its provider's client and a tracer may each have recorded it. */
 export interface ModelCall {

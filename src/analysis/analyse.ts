@@ -1,7 +1,6 @@
 import type { Conversation } from "../../core/conversation/index.js";
 import { readMessages } from "../../core/dialects/index.js";
-import type { Json } from "../../core/model/index.js";
-import { firstText, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
+import { firstText, type Json, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
 import { awaitsParent } from "../formats/derived-header.js";
 import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";

@@ -1,5 +1,4 @@
-import type { Status } from "../../core/model/index.js";
-import { valueAt } from "../../core/model/index.js";
+import { type Status, valueAt } from "../../core/model/index.js";
 import type { Finding, Severity } from "./summary.js";
 
 /** The share of a run's remaining health that one finding takes away. */

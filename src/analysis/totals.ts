@@ -1,7 +1,6 @@
 import { isEmbedding, type ModelCall, modelCallsOf, modelOf, toolCallsOf } from "../../core/conversation/index.js";
 import { sumOfKnown } from "../../core/dialects/index.js";
-import type { Span, Trace, Usage } from "../../core/model/index.js";
-import { ATTRIBUTE, addTo, firstText, idsAbove } from "../../core/model/index.js";
+import { ATTRIBUTE, addTo, firstText, idsAbove, type Span, type Trace, type Usage } from "../../core/model/index.js";
 import type { RunFigures } from "../formats/run-figures.js";
 import { costOf, type Prices } from "./cost.js";
 

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { readRequest, readResponse } from "../../core/dialects/index.js";
-import type { Json } from "../../core/model/index.js";
-import { ATTRIBUTE, definedFields, firstText, type Span, spanKindOf } from "../../core/model/index.js";
+import { ATTRIBUTE, definedFields, firstText, type Json, type Span, spanKindOf } from "../../core/model/index.js";
 import type { Decoded } from "./fragment.js";
 import { errorFromText, isoTimeSchema } from "./python.js";
 import { amountSchema, idSchema, jsonObjectSchema, jsonSchema, optional, parseEach, parseOrRefuse } from "./schemas.js";

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
-import { canonicalJson, type Json } from "../../core/model/index.js";
+import { canonicalJson, type Json, type Span, type Trace, type TraceHeader } from "../../core/model/index.js";
 import { deriveHeader } from "./derived-header.js";
 import type { Fragment } from "./fragment.js";
 import { orderSpans } from "./span-order.js";

@@ -1,6 +1,5 @@
 import { readMessages } from "../../core/dialects/index.js";
-import type { Trace } from "../../core/model/index.js";
-import { isJsonObject, type Json, type JsonObject, valueAt } from "../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject, type Trace, valueAt } from "../../core/model/index.js";
 import { decodeAgentdecode } from "./agentdecode.js";
 import { decodeAgentlens } from "./agentlens.js";
 import { decodeArchive, isArchive } from "./archive.js";

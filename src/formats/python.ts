@@ -1,7 +1,6 @@
 // What the formats that Python programs write have in common.
 import { z } from "zod";
-import type { SpanError } from "../../core/model/index.js";
-import { isJsonObject, type Json, structured } from "../../core/model/index.js";
+import { isJsonObject, type Json, type SpanError, structured } from "../../core/model/index.js";
 import { MAX_TIME } from "./schemas.js";
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?$/;

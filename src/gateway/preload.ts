@@ -2,9 +2,7 @@
 import { basename } from "node:path";
 import type { Json } from "../../core/model/index.js";
 import { configureRedaction } from "../../core/redaction/index.js";
-import type { SpanEnding } from "../../sdk/src/index.js";
-import { instrumentFetch } from "../../sdk/src/index.js";
-import type { RecordingSpan } from "../../sdk/src/internal.js";
+import { instrumentFetch, type SpanEnding } from "../../sdk/src/index.js";
 import {
   addContextSource,
   DEFAULT_SINK,
@@ -14,6 +12,7 @@ import {
   objectOf,
   objectsOf,
   Recorder,
+  type RecordingSpan,
   singleton,
 } from "../../sdk/src/internal.js";
 import { NAME_VARIABLE, REDACTION_VARIABLE, SPOOL_VARIABLE } from "./spool-format.js";

@@ -2,8 +2,7 @@ import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Unpacker } from "../../core/history/index.js";
-import type { Span, Trace, TraceHeader } from "../../core/model/index.js";
-import { ATTRIBUTE } from "../../core/model/index.js";
+import { ATTRIBUTE, type Span, type Trace, type TraceHeader } from "../../core/model/index.js";
 import { unpackStep } from "../formats/unpack.js";
 import type { SpoolLine } from "./spool-format.js";
 

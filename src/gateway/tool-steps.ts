@@ -1,10 +1,8 @@
 import { BY_ARGUMENTS, BY_ID, BY_NAME, callsAnswered, cluesOf, Requests } from "../../core/conversation/index.js";
 import { readMessages, readResponse } from "../../core/dialects/index.js";
-import type { Message, ToolCall } from "../../core/model/index.js";
-import { ATTRIBUTE, firstText, structured } from "../../core/model/index.js";
+import { ATTRIBUTE, firstText, type Message, structured, type ToolCall } from "../../core/model/index.js";
 import type { SpanEnding } from "../../sdk/src/index.js";
-import type { Context } from "../../sdk/src/internal.js";
-import { objectOf, RecordingSpan } from "../../sdk/src/internal.js";
+import { type Context, objectOf, RecordingSpan } from "../../sdk/src/internal.js";
 
 interface Requested extends ToolCall {
   /** The model call that asked for it. */

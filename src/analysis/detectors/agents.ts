@@ -1,6 +1,5 @@
 import type { Call } from "../../../core/conversation/index.js";
-import type { Span } from "../../../core/model/index.js";
-import { addTo } from "../../../core/model/index.js";
+import { addTo, type Span } from "../../../core/model/index.js";
 import { generaliseName } from "../issues.js";
 import type { DetectorContext } from "./detector.js";
 

@@ -1,5 +1,4 @@
-import type { ModelStep } from "../../../core/conversation/index.js";
-import { toolKey } from "../../../core/conversation/index.js";
+import { type ModelStep, toolKey } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
 import { brief } from "./evidence.js";

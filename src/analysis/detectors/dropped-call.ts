@@ -1,5 +1,4 @@
-import type { Call, ModelStep } from "../../../core/conversation/index.js";
-import { toolKey } from "../../../core/conversation/index.js";
+import { type Call, type ModelStep, toolKey } from "../../../core/conversation/index.js";
 import { ATTRIBUTE, asText, canonicalJson, isJsonObject, type Json, structured } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";

@@ -1,6 +1,5 @@
 import { type Call, type Place, type Reply, spanOfCall } from "../../../core/conversation/index.js";
-import type { Json } from "../../../core/model/index.js";
-import { asText } from "../../../core/model/index.js";
+import { asText, type Json } from "../../../core/model/index.js";
 import { excerpt } from "../language/shorten.js";
 import type { Sentence } from "../language/text.js";
 

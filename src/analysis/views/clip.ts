@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/model/index.js";
-import { structured } from "../../../core/model/index.js";
+import { type Json, structured } from "../../../core/model/index.js";
 import { shorten } from "../language/shorten.js";
 import type { Content } from "./types.js";
 

@@ -1,7 +1,6 @@
 import type { Call, Conversation, Failure, ModelStep, Path } from "../../../core/conversation/index.js";
 import { readMessages } from "../../../core/dialects/index.js";
-import type { Message, Span } from "../../../core/model/index.js";
-import { ATTRIBUTE, isJsonObject, type Json } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject, type Json, type Message, type Span } from "../../../core/model/index.js";
 import type { TreeNode } from "./span-rows.js";
 import type { Content, EntryBody, EntryRow } from "./types.js";
 

@@ -1,7 +1,6 @@
 import { findNodeAtOffset, getNodePath, type Node, parseTree } from "jsonc-parser";
 import type { Conversation, Path, Place } from "../../../core/conversation/index.js";
-import type { Json } from "../../../core/model/index.js";
-import { structured, valueAt } from "../../../core/model/index.js";
+import { type Json, structured, valueAt } from "../../../core/model/index.js";
 import type { Content } from "./types.js";
 
 export function holds(content: Pick<Content, "spanId" | "path">, place: Place): boolean {

@@ -1,6 +1,5 @@
 import type { Conversation, Place } from "../../../core/conversation/index.js";
-import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
-import { addTo, structured } from "../../../core/model/index.js";
+import { addTo, type Json, type JsonObject, structured, type Trace } from "../../../core/model/index.js";
 import { conversationOf } from "../conversation.js";
 import type { Prices } from "../cost.js";
 import type { Finding } from "../summary.js";

@@ -1,5 +1,4 @@
-import type { Trace } from "../../../core/model/index.js";
-import { ATTRIBUTE } from "../../../core/model/index.js";
+import { ATTRIBUTE, type Trace } from "../../../core/model/index.js";
 import type { Analysis } from "../../analysis/analyse.js";
 import type { IssueOccurrence } from "../../analysis/issues.js";
 import { counted } from "../../analysis/language/counted.js";

@@ -1,7 +1,6 @@
 // The Vercel AI SDK's `ai.*` attributes.
 import { amountOf } from "../../../../core/dialects/index.js";
-import type { Json, Usage } from "../../../../core/model/index.js";
-import { valueAt } from "../../../../core/model/index.js";
+import { type Json, type Usage, valueAt } from "../../../../core/model/index.js";
 import { type Convention, mapPayload, type OperationKind, type Payload, type SourceSpan, unquoted } from "../source.js";
 
 function kindOf(operation: string): OperationKind {

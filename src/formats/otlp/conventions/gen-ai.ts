@@ -1,7 +1,6 @@
 // OpenTelemetry's GenAI attributes: the current names, the older ones, and near misses that instrumentations write.
 import { sumOfKnown } from "../../../../core/dialects/index.js";
-import type { Usage } from "../../../../core/model/index.js";
-import { firstText, valueAt } from "../../../../core/model/index.js";
+import { firstText, type Usage, valueAt } from "../../../../core/model/index.js";
 import { type Convention, type OperationKind, SourceSpan } from "../source.js";
 
 const KINDS = new Map<string | undefined, OperationKind>([

@@ -1,7 +1,6 @@
 // Langfuse's SDKs make OpenTelemetry spans, which any other exporter of the same process also sends.
 import { amountOf, readUsage, sumOfKnown } from "../../../../core/dialects/index.js";
-import type { Usage } from "../../../../core/model/index.js";
-import { isJsonObject, type Json, valueAt } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, type Usage, valueAt } from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { type Convention, mapPayload, type OperationKind, unquoted } from "../source.js";
 

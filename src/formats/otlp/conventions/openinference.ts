@@ -1,6 +1,5 @@
 import { readUsage } from "../../../../core/dialects/index.js";
-import type { Usage } from "../../../../core/model/index.js";
-import { isJsonObject, type Json, structured, valueAt } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, structured, type Usage, valueAt } from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { type Convention, mapPayload, type OperationKind, type SourceSpan } from "../source.js";
 import { listAt } from "../wire.js";
