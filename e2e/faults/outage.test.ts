@@ -6,12 +6,14 @@ import { Load } from "./support/load.js";
 /** Causes a fault twice under load. `cause` returns the way to mend it. */
 async function expectRecovery(url: string, cause: () => Promise<() => Promise<void>>) {
   const load = new Load(url);
+  const health = async () => (await fetch(`${url}/healthz`)).status;
   for (let round = 0; round < 2; round++) {
     await load.untilMore("200", 50);
     const mend = await cause();
     await load.untilMore("503 retry-after", 4);
-    expect((await fetch(`${url}/healthz`)).status).toBe(200);
+    await expect.poll(health).toBe(503);
     await mend();
+    await expect.poll(health, { timeout: 60_000 }).toBe(200);
   }
   await load.untilMore("200", 50);
   await load.stop();

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { problemsOf } from "../formats/located-yaml.js";
+import { problemsOf } from "../formats/problems.js";
 import type { Detector } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
 import { THROWN_ERROR } from "./issues.js";

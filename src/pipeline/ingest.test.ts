@@ -274,7 +274,9 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
     const parts = traces.flatMap((trace) => [...spansOnly(trace), fragmentOf({ ...trace, spans: [] })]);
     const batches = fc.sample(fc.shuffledSubarray(parts, { minLength: 6 }), { seed: 1, numRuns: 11 });
     await Promise.all(
-      [...batches, parts].map((batch, at) => stores[at % 2]!.ingest("default", batch).then(stores[at % 2]!.analyseAll)),
+      [...batches, parts].map((batch, at) =>
+        stores[at % 2]!.ingest("default", batch).then(() => stores[at % 2]!.analyseAll()),
+      ),
     );
     await stores[0].analyseAll();
     for (const trace of traces) expect((await stores[1].getTrace("default", trace.id))?.trace).toEqual(trace);

@@ -81,10 +81,9 @@ export class Intake {
     const ended = signOfEnd(fragment);
     const isOpen = table !== undefined && !fragment.endsTable && ended < ENDED_HEADER;
     if (isOpen) setMember(this.result.tables, table.id, "open");
-    // A stand-in for a table that has ended keeps this chunk from a merge of those that it refers to.
-    const own = isOpen ? table.id : table?.continues ? "." : [];
-    const open_tables = others.concat(own).slice(-MOST_TABLES).join(" ");
-    this.inbox.append(row, { chunks, complete, exclusive: fragment.exclusive, ended, open_tables });
+    const open_tables = (isOpen ? [...others, table.id] : others).slice(-MOST_TABLES).join(" ");
+    const { exclusive } = fragment;
+    this.inbox.append(row, { chunks, complete, exclusive, ended, open_tables, continuesTable: table?.continues });
     this.result.spans += fragment.spans.length;
   }
 

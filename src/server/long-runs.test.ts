@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { serve } from "@hono/node-server";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Tellwatch, wrapLLM, wrapTool } from "../../sdk/src/index.js";
 import { warnings } from "../../sdk/src/tracing/test-support/record.js";
 import { decodeDocument } from "../formats/document.js";
@@ -55,6 +55,8 @@ async function historiesIn(app: TestApp, id: string) {
   return trace.spans.filter(({ kind }: any) => kind === "llm_call").map(({ input }: any) => input.messages);
 }
 
+const tablesOpenIn = (body: string) =>
+  Object.fromEntries(JSON.parse(body).traces.flatMap(({ table }: any) => (table ? [[table.id, "open"]] : [])));
 const storedBytes = async (app: TestApp, id: string) => (await app.store.traceRows("default", [id]))[0]!.bytes;
 const steps = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, at) => historyOf(from + at));
 
@@ -71,6 +73,27 @@ describe.each(DATABASES)("a long run on $name", ({ location }) => {
     expect(await historiesIn(first, id)).toEqual(steps(1, 40));
     await first.runJobs();
     expect(await historiesIn(first, id)).toEqual(steps(1, 40));
+  });
+
+  test("keeps its history when its last batch arrives while the earlier ones are being merged", async () => {
+    const app = await openTestApp(location);
+    const { endpoint, bodies } = await listen([app], () => Response.json({ tables: tablesOpenIn(bodies.at(-1)!) }));
+    const id = await streamRun(new Tellwatch({ endpoint }), 4);
+    const send = (body: string) => app.send("POST", "/api/v1/batches", JSON.parse(body));
+    for (const body of bodies.slice(0, 2)) await send(body);
+    // An ended header from another sender lets the merge begin.
+    await app.send("POST", "/api/v1/batches", {
+      version: 1,
+      traces: [{ id, header: { name: "reader", startTime: 0, endTime: 1, status: "ok" }, spans: [] }],
+    });
+    const commit = app.pipeline.store.commitAnalyses;
+    vi.spyOn(app.pipeline.store, "commitAnalyses").mockImplementationOnce(async (project, analyses) => {
+      expect(analyses[0]?.merge).toBeDefined();
+      for (const body of bodies.slice(2)) await send(body);
+      return commit(project, analyses);
+    });
+    await app.runJobs();
+    expect(await historiesIn(app, id)).toEqual(steps(1, 4));
   });
 
   test("has its history sent again when the trace was deleted under it", async () => {

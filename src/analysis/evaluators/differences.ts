@@ -1,6 +1,6 @@
 import type { Path } from "../../../core/conversation/index.js";
 import { isJsonObject, type Json } from "../../../core/model/index.js";
-import { pathText } from "../../formats/located-yaml.js";
+import { pathText } from "../../formats/problems.js";
 import { quote } from "./evaluator.js";
 import { type Answer, fingerprintHint, hasMarker, wasText } from "./masked-text.js";
 import { describeMatcher, isMatcher, matches } from "./value-matchers.js";

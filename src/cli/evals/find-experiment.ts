@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { type Experiment, experimentSchema } from "../../evals/experiment.js";
 import type { ExperimentHistory } from "../../evals/history.js";
 import type { Report } from "../../evals/report.js";
-import { problemsOf } from "../../formats/located-yaml.js";
 import { parseJsonBytes } from "../../formats/parse-json.js";
+import { problemsOf } from "../../formats/problems.js";
 import { isFile } from "../../pipeline/user-module.js";
 
 /** Undefined where `reference` is an id rather than a file. */

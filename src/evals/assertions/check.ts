@@ -5,7 +5,7 @@ import type { Detector } from "../../analysis/detectors/detector.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema, lackOf, runEvaluator } from "../../analysis/evaluators/index.js";
 import { checkPlugins } from "../../analysis/plugins.js";
-import { problemsOf } from "../../formats/located-yaml.js";
+import { problemsOf } from "../../formats/problems.js";
 import { clientOf } from "../models.js";
 
 export interface CheckOptions {

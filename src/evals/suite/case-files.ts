@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
-import { LocatedYaml, type Problem } from "../../formats/located-yaml.js";
+import { LocatedYaml } from "../../formats/located-yaml.js";
 import { JsonSyntaxError, parseJsonText } from "../../formats/parse-json.js";
+import type { Problem } from "../../formats/problems.js";
 import { csvCases } from "./csv-cases.js";
 import { readText, type Stated, within } from "./stated.js";
 

@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import type { Detector } from "../../analysis/detectors/detector.js";
 import type { CustomEvaluator } from "../../analysis/evaluators/custom.js";
 import { type EvaluatorOptions, lackOf, nameOf } from "../../analysis/evaluators/index.js";
-import { type Path, type Problem, problemsOf } from "../../formats/located-yaml.js";
+import { type Path, type Problem, problemsOf } from "../../formats/problems.js";
 import { importFunction, moduleExportOf } from "../../pipeline/user-module.js";
 import { clientOf } from "../models.js";
 import { readCaseFile } from "./case-files.js";

@@ -2,7 +2,7 @@ import { parse } from "csv-parse/sync";
 import leven from "leven";
 import { parse as parseYaml } from "yaml";
 import { structured } from "../../../core/model/index.js";
-import type { Problem } from "../../formats/located-yaml.js";
+import type { Problem } from "../../formats/problems.js";
 import { caseSchema } from "./schema.js";
 import type { Stated } from "./stated.js";
 

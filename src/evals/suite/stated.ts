@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Path, Problem } from "../../formats/located-yaml.js";
+import type { Path, Problem } from "../../formats/problems.js";
 import { isFile } from "../../pipeline/user-module.js";
 
 /** A value as a person wrote it, not yet checked. */

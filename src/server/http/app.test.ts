@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../../../e2e/support/scratch.js";
 import { StoreUnavailableError } from "../../store/errors.js";
+import { openTables } from "../../store/test-support/databases.js";
 import { MAX_INGEST_WAIT_MS, MIB, QUEUE_REQUESTS } from "../limits.js";
 import { openTestApp, type TestApp } from "../test-support/app.js";
 import { agentRun, batchOf } from "../test-support/runs.js";
@@ -153,6 +154,25 @@ test("a store fault is retryable, a bug is not, and neither's text reaches the r
     { errorType: "TypeError", stack: expect.stringContaining("app.test.ts") },
   ]);
   expect(JSON.stringify([fault.body, bug.body, app.logged])).not.toMatch(/words|payload/);
+});
+
+test("/healthz fails from a request with spans that could not be stored, until one can", async () => {
+  const app = await openTestApp();
+  vi.spyOn(app.pipeline, "takeBody").mockRejectedValueOnce(new StoreUnavailableError("disk-full", new Error()));
+  const afterIngest = async () => {
+    await app.send("POST", "/api/v1/batches", batchOf(agentRun("t1")));
+    return app.get("/healthz");
+  };
+  expect(await afterIngest()).toMatchObject({ status: 503, body: { error: expect.stringMatching(/disk/) } });
+  expect(await afterIngest()).toMatchObject({ status: 200, body: { status: "ok" } });
+});
+
+test("/healthz fails when no project's settings can be read, but not for one project among others", async () => {
+  const app = await openTestApp();
+  await (await openTables(app.database)).sql.updateTable("projects").set({ settings: "{ damaged" }).execute();
+  expect((await app.get("/healthz")).status).toBe(503);
+  await app.store.createProject({ id: "sound" });
+  expect((await app.get("/healthz")).status).toBe(200);
 });
 
 test("/metrics counts requests by route pattern, spans, and the backlog", async () => {

@@ -49,8 +49,6 @@ export const scoringChangeSchema = z
   })
   .partial();
 
-export type ScoringChange = z.input<typeof scoringChangeSchema>;
-
 /** Undefined until someone has saved any. */
 export async function savedScoring(store: Store, project: string): Promise<ScoringSettings | undefined> {
   return (await store.getSection(project, "scoring")) as ScoringSettings | undefined;

@@ -46,6 +46,8 @@ export interface TraceRow extends TraceKey {
   announced: Flag;
   /** The ids of the tables of shared values that a later chunk may continue, with spaces between them. */
   open_tables: string;
+  /** The revision of the latest chunk that continued a table. */
+  continued_revision: number;
   /** For a trace from a release with no table of spans: 1 if that is all it lacks, 2 if it was due for analysis too. */
   lacks_span_rows: 0 | 1 | 2;
 }

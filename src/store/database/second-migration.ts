@@ -54,6 +54,10 @@ export async function secondMigration(db: Dialect) {
     .alterTable("traces")
     .addColumn("open_tables", db.types.text, (column) => column.notNull().defaultTo(""))
     .execute();
+  await db.sql.schema
+    .alterTable("traces")
+    .addColumn("continued_revision", "integer", (column) => column.notNull().defaultTo(0))
+    .execute();
   await createTables(db, TABLES, []);
   for (const statement of STATEMENTS) await sql.raw(statement).execute(db.sql);
   await createViews(db);

@@ -134,8 +134,8 @@ async function release({ db, now, quietMs }: Context, trx: Sql, project: string,
   const rows = await traceRows(trx, project, analyses);
   for (const analysed of analyses) {
     const row = rows.get(analysed.claimed.trace_id) as TraceRow;
-    // A chunk that came meanwhile may refer to shared values by the numbers that the merge gives up.
-    const isNeeded = row.open_tables !== "" && row.revision > analysed.claimed.revision;
+    // A chunk that continued a table meanwhile refers to shared values by the numbers that the merge gives up.
+    const isNeeded = row.continued_revision > analysed.claimed.revision;
     if (analysed.merge && !isNeeded) await replaceChunks(trx, row, analysed.merge);
     row.attempts = 0;
     row.lacks_span_rows = 0;

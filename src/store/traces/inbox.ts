@@ -10,10 +10,11 @@ export interface Addition extends Pick<TraceRow, "ended" | "open_tables"> {
   chunks: Chunk[];
   exclusive: boolean | undefined;
   complete: boolean | undefined;
+  continuesTable: boolean | undefined;
 }
 
 function newRow(project: string, trace_id: string, now: number): TraceRow {
-  const counts = { revision: 0, span_count: 0, bytes: 0, attempts: 0 };
+  const counts = { revision: 0, continued_revision: 0, span_count: 0, bytes: 0, attempts: 0 };
   const analysed = { analysed_at: 0, analysed_revision: 0, analysed_bytes: 0 };
   const flags = { exclusive: 0, complete: 0, ended: 0, announced: 0, lacks_span_rows: 0 } as const;
   const times = { created_at: now, received_at: now, due_at: null };
@@ -55,7 +56,7 @@ export class Inbox {
     return new Set(spanKeysIn(Buffer.concat(stored.map((chunk) => chunk.span_keys))));
   }
 
-  append(row: TraceRow, { chunks, ended, exclusive, complete, open_tables }: Addition): void {
+  append(row: TraceRow, { chunks, ended, exclusive, complete, open_tables, continuesTable }: Addition): void {
     const now = this.context.now();
     const endsNow = ended > row.ended;
     row.revision += 1;
@@ -66,6 +67,7 @@ export class Inbox {
     row.complete = flag(complete);
     row.ended = Math.max(row.ended, ended);
     row.open_tables = open_tables;
+    if (continuesTable) row.continued_revision = row.revision;
     // While a trace is claimed, its due time is the claim's; whoever finishes it sees the new revision.
     if (row.attempts === 0) {
       const due = endsNow ? now : dueAfterChange(row, now, this.context.quietMs);
