@@ -6,7 +6,7 @@ import { compilePattern, listOf, type Pattern } from "./patterns.js";
 import { type Engine, type Redactor, redactorFor } from "./redactor.js";
 import { Scanner } from "./scanner.js";
 import { TextRedactor } from "./text-redactor.js";
-import { Walk } from "./walk.js";
+import { Walk, walkRules } from "./walk.js";
 
 /** Changes to what is masked. */
 export interface RedactionRules {
@@ -47,10 +47,13 @@ export function buildEngine(
   const skipped = new Set<MaskType>(rules.ipAddresses ? unmasked : [...unmasked, "ip_address"]);
   const scanner = new Scanner(keys, listOf<Pattern>(rules.patterns).map(compilePattern), skipped);
   const text = new TextRedactor(scanner, allowList(listOf<Pattern>(rules.allow)), markers);
+  const shared = walkRules(keys, text);
   return {
     mode,
+    redact: (value) =>
+      typeof value === "string" && text.isPlain(value) ? value : new Walk(shared, false).redact(value),
     begin(options) {
-      const walk = new Walk(keys, text, options?.sharesUnchanged === true);
+      const walk = new Walk(shared, options?.sharesUnchanged === true);
       return (value) => walk.redact(value);
     },
   };

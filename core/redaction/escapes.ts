@@ -13,7 +13,7 @@ const TERMINAL_ESCAPE = "\x1b";
 const COLOUR = String.raw`(?:${TERMINAL_ESCAPE}|\\(?<!\\\\)\\*(?:u001[bB]|x1[bB]|033))\[[\d;]{0,20}[mK]`;
 const ENTITIES: Record<string, string> = { "&quot;": "'", "&#39;": "'", "&amp;": "&", "&#64;": "@", "&#x40;": "@" };
 const ESCAPES = new RegExp([COLOUR, BACKSLASH, URL_ESCAPES, ...Object.keys(ENTITIES)].join("|"), "g");
-const ESCAPE_START = new RegExp(`[\\\\%&${TERMINAL_ESCAPE}]`);
+export const ESCAPE_STARTS = ["\\", "%", "&", TERMINAL_ESCAPE];
 
 /** Parts words as a space does, but does not end a value: `password=two%20words`. */
 const SOFT_SPACE = "\u00a0";
@@ -31,11 +31,8 @@ function characterOf(sequence: string): string {
   return letter === "n" || letter === "r" ? "\n" : SOFT_SPACE;
 }
 
-// One expression is quicker on short text, and a search for each character on long text.
 const mayHaveEscapes = (text: string) =>
-  text.length < 48
-    ? ESCAPE_START.test(text)
-    : text.includes("\\") || text.includes("%") || text.includes("&") || text.includes(TERMINAL_ESCAPE);
+  text.includes("\\") || text.includes("%") || text.includes("&") || text.includes(TERMINAL_ESCAPE);
 
 /** Reads JSON, URL, HTML and terminal escapes, so that rules need not know them. Undefined when there are none. */
 export function readEscapes(original: string): Unescaped | undefined {

@@ -11,6 +11,7 @@ export interface PassOptions {
 /** What stands behind one of our own redactors. */
 export interface Engine {
   mode: RedactionMode;
+  redact: Redactor;
   /** A redactor that remembers what it has seen, for as long as the caller keeps it. */
   begin(options?: PassOptions): Redactor;
 }
@@ -19,11 +20,11 @@ export interface Engine {
 const ENGINE = Symbol.for("tellwatch.redactor.v1");
 
 export function redactorFor(currentEngine: () => Engine): Redactor {
-  return Object.assign((value: Json) => currentEngine().begin()(value), { [ENGINE]: currentEngine });
+  return Object.assign((value: Json) => currentEngine().redact(value), { [ENGINE]: currentEngine });
 }
 
 export function engineOf(redactor: Redactor & { [ENGINE]?: () => Engine }): Engine {
-  return redactor[ENGINE]?.() ?? { mode: "custom", begin: () => redactor };
+  return redactor[ENGINE]?.() ?? { mode: "custom", redact: redactor, begin: () => redactor };
 }
 
 export function redactionModeOf(redactor: Redactor): RedactionMode {

@@ -1,3 +1,4 @@
+import { cached } from "../model/index.js";
 import { CueTable } from "./cues.js";
 import type { KeyClassifier } from "./keys.js";
 import type { MaskType } from "./markers.js";
@@ -10,10 +11,11 @@ import { namedValues } from "./rules/named-values.js";
 import { numbers } from "./rules/numbers.js";
 import { PHRASES } from "./rules/phrases.js";
 import { MARKED_KEYS, providerKeys } from "./rules/provider-keys.js";
-import type { Found, Rule, Scan } from "./rules/rule.js";
+import type { Found, Scan } from "./rules/rule.js";
 import { authSchemes, jsonWebTokens, privateKeys } from "./rules/tokens.js";
 
 const RULES = [
+  namedValues,
   atSigns,
   privateKeys,
   jsonWebTokens,
@@ -25,33 +27,44 @@ const RULES = [
   ...PHRASES,
 ];
 
+/** Built on first use, and shared by all redactors: one for those with keys of their own, and one for the rest. */
+const tableFor = cached((hasAddedKeys: boolean) => new CueTable([assignments(hasAddedKeys), ...RULES]));
+
 /** Finds secrets and personal data with one pass for all the rules' cues, and anchored checks where they occur. */
 export class Scanner {
-  readonly #rules: Rule[];
+  readonly #keys: KeyClassifier;
   readonly #cues: CueTable;
   readonly #patterns: RegExp[];
   readonly #skipped: Set<MaskType>;
+  readonly #findsAddresses: boolean;
+  readonly #longestPlain: number;
 
   constructor(keys: KeyClassifier, patterns: RegExp[], skipped: Set<MaskType>) {
-    this.#rules = [assignments(keys), namedValues(keys), ...RULES];
-    this.#cues = new CueTable(this.#rules);
+    this.#keys = keys;
+    this.#cues = tableFor(keys.hasAdded);
     this.#patterns = patterns;
     this.#skipped = skipped;
+    this.#findsAddresses = !skipped.has("ip_address");
+    this.#longestPlain = this.#findsAddresses || patterns.length > 0 ? 0 : 48;
+  }
+
+  /** A quick answer for most short texts: true only where there is nothing to find, with any escapes read. */
+  isPlain(text: string): boolean {
+    return text.length <= this.#longestPlain && this.#cues.isPlain(text);
   }
 
   /** In no order; findings may overlap. */
   scan(text: string, label: string): Found[] {
-    const scan: Scan = { text, label, found: [] };
-    const resumeAt: number[] = [];
-    this.#cues.search(text, (cued, at) => {
-      for (const index of cued) {
-        if (at >= (resumeAt[index] ?? -1)) resumeAt[index] = (this.#rules[index] as Rule).check(scan, at);
-      }
-    });
-    if (!this.#skipped.has("ip_address")) findIpAddresses(scan);
-    for (const pattern of this.#patterns) {
-      for (const range of rangesOf(pattern, text)) scan.found.push({ ...range, type: "secret" });
-    }
+    const scan: Scan = { text, label, keys: this.#keys, found: [] };
+    this.#cues.search(scan);
+    if (this.#findsAddresses) findIpAddresses(scan);
+    if (this.#patterns.length > 0) this.#findPatterns(scan);
     return scan.found.length === 0 ? scan.found : scan.found.filter((found) => !this.#skipped.has(found.type));
+  }
+
+  #findPatterns({ text, found }: Scan): void {
+    for (const pattern of this.#patterns) {
+      for (const range of rangesOf(pattern, text)) found.push({ ...range, type: "secret" });
+    }
   }
 }

@@ -1,5 +1,5 @@
 import { MASK_PREFIX } from "../model/index.js";
-import { readEscapes } from "./escapes.js";
+import { readEscapes, type Unescaped } from "./escapes.js";
 import type { Markers } from "./markers.js";
 import { findMarkers, MASK_TYPES, marker, type Range } from "./markers.js";
 import { replaceRanges } from "./patterns.js";
@@ -21,24 +21,26 @@ export class TextRedactor {
     this.allows = allows;
   }
 
+  isPlain(text: string): boolean {
+    return this.#scanner.isPlain(text);
+  }
+
   redact(original: string, label: string): string {
     if (original.length < SHORTEST_SECRET) return original;
     // A marker can uncover the edge of a value that touched the one it replaced, so go on until nothing changes.
     let text = original;
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const next = this.#once(text, label);
+      const unescaped = readEscapes(text);
+      const all = this.#scanner.scan(unescaped?.text ?? text, label);
+      const next = all.length === 0 ? text : this.#masked(text, unescaped, all);
       if (next === text) return text;
       text = next;
     }
     return marker("secret");
   }
 
-  #once(original: string, label: string): string {
-    const unescaped = readEscapes(original);
+  #masked(original: string, unescaped: Unescaped | undefined, all: Found[]): string {
     const text = unescaped?.text ?? original;
-    const all = this.#scanner.scan(text, label);
-    if (all.length === 0) return original;
-
     all.sort((a, b) => a.start - b.start);
     const wanted = this.#notAllowed(all, text);
     const originOf = unescaped?.originOf ?? ((index: number) => index);

@@ -1,4 +1,5 @@
 import {
+  cachedByName,
   cutMarker,
   isJsonObject,
   type Json,
@@ -27,28 +28,49 @@ interface KeyFacts {
   name: string;
   sensitive: SensitiveKey | null;
   isVague: boolean;
+  /** Another member of its object may say what it holds. */
+  isNamedBeside: boolean;
+}
+
+/** What the walks of one redactor share. */
+export interface WalkRules {
+  keys: KeyClassifier;
+  text: TextRedactor;
+  factsOf(key: string): KeyFacts;
+}
+
+export function walkRules(keys: KeyClassifier, text: TextRedactor): WalkRules {
+  const factsOf = cachedByName((key) => ({
+    name: new Walk(rules, true).redact(key) as string,
+    sensitive: keys.classify(key),
+    isVague: VAGUE_KEY.test(key),
+    isNamedBeside: key === "value" || key === "Value" || key === "text",
+  }));
+  const rules: WalkRules = { keys, text, factsOf };
+  return rules;
 }
 
 /** Copies JSON values with their secrets masked. A list item or long text that comes again is redacted once. */
 export class Walk {
   readonly #keys: KeyClassifier;
   readonly #text: TextRedactor;
+  readonly #factsOf: WalkRules["factsOf"];
+  readonly #sharesUnchanged: boolean;
   readonly #items = new Map<object, Json>();
   /** The latest long list that starts with each object. A history repeats it, and comparing beats looking up. */
   readonly #lists = new Map<object, [items: Json[], copies: Json[]]>();
   readonly #texts = new TextMap<string>();
-  readonly #names = new Map<string, KeyFacts>();
-  readonly #sharesUnchanged: boolean;
 
-  constructor(keys: KeyClassifier, text: TextRedactor, sharesUnchanged: boolean) {
-    this.#sharesUnchanged = sharesUnchanged;
+  constructor({ keys, text, factsOf }: WalkRules, sharesUnchanged: boolean) {
     this.#keys = keys;
     this.#text = text;
+    this.#factsOf = factsOf;
+    this.#sharesUnchanged = sharesUnchanged;
   }
 
   /** `label` is the key that the value stands under, which tells a phone number from an order number. */
   redact(value: Json, label = "", depth = 0): Json {
-    if (typeof value === "string") return this.#string(value, label, depth);
+    if (typeof value === "string") return this.#text.isPlain(value) ? value : this.#string(value, label, depth);
     if (typeof value === "number") return this.#number(value, label);
     if (typeof value !== "object" || value === null) return value;
     if (depth > DEEPEST) return cutMarker(`nested over ${DEEPEST} deep`);
@@ -84,10 +106,11 @@ export class Walk {
   }
 
   #list(items: Json[], label: string, depth: number): Json[] {
-    const [name, value] = items;
+    const name = items[0];
     // A header as `Headers` and `Map` list it. At the top, two strings are more likely a list of names.
     const pair = items.length === 2 && label === "" && depth > 1 && this.#named(name);
-    if (pair && typeof value === "string") return [this.redact(name ?? null), this.#hidden(pair, value, "", depth)];
+    if (pair && typeof items[1] === "string")
+      return [this.redact(name ?? null), this.#hidden(pair, items[1], "", depth)];
 
     const earlier = this.#lists.size > 0 && isJsonObject(name) ? this.#lists.get(name) : undefined;
     let copies = this.#sharesUnchanged ? items : items.slice();
@@ -126,7 +149,7 @@ export class Walk {
       if (!Object.hasOwn(object, key)) continue;
       const value = object[key] as Json;
       const facts = this.#factsOf(key);
-      const sensitive = facts.sensitive ?? this.#namedBeside(key, object);
+      const sensitive = facts.isNamedBeside && !facts.sensitive ? this.#namedBeside(key, object) : facts.sensitive;
       const redacted = sensitive
         ? this.#hidden(sensitive, value, label, depth)
         : this.redact(value, (facts.isVague && label) || key, depth);
@@ -149,7 +172,6 @@ export class Walk {
   /** For `{ name: "DB_PASSWORD", value: "…" }`, and what a browser agent types into a password field. */
   #namedBeside(key: string, object: JsonObject): SensitiveKey | null {
     if (key === "Value") return this.#named(object.Name ?? object.Key);
-    if (key !== "value" && key !== "text") return null;
     const field = object.selector ?? object.element ?? object.type;
     if (typeof field === "string" && /password/i.test(field)) return this.#named("password");
     return key === "value" ? this.#named(object.name ?? object.key ?? object.field) : null;
@@ -161,15 +183,6 @@ export class Walk {
     if (typeof name !== "string") return null;
     const isFlag = name.startsWith("--") && !name.includes("=") && !(items[index] as string).startsWith("-");
     return isFlag || (label === "rawHeaders" && index % 2 === 1) ? this.#named(name) : null;
-  }
-
-  #factsOf(key: string): KeyFacts {
-    let facts = this.#names.get(key);
-    if (facts === undefined) {
-      facts = { name: this.#string(key, "", 0), sensitive: this.#keys.classify(key), isVague: VAGUE_KEY.test(key) };
-      if (key.length < LONG_TEXT) this.#names.set(key, facts);
-    }
-    return facts;
   }
 
   #hidden(key: SensitiveKey, value: Json, parentKey: string, depth: number): Json {

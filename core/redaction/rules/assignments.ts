@@ -1,5 +1,5 @@
 import { looksLikePassword } from "../generated.js";
-import { hides, type KeyClassifier, type SensitiveKey } from "../keys.js";
+import { hides, type SensitiveKey } from "../keys.js";
 import type { MaskType } from "../markers.js";
 import { SCHEMA_TEXT } from "../schema.js";
 import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START } from "./names.js";
@@ -46,12 +46,13 @@ interface Assignment {
 }
 
 /** `name=value` and `name: value` in settings, URLs, headers, code, and JSON at any depth. */
-export function assignments(keys: KeyClassifier): Rule {
+export function assignments(hasAddedKeys: boolean): Rule {
   return {
     // A user's key may end in anything, so then every separator is looked at.
-    cues: keys.hasAdded ? ["?:?"] : [...NAME_CUES, "value"],
+    cues: hasAddedKeys ? ["?:?"] : [...NAME_CUES, "value"],
     check(scan, cue) {
-      const at = keys.hasAdded ? cue + 1 : endOf(NAME_END, scan.text, cue);
+      const { keys } = scan;
+      const at = hasAddedKeys ? cue + 1 : endOf(NAME_END, scan.text, cue);
       if (at === cue) return cue;
       const match = matchAt(ASSIGNMENT, scan.text, at);
       if (!match || matchAt(MARKER_END, scan.text, at)) return at;

@@ -1,5 +1,5 @@
 import { isIdentifier, textBefore, wordsBefore } from "./context.js";
-import { matchAt, type Scan } from "./rule.js";
+import { endOf, matchAt, type Scan } from "./rule.js";
 
 /** Issuers' prefixes, each with the lengths that it issues. */
 const ISSUED = new RegExp(
@@ -22,6 +22,7 @@ const LAYOUTS = [
   /\d{4}(?:[\s.\u2013-]{1,3}\d{4}){2}[\s.\u2013-]{1,3}\d{1,4}(?![A-Za-z\d])/y,
   /\d{4}[ \u00a0-]\d{6}[ \u00a0-]\d{4,5}(?!\d)/y,
 ];
+const ANY_LAYOUT = /\d{12}|\d{4}\D{1,3}\d{4}/y;
 /** Inside a UUID, a decimal fraction or a longer name. */
 const EMBEDDED = /(?<=[\da-f]{4}-|\d\.|[A-Za-z\d]_)/iy;
 const CARD_HINT = /card|cc|visa|amex|maestro|pan|kart|carte|tarjeta/i;
@@ -56,6 +57,10 @@ function isCard(scan: Scan, at: number, written: string): boolean {
 
 /** The end of the payment card number that starts at `at`, or `at`. */
 export function cardEnd(scan: Scan, at: number): number {
+  return endOf(ANY_LAYOUT, scan.text, at) === at ? at : endOfLayout(scan, at);
+}
+
+function endOfLayout(scan: Scan, at: number): number {
   for (const layout of LAYOUTS) {
     const written = matchAt(layout, scan.text, at)?.[0];
     if (written && isCard(scan, at, written)) return at + written.length;

@@ -40,7 +40,8 @@ function hasValidCheckDigits(iban: string): boolean {
 }
 
 export const ibans: Rule = {
-  cues: Array.from(LENGTHS.keys(), (country) => `${country}0`),
+  cues: Array.from(LENGTHS.keys(), (country) => `${country}00`),
+  startsWord: true,
   check(scan, start) {
     const { text } = scan;
     if (endOf(START, text, start) === start) return start;

@@ -1,5 +1,5 @@
 import { looksGenerated, looksLikePassword } from "../generated.js";
-import { hides, type KeyClassifier, type SensitiveKey } from "../keys.js";
+import { hides, type SensitiveKey } from "../keys.js";
 import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START, WORD_CHARACTER } from "./names.js";
 import { endOf, matchAt, type Rule, report } from "./rule.js";
 
@@ -47,24 +47,23 @@ const LINKS: [link: string, test: Test][] = [
 const COMPILED = LINKS.map(([link, test]) => ({ link: new RegExp(link, "diy"), test }));
 
 /** Secrets that follow their name without being assigned to it. */
-export function namedValues(keys: KeyClassifier): Rule {
-  return {
-    cues: NAME_CUES,
-    check(scan, cue) {
-      const at = endOf(NAME_END, scan.text, cue);
-      if (at === cue) return cue;
-      const [, wordBefore = "", name = ""] = matchAt(WRITTEN_NAME, scan.text, at) ?? [];
-      const key = keys.classify(name) ?? (/^key$/i.test(name) ? keys.classify(`${wordBefore} ${name}`) : null);
-      if (!key) return at;
-      let last = at;
-      for (const { link, test } of COMPILED) {
-        const match = matchAt(link, scan.text, at);
-        const [start, end] = match?.indices?.[1] ?? [at, at];
-        const value = match?.[1];
-        if (value && hides(key, value) && test(value, key, name))
-          last = Math.max(last, report(scan, key.type, start, end));
-      }
-      return last;
-    },
-  };
-}
+export const namedValues: Rule = {
+  cues: NAME_CUES,
+  check(scan, cue) {
+    const { keys } = scan;
+    const at = endOf(NAME_END, scan.text, cue);
+    if (at === cue) return cue;
+    const [, wordBefore = "", name = ""] = matchAt(WRITTEN_NAME, scan.text, at) ?? [];
+    const key = keys.classify(name) ?? (/^key$/i.test(name) ? keys.classify(`${wordBefore} ${name}`) : null);
+    if (!key) return at;
+    let last = at;
+    for (const { link, test } of COMPILED) {
+      const match = matchAt(link, scan.text, at);
+      const [start, end] = match?.indices?.[1] ?? [at, at];
+      const value = match?.[1];
+      if (value && hides(key, value) && test(value, key, name))
+        last = Math.max(last, report(scan, key.type, start, end));
+    }
+    return last;
+  },
+};

@@ -8,5 +8,10 @@ export const STRING_START = String.raw`[^\s"'\\,:\]}]`;
 export const WORD_CHARACTER = String.raw`[^\s"'\x60\\]`;
 export const NAME = String.raw`[\w.\u00c0-\u1fff\u3040-\ud7ff-]{1,64}`;
 export const NAME_ENDING = String.raw`(?:${LAST_WORDS.join("|")})(?:[_-]?(?:${TRAILING_WORDS.join("|")}|\d\d?))?`;
-/** Where a `NAME_ENDING` may start. */
-export const NAME_CUES = [...LAST_WORDS, "pw ", "pw:"];
+/** What may follow a name's last word, by its first character. */
+const NEXT = [...new Set([..." -:0+", ...TRAILING_WORDS.map((word) => word[0])])];
+/** Where a `NAME_ENDING` may start. The short words are spelled out, or every "passenger" and "typing" would be read. */
+export const NAME_CUES = [
+  ..."key token secret passw passp pw credential creds cookie jwt otp authoriz bearer cvv cvc code phrase".split(" "),
+  ...["pass", "pin", "auth"].flatMap((word) => NEXT.map((next) => word + next)),
+];

@@ -20,41 +20,18 @@ function ssnEnd(scan: Scan, at: number): number {
   return isSsn ? at + written.length : at;
 }
 
-const KINDS: [MaskType, (scan: Scan, at: number) => number][] = [
-  ["card_number", cardEnd],
-  ["ssn", ssnEnd],
-  ["phone", phoneEnd],
-];
-
 const ISO_DATE = String.raw`\d{4}-[01]\d-[0-3]\d(?!\d)`;
-/** The commonest number in JSON: too short for a card, ungrouped, and under an `_id` key or itself a key. */
-const PLAIN_ID = String.raw`\d{7,11}\\*["']:|(?<=_id\\*["']: ?\\*["']?)\d{7,11}["'\\,}]`;
+/** The commonest numbers: too short for a card, ungrouped, and itself a key, under an `_id` key or the end of a name. */
+const PLAIN_ID = String.raw`(?<=[a-z]_)\d{7,11}["'\\,)]|\d{7,11}\\*["']:|(?<=_id\\*["']: ?\\*["']?)\d{7,11}["'\\,}]`;
 const CANDIDATE = new RegExp(
   String.raw`(?!${ISO_DATE}|(?<!\+)(?:${PLAIN_ID}))\d(?:[\s()./\u2010-\u2013-]{0,3}\d){6}`,
   "y",
 );
 
-const isDigit = (code: number) => code >= 48 && code <= 57;
-
-/** A cheap first test, which most prices, times and counts fail. */
-function hasDigitsAhead(text: string, at: number): boolean {
-  let digits = 0;
-  for (let index = at, gap = 0; index < text.length && gap <= 3 && digits < 7; index++) {
-    const digit = isDigit(text.charCodeAt(index));
-    gap = digit ? 0 : gap + 1;
-    if (digit) digits++;
-  }
-  return digits === 7;
-}
-
-function maskNumber(scan: Scan, at: number): number {
-  for (const [type, endOfKind] of KINDS) {
-    const end = endOfKind(scan, at);
-    if (end === at) continue;
-    const bare = /^\d+$/.test(scan.text.slice(at, end));
-    return report(scan, type, at, end, bare ? quoteForNumber(scan.text, at, end) : undefined);
-  }
-  return at;
+function mask(scan: Scan, type: MaskType, at: number, end: number): number {
+  if (end === at) return 0;
+  const bare = /^\d+$/.test(scan.text.slice(at, end));
+  return report(scan, type, at, end, bare ? quoteForNumber(scan.text, at, end) : undefined);
 }
 
 /** The start of the `+`, `(` or `(+` that opens a phone number whose first digit is at `at`. */
@@ -66,11 +43,17 @@ function openingOf(text: string, at: number): number {
 /** Runs of seven digits or more, in groups or not. Each group is tried, since a card may follow another number. */
 export const numbers: Rule = {
   cues: [..." -+:"].flatMap((before) => [..."0- +"].map((after) => `${before}0${after}`)),
+  isNumber: true,
   check(scan, cue) {
     const at = cue + 1;
-    if (!hasDigitsAhead(scan.text, at) || endOf(CANDIDATE, scan.text, at) === at) return cue;
+    if (endOf(CANDIDATE, scan.text, at) === at) return cue;
     const opening = openingOf(scan.text, at);
     if (opening < at && report(scan, "phone", opening, phoneEnd(scan, opening)) > at) return at;
-    return maskNumber(scan, at);
+    return (
+      mask(scan, "card_number", at, cardEnd(scan, at)) ||
+      mask(scan, "ssn", at, ssnEnd(scan, at)) ||
+      mask(scan, "phone", at, phoneEnd(scan, at)) ||
+      at
+    );
   },
 };

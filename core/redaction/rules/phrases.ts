@@ -20,7 +20,7 @@ function phrase(type: MaskType, cues: string[], source: string, flags = "iy"): R
 
 /** A command's option whose name does not say that it takes a secret. Options differ by case. */
 function option(type: MaskType, commands: string, flags: string, value: string): Rule {
-  const cues = flags.split("|").map((flag) => (flag.startsWith("--") ? flag : ` ${flag}`));
+  const cues = flags.split("|").map((flag) => /^--\w+/.exec(flag)?.[0] ?? ` ${flag.slice(0, 2)}`);
   const inCommand = String.raw`(?<=\b(?:${commands})\s(?:[^\n|&]|(?<=\\)\n){0,300})`;
   return phrase(type, cues, ` ?(?:${flags})${inCommand}(?:${QUOTE}(?=${STRING_START}))?${value}`, "y");
 }
@@ -32,13 +32,13 @@ const PASSWORD_FIELD = String.raw`sword(?<=(?:selector|element|type)(?:${QUOTE})
 export const PHRASES: Rule[] = [
   phrase(
     "cvv",
-    ["cvv", "cvc", "sec"],
+    ["cvv", "cvc", "security c"],
     String.raw`(?:cv[vc]2?|security code)(?: code| number)?(?: is)?[ :#]{1,3}(\d{3,4})(?![\w-])`,
   ),
   // What a browser agent types into a password field, and such a field in a page
   phrase(
     "password",
-    ["swo"],
+    ["sword"],
     String.raw`${PASSWORD_FIELD}[^{}<>\n]{0,160}?[ "'](?:text|value)(?:${QUOTE})?[:=] ?${QUOTE}(${STRING_START}[^"\\\n]{0,4096}?)(?=${QUOTE}[\s,/>}])`,
   ),
   // Command lines and SQL
@@ -49,21 +49,21 @@ export const PHRASES: Rule[] = [
   option("password", "login|mongosh", "-p ", `(?![-$])(${WORD})`),
   option("password", "sshpass", "-p(?<=sshpass -p) ?", `(?![$])(${WORD})`),
   option("password", "redis-cli", "-a ", `(?![-$])(${WORD})`),
-  phrase("password", ["tif"], String.raw`tified by (?<=identified by )\\{0,15}'([^'"\\\n]{1,200})(?=\\{0,15}';)`),
+  phrase("password", ["tified by"], String.raw`tified by (?<=identified by )\\{0,15}'([^'"\\\n]{1,200})(?=\\{0,15}';)`),
   // URLs that are themselves the credential: a key in the query, signed links, and Slack's and Discord's webhooks
   phrase(
     "token",
-    ["key", "pid"],
+    ["key=", "pid="],
     String.raw`(?:key|pid)=(?<=[?&](?:key|appid)=)(?=[a-z]{0,20}\d)([a-z\d]{20}[a-z\d]*)(?![\w./-])`,
   ),
   phrase(
     "token",
-    ["sig"],
+    ["sig=", "signature="],
     String.raw`(?:sig=(?<=[?&]sig=)|signature=(?<=x-(?:amz|goog)-signature=))([\w%+/=-]{16}[\w%+/=-]*)`,
   ),
   phrase(
     "token",
-    ["oks"],
+    ["oks.slack", "oks/000000"],
     String.raw`oks(?<=hooks)(?:\.slack\.com\/(?:services|workflows|triggers)|\/\d{17,20})\/([\w/-]{20}[\w/-]*)`,
   ),
 ];

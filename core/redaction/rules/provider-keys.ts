@@ -58,11 +58,8 @@ const PROVIDER_KEY = new RegExp(`(?<![A-Za-z0-9])(?=[\\w.$+/-]{15})(?:${shapes.j
 
 export const providerKeys: Rule = {
   cues: SHAPES.flatMap(([prefixes]) => prefixes.split(" ")),
-  check(scan, at) {
-    // Most cues are in the middle of a word, which is quicker to see without an expression.
-    const before = scan.text.charCodeAt(at - 1);
-    return before >= 97 && before <= 122 ? at : report(scan, "api_key", at, endOf(PROVIDER_KEY, scan.text, at));
-  },
+  startsWord: true,
+  check: (scan, at) => report(scan, "api_key", at, endOf(PROVIDER_KEY, scan.text, at)),
 };
 
 /** A key whose fixed part comes after `before`. */

@@ -1,3 +1,4 @@
+import type { KeyClassifier } from "../keys.js";
 import type { MaskType, Range } from "../markers.js";
 
 export interface Found extends Range {
@@ -10,16 +11,21 @@ export interface Scan {
   text: string;
   /** The key that the text is the value of, or "". */
   label: string;
+  keys: KeyClassifier;
   found: Found[];
 }
 
 export interface Rule {
   /**
-   * Text, of which the first three characters count, that stands wherever `check` may find something. Case is
+   * Text, of which the first nine characters count, that stands wherever `check` may find something. Case is
    * ignored. Any digit stands for all digits, `-` also for `_` and `.`, `+` for `(`, `:` for `=`, `?` for anything,
    * and a space for every character that is none of these, a letter or `@`.
    */
   cues: string[];
+  /** It finds nothing unless seven digits stand close together from a cue's second character on. */
+  isNumber?: boolean;
+  /** It finds nothing where a letter or digit stands before the cue. */
+  startsWord?: boolean;
   /** Adds to `scan.found` from the cue at `at`. Returns where it may next run: past what it read without a bound. */
   check(scan: Scan, at: number): number;
 }

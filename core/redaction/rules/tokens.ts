@@ -49,7 +49,8 @@ function schemeType(bearer: string | undefined, credentials: string): MaskType |
 }
 
 export const authSchemes: Rule = {
-  cues: ["bearer", "basic"],
+  cues: ["bearer ", "basic "],
+  startsWord: true,
   check(scan, at) {
     const match = matchAt(SCHEME, scan.text, at);
     if (!match?.[2]) return at;
