@@ -12,6 +12,9 @@ services:
     environment:
       TELLWATCH_DB: postgres://tellwatch@postgres/tellwatch
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
+    volumes:
+      # Holds the key that encrypts the database's secrets.
+      - tellwatch:/data
     depends_on:
       postgres:
         condition: service_healthy
@@ -29,4 +32,5 @@ services:
       interval: 5s
 
 volumes:
+  tellwatch:
   postgres:

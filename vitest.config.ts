@@ -1,3 +1,5 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -5,6 +7,8 @@ export default defineConfig({
     include: ["{core,sdk/src,src,web,e2e,scripts}/**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules/**", "e2e/faults/**"],
     globalSetup: ["e2e/support/announce-skips.ts"],
+    // Keeps the key for secrets on PostgreSQL out of the home folder.
+    env: { XDG_DATA_HOME: join(tmpdir(), "tellwatch-test-data") },
     // The default keeps one core free, which on two cores doubles the time.
     maxWorkers: "100%",
     // Generous, because a timeout here only catches hangs: speed is measured in bench/.

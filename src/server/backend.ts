@@ -24,7 +24,7 @@ import {
 } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 import type { Job, Services } from "./services.js";
-import { type Preparation, prepare } from "./start-up.js";
+import { type Preparation, type Prepared, prepare } from "./start-up.js";
 
 export interface BackendOptions {
   database: string;
@@ -96,7 +96,7 @@ export class Backend {
     return this.opening;
   }
 
-  async prepare(preparation: Preparation): Promise<{ routes: RouteEntry[]; setupToken?: string }> {
+  async prepare(preparation: Preparation): Promise<Prepared & { routes: RouteEntry[] }> {
     const routes = ROUTES.map(({ method, path, access, ingest, lane }, index) => {
       return { index, method, path, access, ingest, lane: lane ?? (method === "GET" ? "read" : "write") };
     });

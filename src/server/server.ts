@@ -27,6 +27,8 @@ export interface RunningServer {
   url: string;
   /** Where the first owner signs up, when the server needs one and has none. */
   setupUrl?: string;
+  /** What the operator should know of this start. */
+  notices: string[];
   /** Takes no new connections, answers the requests under way, and closes the database. */
   close(): Promise<void>;
 }
@@ -59,12 +61,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   };
   try {
     const preparation = { demo, settings, needsAccounts: !isLocalSite(site) };
-    const { routes, setupToken } = await lanes.background((backend) => backend.prepare(preparation));
+    const { routes, setupToken, notices } = await lanes.background((backend) => backend.prepare(preparation));
     // So that no request waits for its thread to load.
     await Promise.all(LANES.map((name) => lanes[name]((backend) => backend.health())));
     listener = getRequestListener(createApp({ routes, lanes, site, limits, log, webFolder: WEB_FOLDER }).fetch);
     threads.background.startJobs();
-    return { url, setupUrl: setupToken && `${publicUrl}/setup#${setupToken}`, close };
+    return { url, setupUrl: setupToken && `${publicUrl}/setup#${setupToken}`, notices, close };
   } catch (error) {
     await close();
     throw error;

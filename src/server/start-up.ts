@@ -1,6 +1,6 @@
 import { fragmentOf } from "../formats/fragment.js";
 import type { FileSettings, Pipeline } from "../pipeline/index.js";
-import { DEFAULT_PROJECT } from "../store/index.js";
+import { DEFAULT_PROJECT, type Store } from "../store/index.js";
 import { createSetupToken } from "./access/accounts.js";
 import { applyFileSettings } from "./file-settings.js";
 
@@ -10,13 +10,29 @@ export interface Preparation {
   needsAccounts: boolean;
 }
 
+export interface Prepared {
+  setupToken?: string | undefined;
+  /** What the operator should know. */
+  notices: string[];
+}
+
 /** What a server does once, before it answers. */
-export async function prepare(pipeline: Pipeline, preparation: Preparation): Promise<{ setupToken?: string }> {
+export async function prepare(pipeline: Pipeline, preparation: Preparation): Promise<Prepared> {
   const { demo, settings, needsAccounts } = preparation;
   await applyFileSettings(pipeline, settings);
+  const notices = await checkSecrets(pipeline.store);
   if (demo) await loadDemo(pipeline);
   const needsOwner = needsAccounts && !(await pipeline.store.access.state()).hasPeople;
-  return needsOwner ? { setupToken: await createSetupToken(pipeline.store) } : {};
+  return { setupToken: needsOwner ? await createSetupToken(pipeline.store) : undefined, notices };
+}
+
+async function checkSecrets(store: Store): Promise<string[]> {
+  const projects = [];
+  for (const { id } of await store.listProjects()) if ((await store.resealSecrets(id)).locked > 0) projects.push(id);
+  if (projects.length === 0) return [];
+  return [
+    `Judge keys or alert URLs (of ${projects.join(", ")}) are encrypted under a key that is in neither TELLWATCH_SECRET_KEY nor ${store.keyring.file}. Give this server the key that they were stored with, or enter them again under Settings.`,
+  ];
 }
 
 async function loadDemo(pipeline: Pipeline): Promise<void> {

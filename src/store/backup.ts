@@ -2,11 +2,12 @@ import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from "node:fs
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sql } from "kysely";
-import { copyDatabase, holdsData, notEmpty, type TraceDecoder } from "./copy.js";
+import { type CopyOptions, copyDatabase, holdsData, notEmpty, type TraceDecoder } from "./copy.js";
 import type { Dialect } from "./database/dialect.js";
 import { inspect } from "./database/migrations.js";
 import { connect, isPostgresUrl, openDatabase, openUnchanged } from "./database/open.js";
 import { StoreInputError } from "./errors.js";
+import { adoptSecrets } from "./secrets/stored-secrets.js";
 
 async function using<Result>(opening: Promise<Dialect>, use: (db: Dialect) => Promise<Result>): Promise<Result> {
   const db = await opening;
@@ -29,8 +30,8 @@ async function inScratchFolder(parent: string, use: (file: string) => Promise<vo
 const snapshot = (db: Dialect, file: string) => sql`vacuum into ${file}`.execute(db.sql);
 
 /** A source from an older release is upgraded on the way, in a copy, so that the older release can still open it. */
-async function copyTo(location: string, source: Dialect, replace: boolean, decode: TraceDecoder) {
-  const copy = (from: Dialect) => using(openDatabase(location, true), (to) => copyDatabase(from, to, replace, decode));
+async function copyTo(location: string, source: Dialect, options: CopyOptions) {
+  const copy = (from: Dialect) => using(openDatabase(location, true), (to) => copyDatabase(from, to, options));
   if ((await inspect(source)).pending.length === 0) return copy(source);
   if (source.kind === "postgres") {
     const advice = "Use that release for this, or upgrade the database first with `tellwatch migrate`.";
@@ -46,7 +47,7 @@ async function writeBackup(source: Dialect, path: string, decode: TraceDecoder) 
   await mkdir(dirname(path), { recursive: true });
   // Under another name until it is whole and on disk, so that a backup that was cut short cannot pass for one.
   await inScratchFolder(dirname(path), async (file) => {
-    await (source.kind === "sqlite" ? snapshot(source, file) : copyTo(file, source, false, decode));
+    await (source.kind === "sqlite" ? snapshot(source, file) : copyTo(file, source, { decode, isBackup: true }));
     // A file that expects a log beside it could not be restored from a read-only disk.
     await using(connect(file, false), (copy) => sql`pragma journal_mode = delete`.execute(copy.sql));
     await chmod(file, 0o600);
@@ -94,10 +95,13 @@ export async function restore(
   await refuseSame(path, location);
   await using(openUnchanged(path), async (source) => {
     await refuseDamaged(source, path);
-    if (isPostgresUrl(location)) return copyTo(location, source, replace, decode);
+    if (isPostgresUrl(location)) return copyTo(location, source, { decode, replace });
     if (!replace && (await using(openDatabase(location, true), (target) => holdsData(target.sql)))) throw notEmpty();
     await (await import("./database/sqlite.js")).overwriteFile(path, location);
-    await using(openDatabase(location, true), (target) => target.emptyLog());
+    await using(openDatabase(location, true), async (target) => {
+      await target.sql.transaction().execute((trx) => adoptSecrets({ ...target, sql: trx }, source.keyring));
+      await target.emptyLog();
+    });
   });
 }
 
@@ -109,5 +113,5 @@ export async function moveDatabase(
   { replace = false } = {},
 ): Promise<void> {
   await refuseSame(from, to);
-  await using(openUnchanged(from), (source) => copyTo(to, source, replace, decode));
+  await using(openUnchanged(from), (source) => copyTo(to, source, { decode, replace }));
 }

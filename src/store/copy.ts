@@ -7,6 +7,7 @@ import { ALL_TABLES } from "./database/tables.js";
 import type { TableInfo } from "./database/types.js";
 import { StoreInputError } from "./errors.js";
 import { termsOf } from "./search/facets.js";
+import { adoptSecrets } from "./secrets/stored-secrets.js";
 import { chunksOf } from "./traces/chunks.js";
 
 /** The trace that chunks hold. */
@@ -40,6 +41,15 @@ async function index(target: Dialect, trx: Sql, from: Sql, summaries: SummaryRow
   }
 }
 
+async function copyRows(from: Sql, target: Dialect, trx: Sql, decode: TraceDecoder) {
+  for (const table of ALL_TABLES) {
+    for await (const rows of pagesOf(from, table)) {
+      await insertRows(trx, table.name, rows);
+      if (table.name === "summaries") await index(target, trx, from, rows as unknown as SummaryRow[], decode);
+    }
+  }
+}
+
 /** Whether anyone has put anything in it: a new database holds only its version and an untouched default project. */
 export async function holdsData(db: Sql): Promise<boolean> {
   const projects = await db.selectFrom("projects").select("settings").execute();
@@ -57,12 +67,18 @@ export const notEmpty = () =>
     "The target database already holds data. Choose an empty one, or use --force to replace all of it.",
   );
 
+export interface CopyOptions {
+  decode: TraceDecoder;
+  replace?: boolean;
+  /** A backup gets no key of its own, so its secrets stay under the source's. */
+  isBackup?: boolean;
+}
+
 /** Makes `target` hold what `source` held at one moment, all or nothing. Both must be at the present version. */
 export async function copyDatabase(
   source: Dialect,
   target: Dialect,
-  replace: boolean,
-  decode: TraceDecoder,
+  { decode, replace, isBackup }: CopyOptions,
 ): Promise<void> {
   const snapshot = source.sql.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
   await snapshot.execute((from) =>
@@ -71,12 +87,8 @@ export async function copyDatabase(
       if (!replace && (await holdsData(trx))) throw notEmpty();
       await target.index.clear(trx);
       for (const { name } of ALL_TABLES.toReversed()) await untyped(trx).deleteFrom(name).execute();
-      for (const table of ALL_TABLES) {
-        for await (const rows of pagesOf(from, table)) {
-          await insertRows(trx, table.name, rows);
-          if (table.name === "summaries") await index(target, trx, from, rows as unknown as SummaryRow[], decode);
-        }
-      }
+      await copyRows(from, target, trx, decode);
+      if (!isBackup) await adoptSecrets({ ...target, sql: trx }, source.keyring);
     }),
   );
 }

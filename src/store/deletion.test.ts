@@ -45,6 +45,9 @@ async function putTelling(store: Store, id: string, project = "default") {
     project,
   );
   await store.addScores(project, [{ traceId: id, name: `${id} score`, value: 1, comment: `${id} comment` }]);
+  for (const issue of await store.listIssues(project)) {
+    if (issue.title.includes(id)) await store.setIssueStatus(project, issue.id, "ignored");
+  }
   await put(store, [brokenRun(`${id} too`, names, `${id}_other`)], project);
   await store.markFalseAlarm(project, `${id} too`, { detector: "unrecovered-error", spanId: "f", falseAlarm: true });
 }
@@ -210,6 +213,20 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
     expect([await expire(store), await store.listScores("default", "never came")]).toEqual([2, []]);
     expect(await found(store, "", "forever")).toHaveLength(3);
   });
+
+  it.each([T0 / 1000, T0 / 1e6, 0, 86_400_000])(
+    "counts the age of a trace that starts at %d from its arrival",
+    async (startTime) => {
+      const { now, advance } = clock(T0);
+      const store = await openTestStore(location, { now });
+      await store.updateSettings("default", { retentionDays: 2 });
+      await put(store, [traceOf("new", { startTime })]);
+      advance(2 * DAY);
+      expect([await expire(store), await found(store)]).toEqual([0, ["new"]]);
+      advance(1);
+      expect(await expire(store)).toBe(1);
+    },
+  );
 });
 
 // PostgreSQL's files are its own business, and no client can read them.

@@ -17,6 +17,8 @@ import { applyRetention } from "./retention.js";
 import { deleteScore, listScores, putScores } from "./scores.js";
 import { searchCompletions } from "./search/complete.js";
 import { searchTraces } from "./search/list.js";
+import type { Keyring } from "./secrets/keyring.js";
+import { resealSecrets } from "./secrets/stored-secrets.js";
 import { changeSection, getSection, readSettings, replaceSections } from "./settings.js";
 import { readChunks, readFirstChunks } from "./traces/chunks.js";
 import { commitAnalyses } from "./traces/commit.js";
@@ -45,7 +47,7 @@ const OPERATIONS = {
   ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, unreadLogs },
   ...{ putScores, listScores, deleteScore },
   ...{ listProjects, getProject, createProject, renameProject },
-  ...{ readSettings, replaceSections, getSection, changeSection },
+  ...{ readSettings, replaceSections, getSection, changeSection, resealSecrets },
   ...{ removeTraces, deleteTrace, deleteTraces, deleteTracesOfUser, deleteProject, applyRetention, ping },
 };
 
@@ -60,6 +62,7 @@ export interface Store
   extends Bound<typeof OPERATIONS>,
     ReturnType<typeof repositoriesOf>,
     Pick<Context, "now" | "quietMs"> {
+  keyring: Keyring;
   /** Waits for the calls that are under way. */
   close(): Promise<void>;
 }
@@ -73,6 +76,7 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   return {
     ...bound,
     ...repositoriesOf(db),
+    keyring: db.keyring,
     now,
     quietMs,
     async close() {

@@ -6,14 +6,18 @@ import { DAY_MS } from "./durations.js";
 import { IN_BACKGROUND, unlessStuck } from "./locks.js";
 
 const EVENTS_KEPT_MS = 7 * DAY_MS;
+/** In 2001. An earlier start was sent in seconds, or counted from something other than 1970. */
+const EARLIEST_START = 1e12;
 
 /** A batch of the ids under which something is stored that is older than `time`. */
 async function expired({ db, now }: Context, project: string, time: number): Promise<string[]> {
+  const byArrival = sql`from summaries s join traces t on t.project = s.project and t.trace_id = s.trace_id
+    where s.project = ${project} and t.created_at + 0 < ${time}`;
   const kinds = [
-    sql`from summaries s where s.project = ${project} and s.start_time < ${time}`,
-    // A sender with a wrong clock must not keep its traces for ever.
-    sql`from summaries s join traces t on t.project = s.project and t.trace_id = s.trace_id
-      where s.project = ${project} and s.start_time > ${now()} and t.created_at + 0 < ${time}`,
+    sql`from summaries s where s.project = ${project} and s.start_time >= ${EARLIEST_START} and s.start_time < ${time}`,
+    // A sender with a wrong clock must neither lose its traces at once nor keep them for ever.
+    sql`${byArrival} and s.start_time < ${EARLIEST_START}`,
+    sql`${byArrival} and s.start_time > ${now()}`,
     // Scores whose trace never came.
     sql`from scores s where s.project = ${project} and s.created_at < ${time}
       and not exists (select 1 from traces t where t.project = s.project and t.trace_id = s.trace_id)`,

@@ -112,6 +112,7 @@ async function serve(options: ServeOptions): Promise<void> {
 
   const sections = Object.keys(config?.declared ?? {}).join(", ");
   if (sections) console.log(terminalLine(`The default project takes its ${sections} from ${path}.`));
+  for (const notice of server.notices) console.log(terminalLine(notice));
   const plugins = config?.plugins.map(({ name }) => name).join(", ");
   if (plugins) console.log(`Every project is also checked by ${plugins}.`);
   if (server.setupUrl) console.log(`Make the first owner at ${server.setupUrl} or with \`tellwatch users add\`.`);

@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import type { StoredChannel } from "../../store/monitoring/types.js";
 import { HttpError } from "../errors.js";
 import type { Services } from "../services.js";
+import { lockedMessage } from "./locked.js";
 import type { AlertMessage } from "./messages.js";
 
 export const SEND_TIMEOUT_MS = 10_000;
@@ -57,6 +58,7 @@ export async function send(
   id: string,
   message: AlertMessage,
 ): Promise<SendFailure | undefined> {
+  if (url === undefined || secret === undefined) return { message: lockedMessage("The channel's URL") };
   const body = JSON.stringify(type === "slack" ? slackMessage(message) : message);
   const signature = secret === null ? {} : signatureHeaders(secret, id, body);
   const headers = { "content-type": "application/json", "user-agent": "Tellwatch", ...signature };

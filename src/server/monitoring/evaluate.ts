@@ -6,7 +6,7 @@ import type { Settings } from "../../pipeline/settings.js";
 import { StoreUnavailableError } from "../../store/errors.js";
 import type { NewScore } from "../../store/types.js";
 import type { Services } from "../services.js";
-import { BudgetSpent, callJudge } from "./judge.js";
+import { BudgetSpent, callJudge, KeyLocked } from "./judge.js";
 import type { OnlineEvaluator, ScoringSettings } from "./scoring-settings.js";
 import { withinTime } from "./time-limit.js";
 
@@ -73,5 +73,6 @@ export async function evaluate(
   if (failure instanceof BudgetSpent) return { type: "over-budget" };
   if (failure instanceof StoreUnavailableError || (failure && stopping.aborted)) return { type: "interrupted" };
   const message = failure instanceof Error ? failure.message : result.reason;
-  return { type: "failed", message, retryable: failure instanceof LLMError && failure.retryable };
+  const retryable = failure instanceof KeyLocked || (failure instanceof LLMError && failure.retryable);
+  return { type: "failed", message, retryable };
 }

@@ -8,6 +8,7 @@ import { HttpError } from "../errors.js";
 import { MIB, sizeText } from "../limits.js";
 import type { Services } from "../services.js";
 import { estimatedTokens } from "../token-estimate.js";
+import { lockedMessage } from "./locked.js";
 import type { JudgeSettings, ScoringSettings } from "./scoring-settings.js";
 
 export const MODEL_TIMEOUT_MS = 120_000;
@@ -24,6 +25,12 @@ export class BudgetSpent extends HttpError {
       code: "budget-spent",
       retryAfterSeconds: Math.ceil((budgetResetsAt() - Date.now()) / 1000),
     });
+  }
+}
+
+export class KeyLocked extends HttpError {
+  constructor() {
+    super(409, lockedMessage("The judge's key"), { code: "key-needed" });
   }
 }
 
@@ -53,10 +60,13 @@ function keepingKeyOut(send: typeof fetch, stopping: AbortSignal | undefined): t
 
 /** Throws a 400 when the settings name no model that this server may call. */
 export function clientOf(services: Services, { model, baseUrl, apiKey }: JudgeSettings, stopping?: AbortSignal) {
+  const key = apiKey && services.store.keyring.open(apiKey);
+  // Without this, the client would take the server's own key instead.
+  if (key === undefined) throw new KeyLocked();
   try {
     const client = createLLMClient(model, {
       baseUrl: baseUrl ?? undefined,
-      apiKey: apiKey ?? undefined,
+      apiKey: key ?? undefined,
       fetch: keepingKeyOut(services.fetch, stopping),
       timeoutMs: MODEL_TIMEOUT_MS,
       maxRetries: 0,

@@ -13,6 +13,7 @@ const LONGEST_NAME = 200;
 export interface JudgeSettings {
   model: string;
   baseUrl: string | null;
+  /** Sealed, until the moment of a call. */
   apiKey: string | null;
 }
 
@@ -67,10 +68,11 @@ const destinationOf = ({ model, baseUrl }: Pick<JudgeSettings, "model" | "baseUr
 
 /** A key was entered for one address. Were it to follow a new one, whoever sets that address could read it. */
 export function changedJudge(
+  { keyring }: Store,
   stored: JudgeSettings | null,
   { model, baseUrl = null, apiKey }: Pick<JudgeSettings, "model"> & Partial<JudgeSettings>,
 ): JudgeSettings {
-  if (apiKey !== undefined || !stored?.apiKey) return { model, baseUrl, apiKey: apiKey ?? null };
+  if (apiKey !== undefined || !stored?.apiKey) return { model, baseUrl, apiKey: apiKey ? keyring.seal(apiKey) : null };
   if (destinationOf(stored) === destinationOf({ model, baseUrl })) return { model, baseUrl, apiKey: stored.apiKey };
   const message = "The stored key is not sent to another provider or URL. Enter the key again, or remove it.";
   throw new HttpError(400, message, { code: "key-needed" });

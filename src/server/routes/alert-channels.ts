@@ -15,7 +15,11 @@ export const channelSchema = z.object({
   id: z.string(),
   name: z.string(),
   type: z.enum(CHANNEL_TYPES),
-  origin: z.string().describe("Of its URL. The rest may be a secret, and is never sent back."),
+  origin: z.string().nullable().describe("Of its URL. The rest may be a secret, and is never sent back."),
+  needsUrl: z
+    .literal(true)
+    .optional()
+    .describe("Its URL is encrypted under a key that this server lacks, and so has no origin."),
 });
 
 const savedChannel = z.object({
@@ -23,7 +27,8 @@ const savedChannel = z.object({
   secret: z.string().optional().describe("A webhook's new signing secret. It is never sent again."),
 });
 
-export function shownChannel({ id, name, type, url }: StoredChannel): z.output<typeof channelSchema> {
+export function shownChannel({ id, name, type, url, secret }: StoredChannel): z.output<typeof channelSchema> {
+  if (url === undefined || secret === undefined) return { id, name, type, origin: null, needsUrl: true };
   return { id, name, type, origin: new URL(url).origin };
 }
 
@@ -57,10 +62,11 @@ export const alertChannelRoutes = [
     body: z.strictObject({ name: nameSchema, url: urlSchema, newSecret: z.boolean() }).partial(),
     response: savedChannel,
     async handle({ store, project, params, body: { newSecret: wantsSecret, ...change }, checkUrl }) {
-      const { type } = await storedChannel(store, project, params.id);
+      const { type, secret: stored } = await storedChannel(store, project, params.id);
       if (change.url !== undefined) checkUrl(change.url);
       if (wantsSecret && type !== "webhook") throw new HttpError(400, "Only a webhook has a signing secret.");
-      const secret = wantsSecret ? newSecret() : undefined;
+      const isLost = stored === undefined && change.url !== undefined;
+      const secret = wantsSecret || isLost ? newSecret() : undefined;
       await store.monitoring.updateChannel(project, params.id, { ...change, secret });
       return { channel: shownChannel(await storedChannel(store, project, params.id)), secret };
     },

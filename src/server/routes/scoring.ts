@@ -15,8 +15,14 @@ import { described } from "./schemas.js";
 async function shown(pipeline: Pipeline, project: string) {
   const { judge, ...settings } = await scoringOf(pipeline.store, project);
   const usage = await pipeline.store.monitoring.judgeUsage(project);
+  const key = judge?.apiKey && pipeline.store.keyring.open(judge.apiKey);
   return {
-    judge: judge && { model: judge.model, baseUrl: judge.baseUrl, hasApiKey: judge.apiKey !== null },
+    judge: judge && {
+      model: judge.model,
+      baseUrl: judge.baseUrl,
+      hasApiKey: !!key,
+      needsApiKey: key === undefined || undefined,
+    },
     ...settings,
     status: {
       today: { ...usage, exhausted: isSpent(usage, settings.dailyBudget), resetsAt: budgetResetsAt() },
@@ -54,7 +60,7 @@ export const scoringRoutes = [
       if (change.evaluators) await onlineEvaluators(change.evaluators);
       await changeScoring(pipeline.store, project, (stored) => {
         if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
-        const changed = changedJudge(stored.judge, judge);
+        const changed = changedJudge(pipeline.store, stored.judge, judge);
         // Throws for a model or a URL that could not be called.
         clientOf(services, changed);
         return { ...stored, ...change, judge: changed };

@@ -53,4 +53,6 @@ export interface Dialect extends Database<Schema> {
   distribute(trx: Sql, tables: string[]): Promise<void>;
   /** Drops the copies of deleted rows that the database's log still holds, where a client can. */
   emptyLog(): Promise<void>;
+  /** Writes these tables' files anew, which leaves no earlier version of a row in them. */
+  rewrite(tables: string[]): Promise<void>;
 }

@@ -1,12 +1,13 @@
-import { StoreInputError } from "../errors.js";
+import { StoreInputError, StoreUnavailableError } from "../errors.js";
 import type { Dialect } from "./dialect.js";
 import { firstMigration } from "./first-migration.js";
 import { putRows } from "./rows.js";
 import { secondMigration } from "./second-migration.js";
 import { ALL_TABLES } from "./tables.js";
 
-/** `db.sql` is the transaction that all pending migrations share. */
-export type Migration = (db: Dialect) => Promise<void>;
+/** `db.sql` is the transaction that all pending migrations share. It may name tables whose old rows must leave no copy. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most migrations have nothing to return
+export type Migration = (db: Dialect) => Promise<{ rewrite: string[] } | void>;
 
 /** A database's format is how many of these it has had, so add to the end, and never change one that was released. */
 export const MIGRATIONS: readonly Migration[] = [firstMigration, secondMigration];
@@ -39,14 +40,23 @@ export async function migrate(db: Dialect, migrations = MIGRATIONS) {
   const { pending } = await inspect(db, migrations);
   await db.adopt();
   if (pending.length === 0) return;
+  const rewrite: string[] = [];
   await db.sql.transaction().execute(async (trx) => {
     await db.lock(trx, "database", 0);
     const within = { ...db, sql: trx };
-    for (const migration of (await inspect(within, migrations)).pending) await migration(within);
+    for (const migration of (await inspect(within, migrations)).pending) {
+      rewrite.push(...((await migration(within))?.rewrite ?? []));
+    }
     await db.distribute(
       trx,
       ALL_TABLES.flatMap(({ name, perTrace }) => (perTrace ? name : [])),
     );
     await putRows(trx, "schema_versions", [{ part: "core", version: migrations.length }]);
   });
+  if (rewrite.length === 0) return;
+  // The upgrade stands though the disk has no room for this: SQLite has already zeroed the rows that were replaced.
+  await db.rewrite(rewrite).catch((error) => {
+    if (!(error instanceof StoreUnavailableError)) throw error;
+  });
+  await db.emptyLog();
 }

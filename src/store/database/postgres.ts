@@ -1,6 +1,8 @@
 import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient, sql } from "kysely";
 import pg from "pg";
 import { type Outage, StoreInputError, StoreUnavailableError } from "../errors.js";
+import { keyFileOf } from "../secrets/key-file.js";
+import { Keyring } from "../secrets/keyring.js";
 import type { Dialect } from "./dialect.js";
 import { postgresIndex } from "./postgres-index.js";
 import { INGEST_PROBES, type Schema } from "./schema.js";
@@ -82,6 +84,7 @@ function openPool(url: string): PostgresPool {
 }
 
 export function openPostgres(url: string): Dialect {
+  const keyring = new Keyring(keyFileOf());
   const db = new Kysely<Schema>({ dialect: new PostgresDialect({ pool: openPool(url) }) });
   return {
     kind: "postgres",
@@ -97,6 +100,7 @@ export function openPostgres(url: string): Dialect {
       return taking.execute(trx).then(() => true, falseIfLocked);
     },
     stuckLocks: new Set(),
+    keyring,
     async ping() {
       // No write of rows keeps these waiting, only a lock on a whole table, for which ingest waits too.
       const probes = ["set local lock_timeout = 1000", ...INGEST_PROBES];
@@ -123,5 +127,8 @@ export function openPostgres(url: string): Dialect {
         where name::regclass not in (select logicalrelid from pg_dist_partition)`.execute(trx);
     },
     emptyLog: async () => {},
+    async rewrite(tables) {
+      await sql`vacuum full ${sql.join(tables.map((table) => sql.table(table)))}`.execute(db);
+    },
   };
 }

@@ -125,6 +125,7 @@ export interface GroupRow {
 export interface IssueRow {
   project: string;
   id: string;
+  /** Empty while no stored trace has the issue. */
   title: string;
   detector: string;
   severity: Severity;

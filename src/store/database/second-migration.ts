@@ -1,6 +1,9 @@
 import { sql } from "kysely";
+import type { MonitoringTables } from "../monitoring/tables.js";
+import { changeSecrets, SECRET_TABLES } from "../secrets/stored-secrets.js";
 import { createTables, type TableDefinitions } from "./create-tables.js";
 import type { Dialect } from "./dialect.js";
+import { withTables } from "./types.js";
 import { createViews } from "./views.js";
 
 const TABLES: TableDefinitions = {
@@ -47,6 +50,10 @@ const STATEMENTS = [
   "drop table event_cursors",
   "delete from store_state where name = 'last_event'",
   "delete from schema_versions where part != 'core'",
+
+  // The title of an ignored issue outlived the traces that it quotes.
+  `update issues set title = '' where status = 'ignored' and not exists (
+    select 1 from run_groups g where g.project = issues.project and g.key = 'issue:' || issues.id)`,
 ];
 
 export async function secondMigration(db: Dialect) {
@@ -61,4 +68,6 @@ export async function secondMigration(db: Dialect) {
   await createTables(db, TABLES, []);
   for (const statement of STATEMENTS) await sql.raw(statement).execute(db.sql);
   await createViews(db);
+  const secrets = await changeSecrets(withTables<MonitoringTables>(db).sql, (plain) => db.keyring.seal(plain));
+  return { rewrite: secrets > 0 ? SECRET_TABLES : [] };
 }

@@ -12,6 +12,8 @@ import {
   type TransactionSettings,
 } from "kysely";
 import { type Outage, StoreInputError, StoreUnavailableError } from "../errors.js";
+import { keyFileOf } from "../secrets/key-file.js";
+import { Keyring } from "../secrets/keyring.js";
 import type { Dialect } from "./dialect.js";
 import { INGEST_PROBES, type Schema } from "./schema.js";
 import { sqliteIndex } from "./sqlite-index.js";
@@ -121,6 +123,7 @@ function openFile(path: string, create: boolean) {
 }
 
 export function openSqlite(path: string, create: boolean): Dialect {
+  const keyring = new Keyring(keyFileOf(path));
   const file = openFile(path, create);
   const db = new Kysely<Schema>({
     dialect: Object.assign(new SqliteDialect({ database: file }), { createDriver: () => new Driver(file) }),
@@ -134,6 +137,7 @@ export function openSqlite(path: string, create: boolean): Dialect {
     // There is only one writer at a time.
     lock: async () => true,
     stuckLocks: new Set(),
+    keyring,
     // Past the queue for the connection. A write that is under way, here or elsewhere, shows that writing works.
     async ping() {
       for (const probe of INGEST_PROBES) {
@@ -166,6 +170,9 @@ export function openSqlite(path: string, create: boolean): Dialect {
       await pragma("cache_size = -8000");
       await pragma("wal_autocheckpoint = 4000");
       await pragma(`journal_size_limit = ${32 << 20}`);
+    },
+    async rewrite() {
+      await sql`vacuum`.execute(db);
     },
     async emptyLog() {
       // It can be emptied only at a moment when nobody is reading it.

@@ -1,4 +1,5 @@
 import type { ColumnDataType, Kysely, RawBuilder } from "kysely";
+import type { Keyring } from "../secrets/keyring.js";
 
 /** How long a write waits for others before the database counts as busy. */
 export const LOCK_WAIT_MS = 10_000;
@@ -17,6 +18,7 @@ export interface Database<Tables> {
   lock(transaction: Kysely<Tables>, name: string, waitMs: number, parts?: number[]): Promise<boolean>;
   /** The locks that were not to be had when these connections last asked. */
   readonly stuckLocks: Set<string>;
+  readonly keyring: Keyring;
 }
 
 /** The same connections, for a folder that has tables of its own. */

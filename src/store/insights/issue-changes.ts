@@ -45,10 +45,10 @@ export async function updateIssues(
   return events;
 }
 
-/** Their titles may quote a deleted trace. An ignored one is kept, so that it is still ignored if it comes back. */
+/** Their titles may quote a deleted trace. An ignored one keeps its id alone, so that it is still ignored if it returns. */
 export async function forgetIssuesWithoutRuns(trx: Sql, project: string) {
-  await sql`delete from issues where project = ${project} and status != 'ignored' and not exists (
-    select 1 from run_groups g where g.project = issues.project and g.key = ${groupKey("issue", "")} || issues.id)`.execute(
-    trx,
-  );
+  const hasNoRuns = sql`project = ${project} and not exists (
+    select 1 from run_groups g where g.project = issues.project and g.key = ${groupKey("issue", "")} || issues.id)`;
+  await sql`delete from issues where status != 'ignored' and ${hasNoRuns}`.execute(trx);
+  await sql`update issues set title = '' where status = 'ignored' and title != '' and ${hasNoRuns}`.execute(trx);
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { groupBy } from "../database/rows.js";
+import { LEFT_TO_OTHERS_MS } from "../secrets/stored-secrets.js";
 import { channelsOf } from "./rules.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 import type { ClaimedDelivery, Delivery } from "./types.js";
@@ -36,17 +37,28 @@ export function deliveryRepository(db: MonitoringDatabase) {
   const updateOf = ({ project, id, attempts }: ClaimedDelivery) =>
     db.sql.updateTable("alert_deliveries").where((eb) => eb.and({ project, id, attempts, status: "pending" }));
 
+  /** The channels with something to send, whose key this process lacks. */
+  async function lockedChannels(): Promise<string[]> {
+    const waiting = db.sql.selectFrom("alert_deliveries").select("channel_id").where("due_at", "is not", null);
+    const channels = db.sql.selectFrom("alert_channels").select(["id", "url"]).where("id", "in", waiting);
+    return (await channels.execute()).flatMap(({ id, url }) => (db.keyring.open(url) === undefined ? id : []));
+  }
+
   return {
     /** Takes the oldest that are due. If the process dies, they fall due again after `claimMs`. */
     async claimDeliveries(limit: number, claimMs: number): Promise<ClaimedDelivery[]> {
       const now = Date.now();
-      const due = await db.sql
+      const queue = db.sql
         .selectFrom("alert_deliveries")
         .select(["project", "id", "event", "attempts", "channel_id as channelId", "incident_id as incidentId"])
         .where("due_at", "is not", null)
         .where("due_at", "<=", now)
         .orderBy("due_at")
-        .limit(limit)
+        .limit(limit);
+      if (!(await queue.executeTakeFirst())) return [];
+      const locked = await lockedChannels();
+      const due = await queue
+        .where((eb) => eb("channel_id", "not in", ["", ...locked]).or("due_at", "<=", now - LEFT_TO_OTHERS_MS))
         .execute();
       const claimed = [];
       for (const delivery of due) {

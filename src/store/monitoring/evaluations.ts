@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { flag, slices } from "../database/rows.js";
 import { IN_BACKGROUND, passingOver, withLock } from "../locks.js";
+import { judgeKeyIn, LEFT_TO_OTHERS_MS } from "../secrets/stored-secrets.js";
 import { advance, changeProject } from "./change.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 import type { ClaimedEvaluation, Evaluation, EvaluationError, EventRange } from "./types.js";
@@ -32,6 +33,12 @@ async function insertForStoredTraces(trx: MonitoringSql, project: string, evalua
 }
 
 export function evaluationRepository(db: MonitoringDatabase) {
+  async function lacksJudgeKey(project: string): Promise<boolean> {
+    const row = await db.sql.selectFrom("projects").select("settings").where("id", "=", project).executeTakeFirst();
+    const sealed = row && judgeKeyIn(row.settings);
+    return sealed !== undefined && db.keyring.open(sealed) === undefined;
+  }
+
   return {
     /** Queues what a range of events calls for. Of several servers that read the same range, one does. */
     queueEvaluations: (range: EventRange, evaluations: NewEvaluation[]): Promise<void> =>
@@ -47,8 +54,13 @@ export function evaluationRepository(db: MonitoringDatabase) {
           .where("due_at", "is not", null)
           .where("due_at", "<=", Date.now())
           .orderBy("due_at");
+      const locked: string[] = [];
+      const ours = (from: MonitoringSql) =>
+        due(from).where((eb) =>
+          eb("project", "not in", ["", ...locked]).or("due_at", "<=", Date.now() - LEFT_TO_OTHERS_MS),
+        );
       const claim = async (trx: MonitoringSql, project: string) => {
-        const rows = await due(trx).where("project", "=", project).limit(limit).execute();
+        const rows = await ours(trx).where("project", "=", project).limit(limit).execute();
         const claimed = rows.map((row) => ({ ...row, attempts: row.attempts + 1 }));
         for (const one of claimed) {
           await trx
@@ -60,9 +72,12 @@ export function evaluationRepository(db: MonitoringDatabase) {
         return claimed;
       };
       return passingOver(async (stuck) => {
-        const [first] = await due(db.sql).where("project", "not in", stuck).limit(1).execute();
-        if (!first) return [];
-        return withLock(db, "derived", first.project, (trx) => claim(trx, first.project), { givesWay: IN_BACKGROUND });
+        for (;;) {
+          const project = (await ours(db.sql).where("project", "not in", stuck).limit(1).executeTakeFirst())?.project;
+          if (project === undefined) return [];
+          if (judged && !locked.includes(project) && (await lacksJudgeKey(project))) locked.push(project);
+          else return withLock(db, "derived", project, (trx) => claim(trx, project), { givesWay: IN_BACKGROUND });
+        }
       });
     },
 

@@ -60,7 +60,7 @@ const incidentsIn = (from: MonitoringSql, project: string) =>
     .where("a.project", "=", project);
 
 function incidentOf(row: Omit<StoredIncident, "cause" | "firing"> & { cause: string; firing: number }): StoredIncident {
-  return { ...row, cause: JSON.parse(row.cause), firing: row.firing === 1 };
+  return { ...row, issueTitle: row.issueTitle || null, cause: JSON.parse(row.cause), firing: row.firing === 1 };
 }
 
 export function incidentRepository(db: MonitoringDatabase) {

@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { StoreInputError } from "../errors.js";
 import { changeProject } from "./change.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
-import type { Rule, StoredChannel, WatchedRule } from "./types.js";
+import type { Channel, Rule, StoredChannel, WatchedRule } from "./types.js";
 
 const MOST_PER_PROJECT = 100;
 
-export function channelsOf(from: MonitoringSql, project: string): Promise<StoredChannel[]> {
+/** With their secrets still sealed. */
+export function channelsOf(from: MonitoringSql, project: string): Promise<Channel[]> {
   return from
     .selectFrom("alert_channels")
     .select(["id", "name", "type", "url", "secret"])
@@ -56,16 +57,30 @@ async function endIncident(trx: MonitoringSql, project: string, ruleId: string) 
 }
 
 export function ruleRepository(db: MonitoringDatabase) {
+  const { keyring } = db;
   return {
-    listChannels: (project: string) => channelsOf(db.sql, project),
+    async listChannels(project: string): Promise<StoredChannel[]> {
+      return (await channelsOf(db.sql, project)).map(({ url, secret, ...channel }) => ({
+        ...channel,
+        url: keyring.open(url),
+        secret: secret && keyring.open(secret),
+      }));
+    },
+
     listRules: (project?: string) => rulesOf(db.sql, project),
 
-    addChannel(project: string, channel: StoredChannel): Promise<void> {
+    addChannel(project: string, { url, secret, ...channel }: Channel): Promise<void> {
       return changeProject(db, project, async (trx) => {
         refuseMore(await channelsOf(trx, project), "channels");
         await trx
           .insertInto("alert_channels")
-          .values({ project, ...channel, created_at: Date.now() })
+          .values({
+            project,
+            ...channel,
+            url: keyring.seal(url),
+            secret: secret && keyring.seal(secret),
+            created_at: Date.now(),
+          })
           .execute();
       });
     },
@@ -73,11 +88,11 @@ export function ruleRepository(db: MonitoringDatabase) {
     async updateChannel(
       project: string,
       id: string,
-      fields: Partial<Omit<StoredChannel, "id" | "type">>,
+      { name, url, secret }: Partial<Omit<Channel, "id" | "type">>,
     ): Promise<void> {
       await db.sql
         .updateTable("alert_channels")
-        .set({ id, ...fields })
+        .set({ id, name, url: url && keyring.seal(url), secret: secret && keyring.seal(secret) })
         .where((eb) => eb.and({ project, id }))
         .execute();
     },

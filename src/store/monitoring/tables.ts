@@ -1,7 +1,7 @@
 import type { Kysely } from "kysely";
 import type { Schema, TraceKey } from "../database/schema.js";
 import type { Database, TableInfo } from "../database/types.js";
-import type { Delivery, StoredChannel } from "./types.js";
+import type { Channel, Delivery } from "./types.js";
 
 export interface MonitoringTables extends Pick<Schema, "projects" | "summaries" | "issues" | "event_positions"> {
   /** The queue of online evaluations. A row goes when its score is stored, and stays for a while if it fails. */
@@ -17,7 +17,8 @@ export interface MonitoringTables extends Pick<Schema, "projects" | "summaries" 
   };
   /** `day` counts days since 1970, in UTC. */
   judge_usage: { project: string; day: number; calls: number; cost_usd: number; skipped: number };
-  alert_channels: StoredChannel & { project: string; created_at: number };
+  /** `url` and `secret` are sealed. */
+  alert_channels: Channel & { project: string; created_at: number };
   alert_rules: { project: string; id: string; rule: string; created_at: number };
   alert_incidents: {
     project: string;

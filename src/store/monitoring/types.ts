@@ -40,13 +40,19 @@ export interface JudgeUsage {
 
 export const CHANNEL_TYPES = ["webhook", "slack"] as const;
 
-export interface StoredChannel {
+export interface Channel {
   id: string;
   name: string;
   type: (typeof CHANNEL_TYPES)[number];
   url: string;
   /** Signs a webhook's requests. Null for Slack. */
   secret: string | null;
+}
+
+/** A secret is undefined if it is encrypted under a key that this process lacks. */
+export interface StoredChannel extends Omit<Channel, "url" | "secret"> {
+  url: string | undefined;
+  secret: string | null | undefined;
 }
 
 export interface IssueCondition {

@@ -80,6 +80,11 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
       save={(entered) => saveJudge(entered).then(test.reset)}
       actions={actions}
     >
+      {judge?.needsApiKey && (
+        <Notice tone="warning">
+          The stored API key is encrypted under a key that this server lacks, so the judge rests. Enter it again.
+        </Notice>
+      )}
       <div key={JSON.stringify(judge)} className="fields" data-pairs>
         <SelectField label="Provider" name="provider" defaultValue={provider}>
           {Object.entries(PROVIDERS).map(([value, label]) => (
@@ -105,7 +110,7 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
             placeholder={judge?.hasApiKey ? "Stored. Type another to replace it." : undefined}
             hint={judge?.hasApiKey ? undefined : "It is never shown again."}
           />
-          {judge?.hasApiKey && <Checkbox label="Forget the stored key" name="forgetKey" />}
+          {(judge?.hasApiKey || judge?.needsApiKey) && <Checkbox label="Forget the stored key" name="forgetKey" />}
         </div>
       </div>
       <Failure error={test.error} />

@@ -58,7 +58,8 @@ export function RetentionSection({ settings: { retentionDays } }: { settings: Se
 
 /** Warns, before it is saved, of a limit that stored traces are already past. */
 function Doomed({ days }: { days: number }) {
-  const q = `before:${useDebounced(days)}d`;
+  // A start before that is taken for a wrong clock, and the trace's age counts from its arrival.
+  const q = `before:${useDebounced(days)}d after:2001-09-10`;
   if (!useApi("/traces", { q, limit: 1 }, { keepPrevious: true }).data?.traces.length) return null;
   return (
     <Notice tone="warning">

@@ -7,7 +7,7 @@ import type { Channel } from "../../../api/types.js";
 import { Button } from "../../../ui/button.js";
 import { Checkbox, RadioGroup, TextField } from "../../../ui/form.js";
 import { Card } from "../../../ui/page.js";
-import { Done, Failure } from "../../../ui/states.js";
+import { Done, Failure, Notice } from "../../../ui/states.js";
 import type { Entered } from "../../../ui/write-form.js";
 import { AddButton, EditButton, RemoveButton } from "../dialog-buttons.js";
 import { Item, Items } from "../items.js";
@@ -54,20 +54,30 @@ export function ChannelsCard({ channels }: { channels: Channel[] }) {
 }
 
 function ChannelItem({ channel, onSaved }: { channel: Channel; onSaved: (saved: Saved) => void }) {
-  const { id, name, type, origin } = channel;
+  const { id, name, type, origin, needsUrl } = channel;
   const params = { id };
   const test = useWrite(() => request("POST", "/alerts/channels/:id/test", { params }));
   const change = async ({ text, optional, ticked }: Entered) => {
     const saved = await request("PATCH", "/alerts/channels/:id", {
       params,
-      body: { name: text("name"), url: optional("url"), newSecret: ticked("newSecret") || undefined },
+      // A name that was left alone must not undo another owner's change to it.
+      body: {
+        name: text("name") === name ? undefined : text("name"),
+        url: optional("url"),
+        newSecret: ticked("newSecret") || undefined,
+      },
     });
     onSaved(saved);
     test.reset();
   };
   const detail = (
     <>
-      {TYPES.find(({ value }) => value === type)?.label} · {origin}
+      {TYPES.find(({ value }) => value === type)?.label} {origin && `· ${origin}`}
+      {needsUrl && (
+        <Notice tone="warning">
+          Its URL is encrypted under a key that this server lacks, so nothing is sent. Edit it and enter the URL again.
+        </Notice>
+      )}
       <p role="status">{test.isSuccess && <Done>The test was delivered</Done>}</p>
       <Failure error={test.error} />
     </>
@@ -87,8 +97,16 @@ function ChannelItem({ channel, onSaved }: { channel: Channel; onSaved: (saved: 
       )}
       <EditButton label={`Edit ${name}`} title="Edit the channel" write={change}>
         <TextField {...NAME} defaultValue={name} />
-        <TextField {...ADDRESS} placeholder={`${origin}/…`} hint="Leave it empty to keep the stored one." />
-        {type === "webhook" && <Checkbox label="Make a new signing secret" name="newSecret" />}
+        {needsUrl ? (
+          <TextField
+            {...ADDRESS}
+            hint={type === "webhook" ? "It gets a new signing secret too." : undefined}
+            required
+          />
+        ) : (
+          <TextField {...ADDRESS} placeholder={`${origin}/…`} hint="Leave it empty to keep the stored one." />
+        )}
+        {type === "webhook" && !needsUrl && <Checkbox label="Make a new signing secret" name="newSecret" />}
       </EditButton>
       <RemoveButton
         label={`Remove ${name}`}
