@@ -170,7 +170,9 @@ test("serve treats a plugin's detector as its own, logs one that fails, and take
 describeInBrowser("the web app", () => {
   test("names a detector that failed, and saves settings beside those of an unknown one", async () => {
     const { url, api } = await serveRun("plugins: [broken.cjs]\ndetectors: { gone: off }");
-    const page = await visit(`${url}/traces/t`);
+    const page = await visit(`${url}/traces`);
+    await textOf(page.getByRole("table", { name: "Traces" })).toContain("Not fully checked");
+    await page.locator(".row-link").click();
     const verdict = page.getByRole("region", { name: "Verdict" });
     await textOf(verdict).toMatch(/Not fully checked.*Broken\s+Could not check this run: it threw TypeError/s);
     await verdict.getByRole("button", { name: /Broken/ }).click();

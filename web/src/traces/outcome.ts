@@ -11,12 +11,13 @@ export const worstFirst = <T extends StoredFinding>(findings: T[]) =>
 export const isProblem = ({ severity, falseAlarm }: StoredFinding) => severity !== "info" && !falseAlarm;
 
 /** How a run went, from its status and its findings together: a run that ended well may still have failed. */
-export function outcomeOf({ status, abandoned, findings, analysisFailed }: StoredSummary): Look {
+export function outcomeOf({ status, abandoned, findings, analysisFailed, unchecked }: StoredSummary): Look {
   if (abandoned) return STATUS_LOOKS.abandoned;
   if (status !== "ok") return STATUS_LOOKS[status];
   if (analysisFailed) return { ...SEVERITY_LOOKS.info, label: "Not analysed" };
   const worst = worstFirst(findings).find(isProblem)?.severity;
   if (worst === "error") return { ...SEVERITY_LOOKS.error, label: "Failed silently" };
   if (worst === "warning") return { ...SEVERITY_LOOKS.warning, label: "Suspect" };
+  if (unchecked?.length) return { ...SEVERITY_LOOKS.info, label: "Not fully checked" };
   return { ...STATUS_LOOKS.ok, label: "No problems found" };
 }

@@ -84,7 +84,9 @@ function Identity({ trace, children }: { trace: StoredSummary; children: ReactNo
 function Problems({ trace }: { trace: StoredSummary }) {
   const problems = worstFirst(trace.findings).filter(isProblem);
   const [worst] = problems;
-  const status = trace.status !== "ok" || trace.analysisFailed ? <LookBadge look={outcomeOf(trace)} /> : null;
+  const outcome = outcomeOf(trace);
+  // A clean run needs no words, and one that ended normally with findings is told by them.
+  const status = (trace.status !== "ok" || outcome.tone === "neutral") && <LookBadge look={outcome} />;
   if (!worst) return status;
   return (
     <>

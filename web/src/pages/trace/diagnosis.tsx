@@ -17,9 +17,7 @@ export function Diagnosis() {
   const { trace, goTo } = useTrace();
   const { summary, header, findings } = trace;
   const { unchecked = [] } = summary;
-  const found = outcomeOf(summary);
-  const outcome =
-    unchecked.length > 0 && found.tone === "ok" ? { ...SEVERITY_LOOKS.info, label: "Not fully checked" } : found;
+  const outcome = outcomeOf(summary);
   const navigate = useNavigate();
   const [more, setMore] = useState(0);
   const [current, setCurrent] = useState(0);
