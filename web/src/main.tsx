@@ -11,6 +11,7 @@ import { router } from "./router.js";
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queryClient}>
+    <title>Tellwatch</title>
     <RouterProvider router={router} />
   </QueryClientProvider>,
 );

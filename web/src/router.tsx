@@ -1,31 +1,12 @@
 import { createRouter } from "@tanstack/react-router";
 import { type Params, queryString } from "./lib/search-params.js";
-import { accountRoutes } from "./pages/account/routes.js";
-import { compareRoutes } from "./pages/compare/routes.js";
-import { experimentRoutes } from "./pages/experiments/routes.js";
-import { issueRoutes } from "./pages/issues/routes.js";
-import { overviewRoutes } from "./pages/overview/routes.js";
-import { peopleRoutes } from "./pages/people/routes.js";
+import { accountRoutes, pageRoutes } from "./pages/routes.js";
 import { settingsRoutes } from "./pages/settings/routes.js";
-import { traceRoutes } from "./pages/trace/routes.js";
-import { tracesRoutes } from "./pages/traces/routes.js";
 import { NotFound } from "./shell/not-found.js";
 import { appRoute, rootRoute } from "./shell/routes.js";
 import { ErrorState, Loading } from "./ui/states.js";
 
-const routeTree = rootRoute.addChildren([
-  ...accountRoutes,
-  appRoute.addChildren([
-    ...overviewRoutes,
-    ...issueRoutes,
-    ...experimentRoutes,
-    ...settingsRoutes,
-    ...tracesRoutes,
-    ...traceRoutes,
-    ...compareRoutes,
-    ...peopleRoutes,
-  ]),
-]);
+const routeTree = rootRoute.addChildren([...accountRoutes, appRoute.addChildren([...pageRoutes, ...settingsRoutes])]);
 
 export const router = createRouter({
   routeTree,

@@ -6,7 +6,6 @@ import { TextField } from "../ui/form.js";
 import { Segmented } from "../ui/segmented.js";
 import { formatStretch } from "./time-labels.js";
 import { DAY_MS, PRESETS, type RangeParams, type TimeRange } from "./time-range.js";
-import "./charts.css";
 
 interface RangePickerProps {
   range: TimeRange | undefined;
@@ -31,26 +30,20 @@ export function RangePicker({ range, onChange }: RangePickerProps) {
       ) : (
         <IconButton icon={CalendarRange} label="Choose the days" onClick={() => setPicking(true)} />
       )}
-      {isPicking && <DayPicker range={range} onChoose={choose} onClose={() => setPicking(false)} />}
+      {isPicking && <DayPicker range={range} onChange={choose} onClose={() => setPicking(false)} />}
     </div>
   );
 }
 
 const dayOf = (time: number) => new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
-interface DayPickerProps {
-  range: TimeRange | undefined;
-  onChoose: (days: RangeParams) => void;
-  onClose: () => void;
-}
-
-function DayPicker({ range, onChoose, onClose }: DayPickerProps) {
+function DayPicker({ range, onChange, onClose }: RangePickerProps & { onClose: () => void }) {
   const [from, setFrom] = useState(() => dayOf(range?.from ?? Date.now() - 6 * DAY_MS));
   const [to, setTo] = useState(() => dayOf(range?.to ? range.to - 1 : Date.now()));
   const day = { type: "date", required: true, max: "9999-01-01" };
   return (
     <Dialog title="Choose the days" onClose={onClose}>
-      <form className="stack" action={() => onChoose({ from, to })}>
+      <form className="stack" action={() => onChange({ from, to })}>
         <div className="fields">
           <TextField
             {...day}

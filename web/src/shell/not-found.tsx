@@ -1,12 +1,8 @@
-import { Link } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
+import { ButtonLink } from "../ui/button.js";
 import { Empty } from "../ui/states.js";
 
 export function NotFound() {
-  const home = (
-    <Link to="/" className="button">
-      Back to Tellwatch
-    </Link>
-  );
+  const home = <ButtonLink to="/">Back to Tellwatch</ButtonLink>;
   return <Empty icon={SearchX} title="There is no page at this address" action={home} />;
 }

@@ -1,24 +1,7 @@
-import {
-  ChartColumn,
-  CircleAlert,
-  FlaskConical,
-  ListTree,
-  type LucideIcon,
-  MessagesSquare,
-  Settings,
-  Users,
-} from "lucide-react";
+import { ChartColumn, CircleAlert, FlaskConical, ListTree, MessagesSquare, Settings, Users } from "lucide-react";
 
-interface Section {
-  label: string;
-  to: string;
-  icon: LucideIcon;
-  /** Typed after `g`. */
-  key: string;
-}
-
-/** The navigation, the command palette and the `g` shortcuts are all made from this list. */
-export const SECTIONS: Section[] = [
+/** The navigation, the command palette and the shortcuts (`g`, then the key) are all made from this list. */
+export const SECTIONS = [
   { label: "Overview", to: "/", icon: ChartColumn, key: "o" },
   { label: "Issues", to: "/issues", icon: CircleAlert, key: "i" },
   { label: "Traces", to: "/traces", icon: ListTree, key: "t" },
@@ -26,4 +9,4 @@ export const SECTIONS: Section[] = [
   { label: "Users", to: "/users", icon: Users, key: "u" },
   { label: "Experiments", to: "/experiments", icon: FlaskConical, key: "e" },
   { label: "Settings", to: "/settings", icon: Settings, key: "s" },
-];
+] as const;

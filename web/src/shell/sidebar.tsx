@@ -14,42 +14,37 @@ import { SECTIONS } from "./sections.js";
 import { PALETTE_KEYS } from "./shortcuts.js";
 import { THEMES, useTheme } from "./theme.js";
 
-interface Navigating {
-  onNavigate: () => void;
-}
-
-interface SidebarProps extends Navigating {
+interface SidebarProps {
   session: SessionInfo;
   onOpen: (overlay: "palette" | "shortcuts") => void;
+  onNavigate: () => void;
 }
 
 export function Sidebar({ session, onOpen, onNavigate }: SidebarProps) {
   const [theme, chooseTheme] = useTheme();
   return (
-    <nav className="sidebar" aria-label="Main">
+    <nav
+      className="sidebar"
+      aria-label="Main"
+      onClickCapture={({ target }) => (target as Element).closest("a") && onNavigate()}
+    >
       <Link to="/" className="sidebar-brand wide-only" activeProps={{}}>
         <Logo />
       </Link>
-      <ProjectSwitcher projects={session.projects} onNavigate={onNavigate} />
+      <ProjectSwitcher projects={session.projects} />
       <button type="button" className="sidebar-item wide-only" onClick={() => onOpen("palette")}>
         <Search />
         <span className="grow">Search</span>
         <kbd>{PALETTE_KEYS}</kbd>
       </button>
       {SECTIONS.map(({ label, to, icon: Icon }) => (
-        <Link
-          key={to}
-          to={to}
-          className="sidebar-item"
-          activeOptions={{ includeSearch: false, exact: to === "/" }}
-          onClick={onNavigate}
-        >
+        <Link key={to} to={to} className="sidebar-item" activeOptions={{ includeSearch: false, exact: to === "/" }}>
           <Icon />
           {label}
         </Link>
       ))}
       <div className="sidebar-footer stack">
-        {session.person && <Account {...session.person} onNavigate={onNavigate} />}
+        {session.person && <Account {...session.person} />}
         <div className="row">
           <Segmented label="Theme" choices={THEMES} value={theme} onChange={chooseTheme} iconsOnly />
           <span className="grow" />
@@ -65,7 +60,7 @@ export function Sidebar({ session, onOpen, onNavigate }: SidebarProps) {
   );
 }
 
-function ProjectSwitcher({ projects, onNavigate }: Pick<SessionInfo, "projects"> & Navigating) {
+function ProjectSwitcher({ projects }: Pick<SessionInfo, "projects">) {
   const label = (
     <>
       <span className="visually-hidden">Project:</span>
@@ -82,14 +77,14 @@ function ProjectSwitcher({ projects, onNavigate }: Pick<SessionInfo, "projects">
         </a>
       ))}
       {projects.length === 0 && <p className="muted small">You are in no project yet.</p>}
-      <Link {...settingsLink("project")} className="muted" onClick={onNavigate}>
+      <Link {...settingsLink("project")} className="muted">
         <Settings /> Manage projects
       </Link>
     </Menu>
   );
 }
 
-function Account({ name, email, onNavigate }: { name: string; email: string } & Navigating) {
+function Account({ name, email }: { name: string; email: string }) {
   const signOut = useMutation({
     mutationFn: () => request("DELETE", "/session"),
     onSuccess: () => location.assign("/sign-in"),
@@ -98,7 +93,7 @@ function Account({ name, email, onNavigate }: { name: string; email: string } & 
     <>
       <Failure error={signOut.error} />
       <div className="row">
-        <Link {...settingsLink("account")} className="grow truncate small" title={email} onClick={onNavigate}>
+        <Link {...settingsLink("account")} className="grow truncate small" title={email}>
           {name || email}
         </Link>
         <IconButton icon={LogOut} label="Sign out" onClick={() => signOut.mutate()} />

@@ -10,12 +10,15 @@ export const worstFirst = <T extends StoredFinding>(findings: T[]) =>
 /** An error or a warning that nobody has called a false alarm. */
 export const isProblem = ({ severity, falseAlarm }: StoredFinding) => severity !== "info" && !falseAlarm;
 
+/** The problems among some findings, worst first. */
+export const problemsOf = (findings: StoredFinding[]) => worstFirst(findings.filter(isProblem));
+
 /** How a run went, from its status and its findings together: a run that ended well may still have failed. */
 export function outcomeOf({ status, abandoned, findings, analysisFailed, unchecked }: StoredSummary): Look {
   if (abandoned) return STATUS_LOOKS.abandoned;
   if (status !== "ok") return STATUS_LOOKS[status];
   if (analysisFailed) return { ...SEVERITY_LOOKS.info, label: "Not analysed" };
-  const worst = worstFirst(findings).find(isProblem)?.severity;
+  const worst = problemsOf(findings)[0]?.severity;
   if (worst === "error") return { ...SEVERITY_LOOKS.error, label: "Failed silently" };
   if (worst === "warning") return { ...SEVERITY_LOOKS.warning, label: "Suspect" };
   if (unchecked?.length) return { ...SEVERITY_LOOKS.info, label: "Not fully checked" };

@@ -1,5 +1,4 @@
-import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { Link, type LinkOptions } from "@tanstack/react-router";
 import type { StoredSummary } from "../../../src/store/types.js";
 import {
   formatCompact,
@@ -15,7 +14,7 @@ import { Sentence } from "../ui/sentence.js";
 import { type Column, Table } from "../ui/table.js";
 import { Ago } from "../ui/time.js";
 import { traceLink } from "./links.js";
-import { isProblem, outcomeOf, worstFirst } from "./outcome.js";
+import { outcomeOf, problemsOf } from "./outcome.js";
 import { tokensOf } from "./tokens.js";
 import "./traces.css";
 
@@ -23,17 +22,11 @@ interface TraceTableProps {
   traces: StoredSummary[];
   /** A first column, such as checkboxes. */
   leading?: Column<StoredSummary>;
-  /** Wraps a trace's name in the link that its row follows. By default that leads to the trace. */
-  link?: (trace: StoredSummary, name: ReactNode) => ReactNode;
+  /** Where a row leads. By default to its trace. */
+  linkOf?: (id: string) => LinkOptions;
 }
 
-const toTrace = ({ id }: StoredSummary, name: ReactNode) => (
-  <Link {...traceLink(id)} className="row-link truncate">
-    {name}
-  </Link>
-);
-
-export function TraceTable({ traces, leading, link = toTrace }: TraceTableProps) {
+export function TraceTable({ traces, leading, linkOf = traceLink }: TraceTableProps) {
   const figure = { numeric: true, roomyOnly: true };
   // Chat transcripts have none of these, and their columns would only take room.
   const measures: Column<StoredSummary>[] = [
@@ -48,7 +41,7 @@ export function TraceTable({ traces, leading, link = toTrace }: TraceTableProps)
     },
   ];
   const columns: Column<StoredSummary>[] = [
-    { header: "Trace", cell: (trace) => <Identity trace={trace}>{link(trace, <b>{trace.name}</b>)}</Identity> },
+    { header: "Trace", cell: (trace) => <Identity trace={trace} link={linkOf(trace.id)} /> },
     { header: "Findings", wideOnly: true, cell: (trace) => <Problems trace={trace} /> },
     { header: "Steps", width: 58, ...figure, cell: ({ spanCount }) => formatCount(spanCount) },
     ...measures.filter(({ cell }) => traces.some((trace) => cell(trace) !== UNKNOWN)),
@@ -59,13 +52,15 @@ export function TraceTable({ traces, leading, link = toTrace }: TraceTableProps)
   );
 }
 
-function Identity({ trace, children }: { trace: StoredSummary; children: ReactNode }) {
-  const worst = worstFirst(trace.findings).find(isProblem);
+function Identity({ trace, link }: { trace: StoredSummary; link: LinkOptions }) {
+  const [worst] = problemsOf(trace.findings);
   return (
     <div className="trace-identity">
       <LookIcon look={outcomeOf(trace)} />
       <div className="trace-name row">
-        {children}
+        <Link {...link} className="row-link truncate">
+          <b>{trace.name}</b>
+        </Link>
         {trace.id !== trace.name && <span className="trace-id mono muted truncate wide-only">{shortId(trace.id)}</span>}
       </div>
       <p className="row muted small">
@@ -82,7 +77,7 @@ function Identity({ trace, children }: { trace: StoredSummary; children: ReactNo
 }
 
 function Problems({ trace }: { trace: StoredSummary }) {
-  const problems = worstFirst(trace.findings).filter(isProblem);
+  const problems = problemsOf(trace.findings);
   const [worst] = problems;
   const outcome = outcomeOf(trace);
   // A clean run needs no words, and one that ended normally with findings is told by them.

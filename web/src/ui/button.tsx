@@ -1,15 +1,18 @@
+import { createLink } from "@tanstack/react-router";
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
-interface ButtonProps extends ComponentProps<"button"> {
+interface ButtonLook {
   variant?: "primary" | "ghost" | "danger";
   small?: boolean;
   icon?: LucideIcon;
+}
+
+interface ButtonProps extends ButtonLook, ComponentProps<"button"> {
   /** Shows a spinner and refuses clicks. */
   busy?: boolean;
 }
 
-/** A link takes the same look from `className="button"`. */
 export function Button({ variant, small, icon: Icon, busy, children, disabled, className, ...rest }: ButtonProps) {
   return (
     <button
@@ -29,3 +32,11 @@ export function Button({ variant, small, icon: Icon, busy, children, disabled, c
 export function IconButton({ label, ...rest }: ButtonProps & { icon: LucideIcon; label: string }) {
   return <Button variant="ghost" data-icon-only aria-label={label} title={label} {...rest} />;
 }
+
+/** A link to a page of the app that looks like a button. */
+export const ButtonLink = createLink(({ variant, small, icon: Icon, ...link }: ButtonLook & ComponentProps<"a">) => (
+  <a {...link} className="button" data-variant={variant} data-small={small}>
+    {Icon && <Icon />}
+    {link.children}
+  </a>
+));

@@ -3,46 +3,43 @@ import { type ComponentProps, type ReactNode, useId } from "react";
 interface FieldProps {
   label: string;
   hint?: ReactNode;
-  error?: string | undefined;
 }
 
 interface ControlProps {
   id: string;
   className: string;
   "aria-describedby": string | undefined;
-  "aria-invalid": boolean;
 }
 
-function Field({ label, hint, error, children }: FieldProps & { children: (control: ControlProps) => ReactNode }) {
+function Field({ label, hint, children }: FieldProps & { children: (control: ControlProps) => ReactNode }) {
   const id = useId();
-  const note = error ?? hint;
-  const noteId = note ? `${id}-note` : undefined;
+  const hintId = hint ? `${id}-hint` : undefined;
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {children({ id, className: "input", "aria-describedby": noteId, "aria-invalid": error !== undefined })}
-      {note && (
-        <p id={noteId} className={error ? "small toned" : "small muted"} data-tone="error">
-          {note}
+      {children({ id, className: "input", "aria-describedby": hintId })}
+      {hint && (
+        <p id={hintId} className="small muted">
+          {hint}
         </p>
       )}
     </div>
   );
 }
 
-export function TextField({ label, hint, error, ...input }: FieldProps & ComponentProps<"input">) {
-  return <Field {...{ label, hint, error }}>{(control) => <input {...control} {...input} />}</Field>;
+export function TextField({ label, hint, ...input }: FieldProps & ComponentProps<"input">) {
+  return <Field {...{ label, hint }}>{(control) => <input {...control} {...input} />}</Field>;
 }
 
-export function TextArea({ label, hint, error, ...input }: FieldProps & ComponentProps<"textarea">) {
-  return <Field {...{ label, hint, error }}>{(control) => <textarea rows={3} {...control} {...input} />}</Field>;
+export function TextArea({ label, hint, ...input }: FieldProps & ComponentProps<"textarea">) {
+  return <Field {...{ label, hint }}>{(control) => <textarea rows={3} {...control} {...input} />}</Field>;
 }
 
-export function SelectField({ label, hint, error, ...select }: FieldProps & ComponentProps<"select">) {
-  return <Field {...{ label, hint, error }}>{(control) => <select {...control} {...select} />}</Field>;
+export function SelectField({ label, hint, ...select }: FieldProps & ComponentProps<"select">) {
+  return <Field {...{ label, hint }}>{(control) => <select {...control} {...select} />}</Field>;
 }
 
-export function Checkbox({ label, hint, ...input }: Omit<FieldProps, "error"> & ComponentProps<"input">) {
+export function Checkbox({ label, hint, ...input }: FieldProps & ComponentProps<"input">) {
   return (
     <label className="checkbox">
       <input type="checkbox" {...input} />

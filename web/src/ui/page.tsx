@@ -1,5 +1,4 @@
 import { Fragment, type ReactNode } from "react";
-import { useTitle } from "../lib/title.js";
 
 interface PageProps {
   title: string;
@@ -14,9 +13,9 @@ interface PageProps {
 }
 
 export function Page({ title, parent, badges, actions, fill, children }: PageProps) {
-  useTitle(title);
   return (
     <div className="page" data-fill={fill || undefined}>
+      <title>{`${title} · Tellwatch`}</title>
       <header className="page-header">
         <div className="page-title row">
           {parent && <span className="page-parent">{parent}</span>}

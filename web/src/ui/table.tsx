@@ -24,6 +24,7 @@ interface TableProps<Row> {
 
 /** A link with `className="row-link"` in any cell makes its whole row lead there. */
 export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
+  useRowKeys();
   const layoutOf = ({ numeric, wideOnly, roomyOnly }: Column<Row>) => ({
     "data-numeric": numeric || undefined,
     className: roomyOnly ? "roomy-only" : wideOnly ? "wide-only" : undefined,
@@ -54,7 +55,26 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
   );
 }
 
-/** `j` and `k` move through the page's row links. */
+/** A first column of checkboxes, of which those with the `picked` ids are ticked. */
+export function pickColumn<Row extends { id: string }>(
+  header: string,
+  nameOf: (row: Row) => string,
+  picked: string[],
+  onPick: (ids: string[]) => void,
+): Column<Row> {
+  const cell = (row: Row) => (
+    <input
+      type="checkbox"
+      className="pick-row"
+      aria-label={`${header} ${nameOf(row)}`}
+      checked={picked.includes(row.id)}
+      onChange={({ target }) => onPick(target.checked ? [...picked, row.id] : picked.filter((id) => id !== row.id))}
+    />
+  );
+  return { header, hideHeader: true, wideOnly: true, width: 26, cell };
+}
+
+/** `j` and `k` move through the page's row links. Where several lists listen, the first takes the key. */
 export function useRowKeys() {
   const move = (by: number) => {
     const links = [...document.querySelectorAll<HTMLElement>("main .row-link")];

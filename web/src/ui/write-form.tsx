@@ -68,13 +68,24 @@ interface FormDialogProps {
   danger?: boolean;
   /** Must be typed before the button works. */
   confirmWith?: string;
+  /** There is nothing to write yet. */
+  disabled?: boolean;
   write: (entered: Entered) => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A dialog that makes one write and then closes. With no fields, it is a confirmation. */
-export function FormDialog({ title, action, danger, confirmWith, write, onClose, children }: FormDialogProps) {
+export function FormDialog({
+  title,
+  action,
+  danger,
+  confirmWith,
+  disabled,
+  write,
+  onClose,
+  children,
+}: FormDialogProps) {
   const saving = useWrite(write);
   const [typed, setTyped] = useState("");
   return (
@@ -96,7 +107,7 @@ export function FormDialog({ title, action, danger, confirmWith, write, onClose,
             type="submit"
             variant={danger ? "danger" : "primary"}
             busy={saving.isPending}
-            disabled={confirmWith !== undefined && typed.trim() !== confirmWith}
+            disabled={disabled || (confirmWith !== undefined && typed.trim() !== confirmWith)}
           >
             {action}
           </Button>

@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
-import { useTitle } from "../../lib/title.js";
 import { Logo } from "../../shell/logo.js";
 import { Button } from "../../ui/button.js";
 import { type Entered, FormFailure, submitTo } from "../../ui/write-form.js";
@@ -8,9 +7,9 @@ import "./account.css";
 
 /** A page for someone who is not in yet. */
 export function Entrance({ title, children }: { title: string; children: ReactNode }) {
-  useTitle(title);
   return (
     <main className="entrance">
+      <title>{`${title} · Tellwatch`}</title>
       <Logo />
       <div className="card stack">
         <h1>{title}</h1>

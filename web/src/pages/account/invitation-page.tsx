@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useLocation } from "@tanstack/react-router";
+import { useLocation } from "@tanstack/react-router";
 import type { ReplyOf } from "../../../../src/server/api.js";
 import { ApiError, request } from "../../api/client.js";
 import { projectHref } from "../../shell/project-href.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Loaded } from "../../ui/states.js";
 import type { Entered } from "../../ui/write-form.js";
 import { Entrance, EntranceForm } from "./entrance.js";
@@ -20,9 +21,7 @@ export function InvitationPage() {
     return (
       <Entrance title="This link does not work">
         <p>{token ? query.error.message : "Its end, from the # on, is missing. Copy the whole link."}</p>
-        <Link to="/sign-in" className="button">
-          Sign in
-        </Link>
+        <ButtonLink to="/sign-in">Sign in</ButtonLink>
       </Entrance>
     );
   }
@@ -33,13 +32,9 @@ export function InvitationPage() {
   );
 }
 
-function Acceptance({
-  token,
-  email,
-  role,
-  projectName,
-  hasAccount,
-}: ReplyOf<"/invitations/look-up", "POST"> & { token: string }) {
+type AcceptanceProps = ReplyOf<"/invitations/look-up", "POST"> & { token: string };
+
+function Acceptance({ token, email, role, projectName, hasAccount }: AcceptanceProps) {
   const accept = async ({ optional, exact }: Entered) => {
     const { projects } = await request("POST", "/invitations/accept", {
       body: { token, name: optional("name"), password: exact("password") },

@@ -1,6 +1,7 @@
-import { Link, useLocation } from "@tanstack/react-router";
+import { useLocation } from "@tanstack/react-router";
 import { request } from "../../api/client.js";
 import { useSession } from "../../api/session.js";
+import { ButtonLink } from "../../ui/button.js";
 import { TextField } from "../../ui/form.js";
 import { Loaded } from "../../ui/states.js";
 import type { Entered } from "../../ui/write-form.js";
@@ -47,9 +48,7 @@ export function SetupPage() {
           ) : (
             <>
               <p>This server already has an owner.</p>
-              <Link to="/" className="button">
-                Go to Tellwatch
-              </Link>
+              <ButtonLink to="/">Go to Tellwatch</ButtonLink>
             </>
           )
         }

@@ -4,6 +4,7 @@ import { useApi } from "../../api/client.js";
 import { shortId } from "../../lib/format.js";
 import { mistakeOf, SearchLine } from "../../traces/search-line.js";
 import { TraceList, useTraces } from "../../traces/trace-list.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Page } from "../../ui/page.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { AlignedSteps } from "./aligned-steps.js";
@@ -20,9 +21,9 @@ export function ComparePage() {
 function TwoRuns({ a, b }: { a: string; b: string }) {
   const query = useApi("/compare", { a, b });
   const swap = (
-    <Link to="/compare" search={{ a: b, b: a }} className="button">
-      <ArrowLeftRight /> Swap
-    </Link>
+    <ButtonLink to="/compare" search={{ a: b, b: a }} icon={ArrowLeftRight}>
+      Swap
+    </ButtonLink>
   );
   return (
     <Page title="Compare" parent={parent} actions={swap} fill>
@@ -68,15 +69,7 @@ function Picker({ a, b, q }: { a: string | undefined; b: string | undefined; q: 
         <TraceList
           query={traces}
           empty={<Empty icon={SearchX} title="No trace matches" />}
-          link={({ id }, name) => (
-            <Link
-              to="/compare"
-              search={other ? { a: a ?? id, b: b ?? id } : { a: id, q }}
-              className="row-link truncate"
-            >
-              {name}
-            </Link>
-          )}
+          linkOf={(id) => ({ to: "/compare", search: other ? { a: a ?? id, b: b ?? id } : { a: id, q } })}
         />
       )}
     </Page>

@@ -2,9 +2,10 @@ import { Link } from "@tanstack/react-router";
 import type { StoredSummary } from "../../../../src/store/types.js";
 import { formatCompact, formatCost, formatCount, formatDuration, sentenceCase, shortId } from "../../lib/format.js";
 import { traceLink } from "../../traces/links.js";
-import { isProblem, outcomeOf, worstFirst } from "../../traces/outcome.js";
+import { outcomeOf, problemsOf } from "../../traces/outcome.js";
 import { tokensOf } from "../../traces/tokens.js";
 import { Badge, LookBadge } from "../../ui/badge.js";
+import { ButtonLink } from "../../ui/button.js";
 
 interface Figure {
   name: string;
@@ -31,11 +32,7 @@ interface SideProps {
 }
 
 export function Side({ letter, summary, other, baseline }: SideProps) {
-  const detectors = new Set(
-    worstFirst(summary.findings)
-      .filter(isProblem)
-      .map(({ detector }) => sentenceCase(detector)),
-  );
+  const detectors = new Set(problemsOf(summary.findings).map(({ detector }) => sentenceCase(detector)));
   return (
     <section className="compare-side" aria-label={`Trace ${letter}`}>
       <div className="row">
@@ -44,15 +41,9 @@ export function Side({ letter, summary, other, baseline }: SideProps) {
           <b>{summary.name}</b>
         </Link>
         <span className="mono muted truncate grow">{summary.id !== summary.name && shortId(summary.id)}</span>
-        <Link
-          to="/compare"
-          search={letter === "A" ? { b: other } : { a: other }}
-          className="button"
-          data-variant="ghost"
-          data-small
-        >
+        <ButtonLink to="/compare" search={letter === "A" ? { b: other } : { a: other }} variant="ghost" small>
           Change
-        </Link>
+        </ButtonLink>
       </div>
       <div className="row small">
         <LookBadge look={outcomeOf(summary)} />

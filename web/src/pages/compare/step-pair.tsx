@@ -7,7 +7,7 @@ import { sentenceCase } from "../../lib/format.js";
 import { FoldButton } from "../../payload/fold-button.js";
 import { useEntry } from "../../traces/entries.js";
 import { traceLink } from "../../traces/links.js";
-import { isProblem, worstFirst } from "../../traces/outcome.js";
+import { problemsOf } from "../../traces/outcome.js";
 import { LookBadge, SEVERITY_LOOKS, STATUS_LOOKS } from "../../ui/badge.js";
 import { Failure } from "../../ui/states.js";
 import { differenceOf, type Piece, textsOf } from "./difference.js";
@@ -97,7 +97,7 @@ function Heading({ summary, step, children }: { summary: StoredSummary; step: Co
   const isSpeech = step.kind === "message" || step.kind === "reply";
   // A message belongs to the span of the model call that it was sent with, but is not that step.
   const own = step.kind === "message" ? [] : summary.findings.filter(({ spanId }) => spanId === step.spanId);
-  const finding = worstFirst(own).find(isProblem);
+  const [finding] = problemsOf(own);
   return (
     <div className="row">
       <Link {...traceLink(summary.id, step.spanId)} className={isSpeech ? "compare-label" : "compare-label mono"}>

@@ -1,10 +1,10 @@
-import { Link } from "@tanstack/react-router";
 import { ArrowRight, GitCompareArrows } from "lucide-react";
 import type { Trial } from "../../../../src/evals/experiment.js";
 import { formatCost, formatDuration, plural } from "../../lib/format.js";
 import { Payload } from "../../payload/payload.js";
 import { traceLink } from "../../traces/links.js";
 import { LookBadge, LookIcon } from "../../ui/badge.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Dialog } from "../../ui/dialog.js";
 import { type Case, isPassed, OUTCOME_LOOKS, type Result, TRIAL_LOOKS } from "./cases.js";
 
@@ -43,13 +43,13 @@ function TrialDetails({ trial, counterpart }: { trial: Trial; counterpart: Trial
         <LookBadge look={TRIAL_LOOKS[status]} />
         <p className="grow muted small figure">{figures.filter(Boolean).join(" · ")}</p>
         {counterpart && (
-          <Link to="/compare" search={{ a: counterpart.traceId, b: traceId }} className="button" data-small>
-            <GitCompareArrows /> Compare with the baseline
-          </Link>
+          <ButtonLink to="/compare" search={{ a: counterpart.traceId, b: traceId }} small icon={GitCompareArrows}>
+            Compare with the baseline
+          </ButtonLink>
         )}
-        <Link {...traceLink(traceId)} className="button" data-small>
+        <ButtonLink {...traceLink(traceId)} small>
           Open the trace <ArrowRight />
-        </Link>
+        </ButtonLink>
       </div>
       {error && (
         <div className="toned" data-tone="error">

@@ -6,7 +6,7 @@ import { Badge, type Look, LookIcon } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
 import { Card } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
-import { type Column, useRowKeys } from "../../ui/table.js";
+import type { Column } from "../../ui/table.js";
 import { WideTable } from "../../ui/wide-table.js";
 import { CaseDialog } from "./case-dialog.js";
 import { type Case, casesOf, isPassed, OUTCOME_LOOKS, TRIAL_LOOKS } from "./cases.js";
@@ -25,7 +25,6 @@ export function CaseGrid({ experiment: { trials }, baseline }: { experiment: Rep
   const [params, change] = useExperimentParams();
   const [shown, setShown] = useState(PAGE_SIZE);
   const cases = useMemo(() => casesOf(trials, baseline?.trials), [trials, baseline]);
-  useRowKeys();
   const views = VIEWS.map(({ value, label, shows }) => {
     const rows = cases.filter(shows);
     return { value, label: `${label} ${formatCount(rows.length)}`, rows };

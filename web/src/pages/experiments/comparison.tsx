@@ -1,5 +1,5 @@
-import type { Report } from "../../../../src/evals/report.js";
 import type { Comparison, MetricComparison } from "../../../../src/evals/statistics/comparison.js";
+import type { ReplyOf } from "../../../../src/server/api.js";
 import { formatAgo, plural } from "../../lib/format.js";
 import { Badge, type Tone } from "../../ui/badge.js";
 import { Card } from "../../ui/page.js";
@@ -88,14 +88,7 @@ function notesOf({ metrics, suiteChanged, addedCases, removedCases }: Comparison
   return notes.filter(Boolean).join(" ");
 }
 
-interface ComparisonCardProps {
-  experiment: Report;
-  isBaseline: boolean;
-  baseline: Report | null;
-  comparison: Comparison | null;
-}
-
-export function ComparisonCard({ experiment, isBaseline, baseline, comparison }: ComparisonCardProps) {
+export function ComparisonCard({ experiment, isBaseline, baseline, comparison }: ReplyOf<"/experiments/:id">) {
   const [, change] = useExperimentParams();
   const others = useExperiments(experiment.suite).data?.experiments.filter(({ id }) => id !== experiment.id) ?? [];
   if (others.length === 0 && !comparison) return null;

@@ -5,11 +5,11 @@ import type { Report } from "../../../../src/evals/report.js";
 import type { ReplyOf } from "../../../../src/server/api.js";
 import { request, useApi, useWrite } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
-import { Figure } from "../../charts/figure.js";
+import { Tile } from "../../charts/tile.js";
 import { formatCount, formatDateTime, formatPercent, plural } from "../../lib/format.js";
 import { filter, searchLink } from "../../traces/links.js";
 import { type Look, LookBadge, LookIcon } from "../../ui/badge.js";
-import { Button, IconButton } from "../../ui/button.js";
+import { Button, ButtonLink, IconButton } from "../../ui/button.js";
 import { Card, Page } from "../../ui/page.js";
 import { Failure, Loaded } from "../../ui/states.js";
 import { FormDialog } from "../../ui/write-form.js";
@@ -21,11 +21,7 @@ import "./experiments.css";
 const parent = <Link to="/experiments">Experiments</Link>;
 
 export function ExperimentPage() {
-  const { experimentId } = useParams({ from: "/app/experiments/$experimentId" });
-  return <Experiment key={experimentId} id={experimentId} />;
-}
-
-function Experiment({ id }: { id: string }) {
+  const { experimentId: id } = useParams({ from: "/app/experiments/$experimentId" });
   const [params] = useExperimentParams();
   const query = useApi("/experiments/:id", { id, baseline: params.baseline }, { keepPrevious: true });
   if (!query.data) {
@@ -35,7 +31,7 @@ function Experiment({ id }: { id: string }) {
       </Page>
     );
   }
-  const { experiment, isBaseline, baseline, comparison } = query.data;
+  const { experiment, isBaseline, baseline } = query.data;
   const { suite, passed, createdAt, model, gates } = experiment;
   const badges = (
     <>
@@ -51,7 +47,7 @@ function Experiment({ id }: { id: string }) {
       </p>
       <Totals {...experiment} />
       {gates.length > 0 && <Gates gates={gates} />}
-      <ComparisonCard {...{ experiment, isBaseline, baseline, comparison }} />
+      <ComparisonCard {...query.data} />
       <CaseGrid experiment={experiment} baseline={baseline} />
     </Page>
   );
@@ -68,9 +64,9 @@ function Actions({ experiment: { id, trials }, isBaseline }: ReplyOf<"/experimen
   return (
     <>
       <Failure error={mark.error} />
-      <Link {...searchLink(filter("meta.experiment", id))} className="button">
-        <ListTree /> Traces
-      </Link>
+      <ButtonLink {...searchLink(filter("meta.experiment", id))} icon={ListTree}>
+        Traces
+      </ButtonLink>
       {usePermissions().canWrite && (
         <>
           <Button icon={isBaseline ? FlagOff : Flag} busy={mark.isPending} onClick={() => mark.mutate()}>
@@ -97,34 +93,25 @@ function Actions({ experiment: { id, trials }, isBaseline }: ReplyOf<"/experimen
 function Totals({ summary, trials }: Report) {
   const { passRate, passRateInterval, passedCases, cases, reliability, metrics } = summary;
   const repeated = reliability.slice(-1).filter(({ k }) => k > 1);
-  const means = ["cost_usd", "latency_ms", "steps"].map((name) => {
-    const { label, format } = metricOf(name);
-    return { label, value: format(metrics[name]), note: name in metrics ? "mean of a run" : "Not recorded" };
-  });
   const interval = `${formatPercent(passRateInterval.low)} to ${formatPercent(passRateInterval.high)}`;
-  const tiles = [
-    { label: "Pass rate", value: formatPercent(passRate), note: `95% interval ${interval}` },
-    {
-      label: "Cases passed",
-      value: `${formatCount(passedCases)} of ${formatCount(cases.length)}`,
-      note: `over ${plural(trials.length, "run")}`,
-    },
-    ...repeated.map(({ k, passAllK, passAtK }) => ({
-      label: `pass^${k}`,
-      value: formatPercent(passAllK),
-      note: `pass@${k} is ${formatPercent(passAtK)}`,
-    })),
-    ...means,
-  ];
+  const passed = `${formatCount(passedCases)} of ${formatCount(cases.length)}`;
   return (
     <section className="tiles" aria-label="Totals">
-      {tiles.map(({ label, value, note }) => (
-        <div key={label} className="tile">
-          <Figure label={label} value={value}>
-            {note}
-          </Figure>
-        </div>
+      <Tile label="Pass rate" value={formatPercent(passRate)} note={`95% interval ${interval}`} />
+      <Tile label="Cases passed" value={passed} note={`over ${plural(trials.length, "run")}`} />
+      {repeated.map(({ k, passAllK, passAtK }) => (
+        <Tile
+          key={k}
+          label={`pass^${k}`}
+          value={formatPercent(passAllK)}
+          note={`pass@${k} is ${formatPercent(passAtK)}`}
+        />
       ))}
+      {["cost_usd", "latency_ms", "steps"].map((name) => {
+        const { label, format } = metricOf(name);
+        const note = name in metrics ? "mean of a run" : "Not recorded";
+        return <Tile key={name} label={label} value={format(metrics[name])} note={note} />;
+      })}
     </section>
   );
 }

@@ -1,8 +1,8 @@
-import { useNavigate, useSearch } from "@tanstack/react-router";
 import { CircleCheck, CircleX, Flag } from "lucide-react";
 import type { ExperimentOutline } from "../../../../src/evals/history.js";
 import { useApi } from "../../api/client.js";
 import { formatCost, formatDuration, formatPercent, formatScore, shortId } from "../../lib/format.js";
+import { useUrlParams } from "../../lib/url-params.js";
 import { Badge, type Look } from "../../ui/badge.js";
 
 // What the list of experiments and the page of one share.
@@ -13,13 +13,7 @@ export const experimentLink = (experimentId: string) =>
 export const useExperiments = (suite?: string, everyMs?: number) =>
   useApi("/experiments", { suite, limit: 1000 }, { everyMs });
 
-export function useExperimentParams() {
-  const params = useSearch({ from: "/app/experiments/$experimentId" });
-  const navigate = useNavigate({ from: "/experiments/$experimentId" });
-  const change = (changes: typeof params) =>
-    navigate({ search: (current) => ({ ...current, ...changes }), resetScroll: false });
-  return [params, change] as const;
-}
+export const useExperimentParams = () => useUrlParams("/app/experiments/$experimentId");
 
 export const nameOf = ({ id, name }: Pick<ExperimentOutline, "id" | "name">) => name ?? shortId(id);
 

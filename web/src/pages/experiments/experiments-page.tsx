@@ -10,7 +10,7 @@ import { Button } from "../../ui/button.js";
 import { CodeBlock } from "../../ui/copy.js";
 import { Card, Page } from "../../ui/page.js";
 import { Loaded } from "../../ui/states.js";
-import { type Column, Table, useRowKeys } from "../../ui/table.js";
+import { type Column, Table } from "../../ui/table.js";
 import { Ago } from "../../ui/time.js";
 import {
   BaselineBadge,
@@ -30,7 +30,6 @@ const FIRST_ROWS = 5;
 const MOST_CHARTED = 50;
 
 export function ExperimentsPage() {
-  useRowKeys();
   return (
     <Page title="Experiments">
       <Loaded query={useExperiments(undefined, LIVE_MS)}>

@@ -1,8 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowRight, BellOff } from "lucide-react";
 import type { ReactNode } from "react";
-import type { SpanError } from "../../../../core/model/index.js";
-import { isJsonObject, type Json } from "../../../../core/model/index.js";
+import { isJsonObject, type Json, type SpanError } from "../../../../core/model/index.js";
 import type { IssueExample } from "../../../../src/store/types.js";
 import { useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
@@ -12,11 +11,11 @@ import { POINTS_AT_STEPS } from "../../traces/evidence-fields.js";
 import type { useFalseAlarm } from "../../traces/false-alarm.js";
 import { traceLink } from "../../traces/links.js";
 import { SEVERITY_LOOKS } from "../../ui/badge.js";
-import { Button } from "../../ui/button.js";
+import { Button, ButtonLink } from "../../ui/button.js";
 import { Card, Facts } from "../../ui/page.js";
 import { Sentence } from "../../ui/sentence.js";
 import { Failure } from "../../ui/states.js";
-import { type Column, Table, useRowKeys } from "../../ui/table.js";
+import { type Column, Table } from "../../ui/table.js";
 import { Ago } from "../../ui/time.js";
 
 const FOLDED_LINES = 6;
@@ -74,9 +73,9 @@ export function ExampleCard({ example, falseAlarm }: ExampleCardProps) {
       <Facts facts={[["Asked", summary.preview], ...facts]} />
       <Failure error={step.error} />
       <div className="row wrap">
-        <Link {...link} search={{ ...link.search, value }} className="button" data-variant="primary">
+        <ButtonLink {...link} search={{ ...link.search, value }} variant="primary">
           {spanId === null ? "Open the trace" : "Open the failing step"} <ArrowRight />
-        </Link>
+        </ButtonLink>
         {finding && canWrite && (
           <Button
             icon={BellOff}
@@ -95,21 +94,18 @@ export function ExampleCard({ example, falseAlarm }: ExampleCardProps) {
 function OpenLink({ summary: { id }, spanId }: IssueExample) {
   const label = `Open the trace ${shortId(id)}`;
   return (
-    <Link
+    <ButtonLink
       {...traceLink(id, spanId)}
-      className="button"
-      data-variant="ghost"
+      variant="ghost"
+      icon={ArrowRight}
       data-icon-only
       aria-label={label}
       title={label}
-    >
-      <ArrowRight />
-    </Link>
+    />
   );
 }
 
 export function ExampleList({ examples, current }: { examples: IssueExample[]; current: IssueExample | undefined }) {
-  useRowKeys();
   const choice = (example: IssueExample) => {
     const { summary, finding } = example;
     return (

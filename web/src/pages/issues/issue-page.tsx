@@ -6,8 +6,8 @@ import { ApiError, useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import type { Issue } from "../../api/types.js";
 import { Chart } from "../../charts/chart.js";
-import { Figure } from "../../charts/figure.js";
 import { Ranking } from "../../charts/ranking.js";
+import { Tile } from "../../charts/tile.js";
 import { timeSlots } from "../../charts/time-labels.js";
 import { DAY_MS, hourAfter, timeFilters } from "../../charts/time-range.js";
 import {
@@ -23,6 +23,7 @@ import {
 import { useFalseAlarm } from "../../traces/false-alarm.js";
 import { filter, searchLink } from "../../traces/links.js";
 import { LookBadge, SEVERITY_LOOKS } from "../../ui/badge.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Card, Page } from "../../ui/page.js";
 import { Empty, Failure, Loaded, Notice, useLastError } from "../../ui/states.js";
 import { ExampleCard, ExampleList } from "./examples.js";
@@ -33,21 +34,13 @@ const parent = <Link to="/issues">Issues</Link>;
 
 export function IssuePage() {
   const { issueId } = useParams({ from: "/app/issues/$issueId" });
-  return <IssueView key={issueId} issueId={issueId} />;
-}
-
-function IssueView({ issueId }: { issueId: string }) {
   // Kept here, so that the mark which empties an issue can still be undone.
   const falseAlarm = useFalseAlarm();
   const query = useApi("/issues/:id", { id: issueId }, { everyMs: LIVE_MS });
   const error = useLastError(query);
   const isGone = error instanceof ApiError && error.status === 404;
   if (query.data && !isGone) return <Details {...query.data} falseAlarm={falseAlarm} />;
-  const back = (
-    <Link to="/issues" className="button">
-      Back to the issues
-    </Link>
-  );
+  const back = <ButtonLink to="/issues">Back to the issues</ButtonLink>;
   return (
     <Page title="Issue" parent={parent}>
       <Marked falseAlarm={falseAlarm} />
@@ -92,9 +85,9 @@ function Details({ issue, examples, falseAlarm }: ReplyOf<"/issues/:id"> & False
   );
   const actions = usePermissions().canWrite && <StatusButtons ids={[issue.id]} status={issue.status} change={change} />;
   const all = (
-    <Link {...searchLink(q)} className="button" data-variant="ghost" data-small>
+    <ButtonLink {...searchLink(q)} variant="ghost" small>
       {issue.count > examples.length ? `All ${plural(issue.count, "trace")}` : "Search these traces"} <ArrowRight />
-    </Link>
+    </ButtonLink>
   );
   return (
     <div className="issue-page">
@@ -102,18 +95,10 @@ function Details({ issue, examples, falseAlarm }: ReplyOf<"/issues/:id"> & False
         <Failure error={change.error} />
         <Marked falseAlarm={falseAlarm} />
         <section className="tiles" aria-label="Totals">
-          <Link {...searchLink(q)} className="tile">
-            <Figure label="Runs" value={formatCount(issue.count)}>
-              with this issue
-            </Figure>
-          </Link>
-          <div className="tile">
-            <Figure label="Share" value={formatPercent(issue.share)}>
-              of all runs
-            </Figure>
-          </div>
-          <Seen label="First seen" time={issue.firstSeen} />
-          <Seen label="Last seen" time={issue.lastSeen} />
+          <Tile label="Runs" value={formatCount(issue.count)} note="with this issue" q={q} />
+          <Tile label="Share" value={formatPercent(issue.share)} note="of all runs" />
+          <Tile label="First seen" value={formatAgo(issue.firstSeen)} note={formatDateTime(issue.firstSeen)} />
+          <Tile label="Last seen" value={formatAgo(issue.lastSeen)} note={formatDateTime(issue.lastSeen)} />
         </section>
         <div className="issue-layout">
           <div className="stack">
@@ -129,16 +114,6 @@ function Details({ issue, examples, falseAlarm }: ReplyOf<"/issues/:id"> & False
           </div>
         </div>
       </Page>
-    </div>
-  );
-}
-
-function Seen({ label, time }: { label: string; time: number }) {
-  return (
-    <div className="tile">
-      <Figure label={label} value={formatAgo(time)}>
-        {formatDateTime(time)}
-      </Figure>
     </div>
   );
 }

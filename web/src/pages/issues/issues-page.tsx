@@ -1,4 +1,3 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { CircleCheck, Search, SearchX } from "lucide-react";
 import { useRef, useState } from "react";
 import type { Issue, IssueStatus } from "../../../../src/store/types.js";
@@ -7,12 +6,13 @@ import { RangePicker } from "../../charts/range-picker.js";
 import { DAY_MS, hourAfter, presetRange, rangeOf } from "../../charts/time-range.js";
 import { formatCount, plural } from "../../lib/format.js";
 import { useHotkeys } from "../../lib/hotkeys.js";
+import { useUrlParams } from "../../lib/url-params.js";
 import { useNewestRun } from "../../traces/newest-run.js";
-import { Button } from "../../ui/button.js";
+import { Button, ButtonLink } from "../../ui/button.js";
 import { Page } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
 import { Empty, Failure, Loaded } from "../../ui/states.js";
-import { type Column, useRowKeys } from "../../ui/table.js";
+import { pickColumn } from "../../ui/table.js";
 import { IssueTable } from "./issue-table.js";
 import { ISSUE_LOOKS, StatusButtons } from "./status.js";
 import { MOST_ISSUES, useIssues, useSetStatus } from "./use-issues.js";
@@ -40,10 +40,8 @@ function matching(issues: Issue[], q: string): Issue[] {
 }
 
 export function IssuesPage() {
-  const params = useSearch({ from: "/app/issues" });
-  const navigate = useNavigate({ from: "/issues" });
-  const change = (changes: typeof params, replace = false) =>
-    navigate({ search: (current) => ({ ...current, ...changes }), replace });
+  const [params, setParams] = useUrlParams("/app/issues");
+  const change = (changes: typeof params, replace = false) => setParams(changes, { replace, resetScroll: true });
   const status = ISSUE_STATUSES.find((one) => one === params.status) ?? "open";
   const range = rangeOf(params) ?? presetRange("all");
   const newest = useNewestRun().time;
@@ -121,22 +119,7 @@ function Issues({ issues, status }: { issues: Issue[]; status: IssueStatus }) {
   const [ticked, setTicked] = useState<string[]>([]);
   const picked = ticked.filter((id) => issues.some((issue) => issue.id === id));
   const change = useSetStatus();
-  useRowKeys();
-  const picker: Column<Issue> = {
-    header: "Select",
-    hideHeader: true,
-    wideOnly: true,
-    width: 26,
-    cell: ({ id, title }) => (
-      <input
-        type="checkbox"
-        className="pick-trace"
-        aria-label={`Select ${title}`}
-        checked={picked.includes(id)}
-        onChange={({ target }) => setTicked(target.checked ? [...picked, id] : picked.filter((one) => one !== id))}
-      />
-    ),
-  };
+  const picker = pickColumn<Issue>("Select", ({ title }) => title, picked, setTicked);
   return (
     <>
       <Failure error={change.error} />
@@ -171,11 +154,7 @@ const EXPLANATIONS: Record<IssueStatus, string> = {
 };
 
 function NoIssues({ status, hasRuns, isAllTime }: { status: IssueStatus; hasRuns: boolean; isAllTime: boolean }) {
-  const start = !hasRuns && (
-    <Link to="/" className="button">
-      Send your first trace
-    </Link>
-  );
+  const start = !hasRuns && <ButtonLink to="/">Send your first trace</ButtonLink>;
   const title = `No ${status} issues${isAllTime ? "" : " in this range"}`;
   return (
     <Empty icon={status === "open" && hasRuns ? CircleCheck : undefined} title={title} action={start}>

@@ -1,24 +1,17 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { CalendarOff, Hourglass } from "lucide-react";
 import type { Dimension, Overview } from "../../../../src/store/types.js";
 import { useApi } from "../../api/client.js";
 import { RangePicker } from "../../charts/range-picker.js";
 import { formatStretch } from "../../charts/time-labels.js";
-import {
-  hourAfter,
-  presetRange,
-  type RangeParams,
-  rangeBefore,
-  rangeOf,
-  type TimeRange,
-} from "../../charts/time-range.js";
+import { hourAfter, presetRange, rangeBefore, rangeOf, type TimeRange } from "../../charts/time-range.js";
 import { formatDateTime } from "../../lib/format.js";
+import { useUrlParams } from "../../lib/url-params.js";
 import { FirstTrace } from "../../traces/first-trace.js";
 import { useNewestRun } from "../../traces/newest-run.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Page } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
 import { Empty, ErrorState, Failure, Loaded, Loading, useLastError } from "../../ui/states.js";
-import { useRowKeys } from "../../ui/table.js";
 import { LIVE_MS } from "../issues/use-issues.js";
 import { BreakdownCard } from "./breakdown.js";
 import { breakdownOf, SERIES_COLORS } from "./measures.js";
@@ -32,14 +25,6 @@ const WAITING_MS = 1000;
 /** More would not fit a small chart, and would leave so few runs to a point that rates are noise. */
 const POINTS = 32;
 
-function useParams() {
-  const params = useSearch({ from: "/app/" });
-  const navigate = useNavigate({ from: "/" });
-  const change = (changes: RangeParams | { by: string | undefined }) =>
-    navigate({ search: (current) => ({ ...current, ...changes }), resetScroll: false });
-  return [params, change] as const;
-}
-
 /** The shortest range that holds the last week's runs, and where there are none, all time. */
 function defaultRange(newest: number, hasEarlierThisWeek: boolean): TimeRange {
   const [day, week] = [presetRange("24h"), presetRange("7d")];
@@ -48,7 +33,7 @@ function defaultRange(newest: number, hasEarlierThisWeek: boolean): TimeRange {
 }
 
 export function OverviewPage() {
-  const [params, change] = useParams();
+  const [params, change] = useUrlParams("/app/");
   const newest = useNewestRun("", LIVE_MS);
   const earlier = useNewestRun(`after:${presetRange("7d").from} before:${presetRange("24h").from}`);
   const error = useLastError(newest.query) ?? earlier.query.error;
@@ -77,14 +62,13 @@ function Waiting() {
 }
 
 function Dashboard({ range: chosen, newest }: { range: TimeRange; newest: number }) {
-  const [params] = useParams();
+  const [params] = useUrlParams("/app/");
   const by = DIMENSIONS.find((dimension) => dimension === params.by);
   // All time ends with the newest run, or old runs would be a sliver at the left of an empty chart.
   const asked = chosen.preset === "all" ? { to: hourAfter(newest) } : { from: chosen.from, to: chosen.to };
   const query = useApi("/overview", { ...asked, by, points: POINTS }, { everyMs: LIVE_MS, keepPrevious: true });
   const earlier = rangeBefore(chosen);
   const before = useApi("/overview", { ...earlier, points: POINTS }, { enabled: earlier !== undefined });
-  useRowKeys();
   // The server widens a long range to whole days, and a link must find the runs that it counted.
   const range = { from: chosen.from && query.data?.from, to: chosen.to && query.data?.to };
   const inUrl = chosen.preset ? { range: chosen.preset } : { from: params.from, to: params.to };
@@ -111,11 +95,7 @@ function Dashboard({ range: chosen, newest }: { range: TimeRange; newest: number
 
 function NoRuns({ range: { from = 0, to = hourAfter(Date.now()) }, newest }: { range: TimeRange; newest: number }) {
   if (newest >= from && newest < to) {
-    const traces = (
-      <Link to="/traces" className="button">
-        See the traces
-      </Link>
-    );
+    const traces = <ButtonLink to="/traces">See the traces</ButtonLink>;
     return (
       <Empty icon={Hourglass} title="No run has ended yet" action={traces}>
         A run counts here once it has ended or gone quiet.
@@ -123,9 +103,9 @@ function NoRuns({ range: { from = 0, to = hourAfter(Date.now()) }, newest }: { r
     );
   }
   const allTime = (
-    <Link to="/" search={{ range: "all" }} className="button">
+    <ButtonLink to="/" search={{ range: "all" }}>
       Show all time
-    </Link>
+    </ButtonLink>
   );
   return (
     <Empty icon={CalendarOff} title="No runs in this range" action={allTime}>
@@ -137,7 +117,7 @@ function NoRuns({ range: { from = 0, to = hourAfter(Date.now()) }, newest }: { r
 const SPLITS = DIMENSIONS.map((value) => ({ value, label: `By ${value}` }));
 
 function Charts({ overview, range, by }: { overview: Overview; range: TimeRange; by: Dimension | undefined }) {
-  const [{ by: asked }, change] = useParams();
+  const [{ by: asked }, change] = useUrlParams("/app/");
   const splits = SPLITS.filter(({ value }) => breakdownOf(overview, value).length > 0);
   const [only, ...others] = overview.series.filter(({ runs }) => runs > 0);
   const isMoment = only !== undefined && others.length === 0 && asked !== "time";

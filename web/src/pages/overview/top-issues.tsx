@@ -1,7 +1,7 @@
-import { Link } from "@tanstack/react-router";
 import { ArrowRight } from "lucide-react";
 import type { RangeParams, TimeRange } from "../../charts/time-range.js";
 import { plural } from "../../lib/format.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Card } from "../../ui/page.js";
 import { Loaded, Notice } from "../../ui/states.js";
 import { IssueTable } from "../issues/issue-table.js";
@@ -14,9 +14,9 @@ export function TopIssues({ range, params }: { range: TimeRange; params: RangePa
   const query = useIssues("open", range);
   const count = query.data?.issues.length ?? 0;
   const all = (
-    <Link to="/issues" search={params} className="button" data-variant="ghost" data-small>
+    <ButtonLink to="/issues" search={params} variant="ghost" small>
       {count > SHOWN ? `All ${plural(count, "open issue")}` : "All issues"} <ArrowRight />
-    </Link>
+    </ButtonLink>
   );
   return (
     <Card title="Top issues" actions={all}>

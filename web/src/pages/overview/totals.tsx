@@ -1,10 +1,8 @@
-import { Link } from "@tanstack/react-router";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { Figures } from "../../../../src/store/types.js";
-import { Figure } from "../../charts/figure.js";
+import { Tile } from "../../charts/tile.js";
 import type { TimeRange } from "../../charts/time-range.js";
 import { formatCompact, formatCost, formatDuration, formatPercent, plural } from "../../lib/format.js";
-import { searchLink } from "../../traces/links.js";
 import { MEASURES, type Measure, PERCENTILE_ERROR, searchFor } from "./measures.js";
 
 interface TotalsProps {
@@ -30,17 +28,16 @@ export function Totals({ range, total, before }: TotalsProps) {
       {tiles.map(([measure, note]) => {
         const value = measure.read(total);
         const text = measure === MEASURES.cost ? formatCost(value, costIsPartial) : measure.format(value);
+        const unknown = measure === MEASURES.cost && MEASURES.tokens.read(total) ? "No known price" : "Not recorded";
         return (
-          <Link key={measure.label} {...searchLink(searchFor(range, { measure, figures: total }))} className="tile">
-            {before && before.runs > 0 && <Change measure={measure} now={value} before={measure.read(before)} />}
-            <Figure label={measure.label} value={text}>
-              {value !== null
-                ? note
-                : measure === MEASURES.cost && MEASURES.tokens.read(total)
-                  ? "No known price"
-                  : "Not recorded"}
-            </Figure>
-          </Link>
+          <Tile
+            key={measure.label}
+            label={measure.label}
+            value={text}
+            note={value === null ? unknown : note}
+            q={searchFor(range, { measure, figures: total })}
+            corner={before && before.runs > 0 && <Change measure={measure} now={value} before={measure.read(before)} />}
+          />
         );
       })}
     </section>

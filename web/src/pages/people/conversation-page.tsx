@@ -8,9 +8,10 @@ import { useApi } from "../../api/client.js";
 import { formatCost, formatDateTime, formatDuration, plural, sentenceCase } from "../../lib/format.js";
 import { Payload } from "../../payload/payload.js";
 import { filter, searchLink, traceLink } from "../../traces/links.js";
-import { isProblem, outcomeOf, worstFirst } from "../../traces/outcome.js";
+import { outcomeOf, problemsOf } from "../../traces/outcome.js";
 import { useTraces } from "../../traces/trace-list.js";
 import { LookBadge, SEVERITY_LOOKS } from "../../ui/badge.js";
+import { ButtonLink } from "../../ui/button.js";
 import { Page } from "../../ui/page.js";
 import { Paged } from "../../ui/paged.js";
 import { Sentence } from "../../ui/sentence.js";
@@ -27,9 +28,9 @@ export function ConversationPage() {
   const q = filter("session", id);
   const query = useTraces(q);
   const search = (
-    <Link {...searchLink(q)} className="button">
-      <Search /> Search these traces
-    </Link>
+    <ButtonLink {...searchLink(q)} icon={Search}>
+      Search these traces
+    </ButtonLink>
   );
   return (
     <Page title={id} parent={<Link to="/conversations">Conversations</Link>} actions={search}>
@@ -94,7 +95,7 @@ function Turn({ run }: { run: StoredSummary }) {
       {answered != null && <Payload content={{ spanId: null, path: ["output"], value: answered }} prose foldAt={14} />}
       {data && asked == null && answered == null && <p className="muted">This run's messages were not recorded.</p>}
       <Failure error={error} />
-      {[...worstFirst(run.findings).filter(isProblem).slice(0, MOST_FINDINGS).entries()].map(([index, finding]) => (
+      {[...problemsOf(run.findings).slice(0, MOST_FINDINGS).entries()].map(([index, finding]) => (
         <Notice key={index} tone={SEVERITY_LOOKS[finding.severity].tone}>
           <Link {...traceLink(run.id, finding.spanId)}>
             <b>{sentenceCase(finding.detector)}.</b> <Sentence text={finding.message} />

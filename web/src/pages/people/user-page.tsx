@@ -5,7 +5,7 @@ import { request } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import { filter, searchLink } from "../../traces/links.js";
 import { TraceList, useTraces } from "../../traces/trace-list.js";
-import { Button } from "../../ui/button.js";
+import { Button, ButtonLink } from "../../ui/button.js";
 import { Page } from "../../ui/page.js";
 import { Empty } from "../../ui/states.js";
 import { FormDialog } from "../../ui/write-form.js";
@@ -21,9 +21,9 @@ export function UserPage() {
   const remove = () => request("DELETE", "/users/:id", { params: { id } }).then(() => navigate({ to: "/users" }));
   const actions = (
     <>
-      <Link {...searchLink(q)} className="button">
-        <Search /> Search these traces
-      </Link>
+      <ButtonLink {...searchLink(q)} icon={Search}>
+        Search these traces
+      </ButtonLink>
       {usePermissions().isOwner && (
         <Button icon={Trash2} onClick={() => setDeleting(true)}>
           Delete…

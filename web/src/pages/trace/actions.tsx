@@ -1,10 +1,9 @@
-import { Link } from "@tanstack/react-router";
 import { Download, FlaskConical, GitCompareArrows, MessageSquarePlus, Sparkles } from "lucide-react";
 import { useState } from "react";
 import { apiUrl, projectId } from "../../api/client.js";
 import { usePermissions, useSession } from "../../api/session.js";
 import { filter } from "../../traces/links.js";
-import { Button } from "../../ui/button.js";
+import { Button, ButtonLink } from "../../ui/button.js";
 import { CodeBlock } from "../../ui/copy.js";
 import { Dialog } from "../../ui/dialog.js";
 import { ExplainDialog } from "./model-actions/explain.js";
@@ -31,9 +30,9 @@ export function Actions() {
           <span className="action-label">Score or note</span>
         </Button>
       )}
-      <Link to="/compare" search={{ a: trace.id, q: filter("agent", trace.header.name) }} className="button">
-        <GitCompareArrows /> <span className="action-label">Compare</span>
-      </Link>
+      <ButtonLink to="/compare" search={{ a: trace.id, q: filter("agent", trace.header.name) }} icon={GitCompareArrows}>
+        <span className="action-label">Compare</span>
+      </ButtonLink>
       <a href={apiUrl("/traces/:id/download", { id: trace.id })} className="button" download>
         <Download /> <span className="action-label">Download</span>
       </a>

@@ -1,79 +1,37 @@
-import { type SubmitEvent, useState } from "react";
-import { request, useWrite } from "../../api/client.js";
-import { Button } from "../../ui/button.js";
-import { Dialog, DialogActions } from "../../ui/dialog.js";
+import { useState } from "react";
+import { request } from "../../api/client.js";
 import { Checkbox, TextArea, TextField } from "../../ui/form.js";
-import { Failure } from "../../ui/states.js";
+import { type Entered, FormDialog } from "../../ui/write-form.js";
 import { useTrace } from "./trace-state.js";
 
 export function ScoreDialog({ onClose }: { onClose: () => void }) {
   const { trace, selection, select } = useTrace();
   const step = trace.rowOf(selection.span);
-  const [form, setForm] = useState({ comment: "", name: "quality", value: "", isOnStep: false });
-  const spanId = form.isOnStep ? step?.id : undefined;
-  const save = useWrite(() =>
-    request("POST", "/traces/:id/scores", {
-      params: { id: trace.id },
-      body: {
-        spanId,
-        comment: form.comment.trim() || undefined,
-        ...(form.value !== "" && { name: form.name.trim(), value: Number(form.value) }),
-      },
-    }),
-  );
-  const onSubmit = (event: SubmitEvent) => {
-    event.preventDefault();
-    save.mutate(undefined, {
-      onSuccess() {
-        select({ span: spanId });
-        onClose();
-      },
-    });
+  const [comment, setComment] = useState("");
+  const [value, setValue] = useState("");
+  const save = async ({ text, ticked }: Entered) => {
+    const spanId = ticked("isOnStep") ? step?.id : undefined;
+    const score = value !== "" && { name: text("name"), value: Number(value) };
+    const body = { spanId, comment: comment.trim() || undefined, ...score };
+    await request("POST", "/traces/:id/scores", { params: { id: trace.id }, body });
+    select({ span: spanId });
   };
+  const isEmpty = !comment.trim() && value === "";
   return (
-    <Dialog title="Add a score or a note" onClose={onClose}>
-      <form className="stack" onSubmit={onSubmit}>
-        <TextArea
-          label="Note"
-          value={form.comment}
-          onChange={({ target }) => setForm({ ...form, comment: target.value })}
+    <FormDialog title="Add a score or a note" action="Save" disabled={isEmpty} write={save} onClose={onClose}>
+      <TextArea label="Note" value={comment} onChange={({ target }) => setComment(target.value)} />
+      <div className="score-fields">
+        <TextField label="Score name" name="name" defaultValue="quality" required={value !== ""} />
+        <TextField
+          label="Score value"
+          hint="Any number. Leave it empty for a note alone."
+          type="number"
+          step="any"
+          value={value}
+          onChange={({ target }) => setValue(target.value)}
         />
-        <div className="score-fields">
-          <TextField
-            label="Score name"
-            required={form.value !== ""}
-            value={form.name}
-            onChange={({ target }) => setForm({ ...form, name: target.value })}
-          />
-          <TextField
-            label="Score value"
-            hint="Any number. Leave it empty for a note alone."
-            type="number"
-            step="any"
-            value={form.value}
-            onChange={({ target }) => setForm({ ...form, value: target.value })}
-          />
-        </div>
-        {step && (
-          <Checkbox
-            label={`Attach it to the selected step, ${step.name}`}
-            checked={form.isOnStep}
-            onChange={({ target }) => setForm({ ...form, isOnStep: target.checked })}
-          />
-        )}
-        <Failure error={save.error} />
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={save.isPending}
-            disabled={!form.comment.trim() && form.value === ""}
-          >
-            Save
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+      </div>
+      {step && <Checkbox label={`Attach it to the selected step, ${step.name}`} name="isOnStep" />}
+    </FormDialog>
   );
 }

@@ -1,8 +1,8 @@
-import type { Anchor, SpanRow } from "../../../../src/analysis/views/types.js";
+import type { Anchor } from "../../../../src/analysis/views/types.js";
 import type { StoredFinding } from "../../../../src/store/types.js";
 import type { TracePageData } from "../../api/types.js";
 import { worstFirst } from "../../traces/outcome.js";
-import { type TimeAxis, timeAxisOf } from "./time-axis.js";
+import { timeAxisOf } from "./time-axis.js";
 
 export interface PlacedFinding extends StoredFinding, Anchor {
   /** Its position in the summary. */
@@ -10,21 +10,11 @@ export interface PlacedFinding extends StoredFinding, Anchor {
 }
 
 /** A trace's page data, with the look-ups that its views share. */
-export interface TraceModel extends TracePageData, TimeAxis {
-  id: string;
-  /** Worst first. */
-  findings: PlacedFinding[];
-  findingsBySpan: Map<string | null, PlacedFinding[]>;
-  findingsByEntry: Map<number | null, PlacedFinding[]>;
-  rowIndexes: Map<string | null | undefined, number>;
-  rowOf: (spanId: string | null | undefined) => SpanRow | undefined;
-  /** Where the error that ended the run began. */
-  thrownAt: SpanRow | undefined;
-}
+export type TraceModel = ReturnType<typeof modelOf>;
 
-export function modelOf(data: TracePageData): TraceModel {
+export function modelOf(data: TracePageData) {
   const { header, spans, summary, anchors } = data;
-  const placed = summary.findings.map((finding, index) => ({
+  const placed: PlacedFinding[] = summary.findings.map((finding, index) => ({
     entry: null,
     value: null,
     ...finding,
@@ -32,15 +22,17 @@ export function modelOf(data: TracePageData): TraceModel {
     index,
   }));
   const findings = worstFirst(placed);
-  const rowIndexes: TraceModel["rowIndexes"] = new Map(spans.map(({ id }, index) => [id, index]));
+  const rowIndexes = new Map<string | null | undefined, number>(spans.map(({ id }, index) => [id, index]));
   return {
     ...data,
     id: header.id,
+    /** Worst first. */
     findings,
     findingsBySpan: Map.groupBy(findings, ({ spanId }) => spanId),
     findingsByEntry: Map.groupBy(findings, ({ entry }) => entry),
     rowIndexes,
-    rowOf: (spanId) => spans[rowIndexes.get(spanId) ?? -1],
+    rowOf: (spanId: string | null | undefined) => spans[rowIndexes.get(spanId) ?? -1],
+    /** Where the error that ended the run began. */
     thrownAt: summary.status === "error" ? spans.findLast(({ status }) => status === "error") : undefined,
     ...timeAxisOf(data, rowIndexes),
   };

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { Link, useParams, useSearch } from "@tanstack/react-router";
 import { useMemo } from "react";
 import { ApiError, apiQuery, useApi } from "../../api/client.js";
 import type { TracePageData } from "../../api/types.js";
@@ -12,7 +12,7 @@ import { Actions } from "./actions.js";
 import { Diagnosis } from "./diagnosis.js";
 import { RunFacts } from "./run-facts.js";
 import { modelOf } from "./trace-model.js";
-import { TraceProvider, useTraceSearch } from "./trace-state.js";
+import { TraceProvider } from "./trace-state.js";
 import { Workspace } from "./workspace.js";
 import "./trace.css";
 
@@ -26,14 +26,10 @@ function pollingMs(summary: TracePageData["summary"] | undefined): number {
   return Math.min(ENDED_MS, RUNNING_MS + summary.spanCount);
 }
 
+/** The first screen is drawn from the trace's start, and the rest of a long trace follows. */
 export function TracePage() {
   const { segment } = useParams({ from: "/app/traces/$segment" });
-  const id = useTraceSearch().id ?? segment;
-  return <OneTrace key={id} id={id} />;
-}
-
-/** The first screen is drawn from the trace's start, and the rest of a long trace follows. */
-function OneTrace({ id }: { id: string }) {
+  const id = useSearch({ from: "/app/traces/$segment" }).id ?? segment;
   const start = useQuery({
     ...apiQuery("/traces/:id/view", { id, part: "start" }),
     refetchInterval: ({ state }) => pollingMs(state.data?.summary),

@@ -1,10 +1,10 @@
-import { useNavigate, useRouter, useSearch } from "@tanstack/react-router";
+import { useRouter } from "@tanstack/react-router";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
-import type { Place } from "../../../../core/conversation/index.js";
-import type { ValueDetail } from "../../../../src/analysis/views/types.js";
+import type { SourceView, ValueDetail } from "../../../../src/analysis/views/types.js";
 import { useApi } from "../../api/client.js";
 import { useNarrowScreen } from "../../lib/narrow-screen.js";
 import { type Params, queryString } from "../../lib/search-params.js";
+import { useUrlParams } from "../../lib/url-params.js";
 import { type ValueSelection, ValueSelectionContext } from "../../payload/decorations.js";
 import { isProblem } from "../../traces/outcome.js";
 import { quotesOf } from "./evidence.js";
@@ -19,16 +19,10 @@ export interface Selection {
 
 export const selectionOf = ({ spanId, value, entry }: PlacedFinding): Selection => ({ span: spanId, value, entry });
 
-export const useTraceSearch = () => useSearch({ from: "/app/traces/$segment" });
-
-type TraceSearch = ReturnType<typeof useTraceSearch>;
-
 function useTraceState(trace: TraceModel) {
-  const search = useTraceSearch();
-  const navigate = useNavigate({ from: "/traces/$segment" });
+  const [search, change] = useUrlParams("/app/traces/$segment");
+  const setSearch = (changes: typeof search) => change(changes, { replace: true });
   const isNarrow = useNarrowScreen();
-  const setSearch = (changes: TraceSearch) =>
-    navigate({ search: (current) => ({ ...current, ...changes }), replace: true, resetScroll: false });
 
   const inUrl: Selection = {
     span: search.span,
@@ -85,7 +79,7 @@ export function TraceProvider({ trace, children }: { trace: TraceModel; children
   const { pathname } = useRouter().state.location;
   const { selection, search, select } = state;
   const detail = selection.value == null ? undefined : state.origin.data;
-  const sources = useMemo(() => (detail ? sourcesOf(detail.origin) : []), [detail]);
+  const sources = useMemo(() => (detail ? sourcesOf(detail.origin).map(({ place }) => place) : []), [detail]);
   const flagged = useMemo(() => new Set(trace.findings.filter(isProblem).map(({ value }) => value)), [trace]);
   const quotes = useMemo(() => quotesOf(trace.findings), [trace]);
   const values: ValueSelection = {
@@ -104,8 +98,9 @@ export function TraceProvider({ trace, children }: { trace: TraceModel; children
   );
 }
 
-function sourcesOf(origin: ValueDetail["origin"]): Place[] {
+/** The places that a value came from or, if it has no source, that of the closest real value. */
+export function sourcesOf(origin: ValueDetail["origin"]): SourceView[] {
   if (origin.type === "unknown" || origin.type === "composed") return [];
-  if (origin.type === "nowhere") return origin.nearest ? [origin.nearest.place] : [];
-  return origin.type === "derived" ? origin.operands.flatMap(sourcesOf) : [origin.place];
+  if (origin.type === "nowhere") return origin.nearest ? [origin.nearest] : [];
+  return origin.type === "derived" ? origin.operands.flatMap(sourcesOf) : [origin];
 }

@@ -1,4 +1,4 @@
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { useNavigate, useSearch } from "@tanstack/react-router";
 import { CalendarClock, Download, GitCompareArrows, SearchX } from "lucide-react";
 import { useState } from "react";
 import type { StoredSummary } from "../../../../src/store/types.js";
@@ -7,12 +7,12 @@ import { FirstTrace } from "../../traces/first-trace.js";
 import { searchLink } from "../../traces/links.js";
 import { mistakeOf, SearchLine } from "../../traces/search-line.js";
 import { TraceList, useTraces } from "../../traces/trace-list.js";
-import { Button } from "../../ui/button.js";
+import { Button, ButtonLink } from "../../ui/button.js";
 import { Menu } from "../../ui/menu.js";
 import { Page } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
 import { Empty } from "../../ui/states.js";
-import type { Column } from "../../ui/table.js";
+import { pickColumn } from "../../ui/table.js";
 import { OUTCOMES, outcomeControl, PERIODS, periodControl } from "./search-controls.js";
 
 const EXPORTS = [
@@ -45,30 +45,15 @@ export function TracesPage() {
     if (older.length > 0) queryClient.resetQueries(readsOf("/traces"));
   };
   const [a, b] = picked;
-  const picker: Column<StoredSummary> = {
-    header: "Compare",
-    hideHeader: true,
-    wideOnly: true,
-    width: 26,
-    cell: ({ id, name }) => (
-      <input
-        type="checkbox"
-        className="pick-trace"
-        aria-label={`Compare ${name} ${id}`}
-        checked={picked.includes(id)}
-        onChange={({ target }) =>
-          setPicked(target.checked ? [...picked.slice(-1), id] : picked.filter((one) => one !== id))
-        }
-      />
-    ),
-  };
+  const keepTwo = (ids: string[]) => setPicked(ids.slice(-2));
+  const picker = pickColumn<StoredSummary>("Compare", ({ id, name }) => `${name} ${id}`, picked, keepTwo);
 
   const actions = (
     <>
       {a !== undefined && (
-        <Link to="/compare" search={{ a, b }} className="button" data-variant="primary">
-          <GitCompareArrows /> {b === undefined ? "Compare with…" : "Compare these two"}
-        </Link>
+        <ButtonLink to="/compare" search={{ a, b }} variant="primary" icon={GitCompareArrows}>
+          {b === undefined ? "Compare with…" : "Compare these two"}
+        </ButtonLink>
       )}
       <Button variant="ghost" aria-pressed={isLive} title="Show new traces as they arrive" onClick={toggleLive}>
         <span className="live-dot" /> {isLive ? "Live" : "Paused"}

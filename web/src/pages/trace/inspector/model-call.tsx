@@ -45,16 +45,10 @@ export function ModelRequest({ spanId, request, newMessages }: ModelRequestProps
   );
 }
 
-export function ModelReply({
-  spanId,
-  response,
-  marks,
-}: {
-  spanId: string;
-  response: RecordedResponse;
-  marks?: Mark[];
-}) {
-  return <MessageView spanId={spanId} path={["output"]} message={{ ...response, role: "assistant" }} marks={marks} />;
+type ModelReplyProps = Pick<MessageViewProps, "spanId" | "marks"> & { response: RecordedResponse };
+
+export function ModelReply({ response, ...view }: ModelReplyProps) {
+  return <MessageView {...view} path={["output"]} message={{ ...response, role: "assistant" }} />;
 }
 
 interface MessageViewProps {

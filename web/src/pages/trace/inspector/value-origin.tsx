@@ -5,7 +5,7 @@ import type { DerivationView, SourceView, ValueDetail } from "../../../../../src
 import { useNarrowScreen } from "../../../lib/narrow-screen.js";
 import { Payload } from "../../../payload/payload.js";
 import { Button } from "../../../ui/button.js";
-import { useTrace } from "../trace-state.js";
+import { sourcesOf, useTrace } from "../trace-state.js";
 
 const UNKNOWN_REASONS = {
   masked: "Part of what the model saw is masked, so the source may be there.",
@@ -30,36 +30,28 @@ export function ValueOrigin({ detail: { text, origin } }: { detail: ValueDetail 
       )}
       {origin.type === "composed" && <p>The model wrote {value} in its own words: it is not copied from anywhere.</p>}
       {origin.type === "nowhere" && (
-        <>
-          <p>
-            {value}{" "}
-            <b className="toned" data-tone="warning">
-              has no source.
-            </b>{" "}
-            It is not in the prompt, the user's messages, or any tool's schema or earlier result.
-            {origin.nearest && " This real value is the closest:"}
-          </p>
-          {origin.nearest && <Source source={origin.nearest} />}
-        </>
+        <p>
+          {value}{" "}
+          <b className="toned" data-tone="warning">
+            has no source.
+          </b>{" "}
+          It is not in the prompt, the user's messages, or any tool's schema or earlier result.
+          {origin.nearest && " This real value is the closest:"}
+        </p>
       )}
       {origin.type === "derived" && (
-        <>
-          <p>
-            {value} {derivationOf(origin)}.
-          </p>
-          {[...leavesOf(origin).entries()].map(([index, source]) => (
-            <Source key={index} source={source} />
-          ))}
-        </>
+        <p>
+          {value} {derivationOf(origin)}.
+        </p>
       )}
       {"excerpt" in origin && (
-        <>
-          <p>
-            {value} was given to the agent {origin.type === "user" ? "by the user" : "here"}:
-          </p>
-          <Source source={origin} />
-        </>
+        <p>
+          {value} was given to the agent {origin.type === "user" ? "by the user" : "here"}:
+        </p>
       )}
+      {[...sourcesOf(origin).entries()].map(([index, source]) => (
+        <Source key={index} source={source} />
+      ))}
     </section>
   );
 }
@@ -74,9 +66,6 @@ function derivationOf({ operation, operands }: DerivationView): string {
   if (operation === "spelling") return `is another spelling of ${terms}`;
   return operation === "rounding" ? `is ${terms}, rounded` : `works out as ${terms}`;
 }
-
-const leavesOf = (origin: SourceView | DerivationView): SourceView[] =>
-  origin.type === "derived" ? origin.operands.flatMap(leavesOf) : [origin];
 
 const SOURCE_NAMES = {
   user: "The user's message",

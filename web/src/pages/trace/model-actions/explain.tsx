@@ -15,8 +15,6 @@ export function ExplainDialog({ judge, onClose }: { judge: string; onClose: () =
     staleTime: "static",
     gcTime: Infinity,
     retry: false,
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
   });
   return (
     <Dialog title="Explanation" onClose={onClose} wide>

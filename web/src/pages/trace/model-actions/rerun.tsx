@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { ChevronUp, Play } from "lucide-react";
-import { type SubmitEvent, useState } from "react";
+import { useState } from "react";
 import type { Message, RecordedRequest, RecordedResponse } from "../../../../../core/model/index.js";
 import { request } from "../../../api/client.js";
 import { formatDuration, plural, sentenceCase } from "../../../lib/format.js";
@@ -8,6 +8,7 @@ import { Button } from "../../../ui/button.js";
 import { Dialog } from "../../../ui/dialog.js";
 import { TextArea, TextField } from "../../../ui/form.js";
 import { Failure } from "../../../ui/states.js";
+import { type Entered, submitTo } from "../../../ui/write-form.js";
 import { ModelReply } from "../inspector/model-call.js";
 import { useTrace } from "../trace-state.js";
 import { receiptOf } from "./judge.js";
@@ -28,46 +29,35 @@ interface RerunDialogProps {
 export function RerunDialog({ judge, spanId, recorded, reply, onClose }: RerunDialogProps) {
   const { trace } = useTrace();
   const [messages, setMessages] = useState(recorded.messages);
-  const [model, setModel] = useState("");
-  const [temperature, setTemperature] = useState(recorded.temperature?.toString() ?? "");
   const rerun = useMutation({
-    mutationFn: () =>
+    mutationFn: ({ optional, number }: Entered) =>
       request("POST", "/traces/:id/rerun", {
         params: { id: trace.id },
         body: {
           spanId,
           messages: messages === recorded.messages ? undefined : messages,
-          model: model.trim() || undefined,
-          temperature: temperature === "" ? undefined : Number(temperature),
+          model: optional("model"),
+          temperature: number("temperature"),
         },
       }),
   });
-  const onSubmit = (event: SubmitEvent) => {
-    event.preventDefault();
-    rerun.mutate();
-  };
   return (
     <Dialog title="Rerun this model call" onClose={onClose} wide>
-      <form className="rerun" onSubmit={onSubmit}>
+      <form className="rerun" onSubmit={submitTo(rerun)}>
         <div className="stack">
           <MessageFields messages={messages} onChange={setMessages} />
         </div>
         <div className="stack">
           <div className="rerun-settings">
-            <TextField
-              label="Model"
-              placeholder={judge.slice(judge.indexOf(":") + 1)}
-              value={model}
-              onChange={({ target }) => setModel(target.value)}
-            />
+            <TextField label="Model" placeholder={judge.slice(judge.indexOf(":") + 1)} name="model" />
             <TextField
               label="Temperature"
               type="number"
               min={0}
               max={2}
               step="any"
-              value={temperature}
-              onChange={({ target }) => setTemperature(target.value)}
+              name="temperature"
+              defaultValue={recorded.temperature}
             />
             <Button type="submit" variant="primary" icon={Play} busy={rerun.isPending}>
               Run
