@@ -156,7 +156,7 @@ function ActiveSlot({ into }: { into: RefObject<number | undefined> }) {
 function Readout({ slot, slots, series, kind, format, hint }: ChartProps & { slot: number }) {
   const known = series.filter(({ values }) => (kind === "bars" ? values[slot] : values[slot] != null));
   return (
-    <div className="readout" role="status">
+    <div className="readout raised" role="status">
       <b>{slots[slot]?.title}</b>
       {known.map(({ label, color, values, intervals }) => (
         <p key={label} className="row">

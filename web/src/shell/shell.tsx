@@ -61,7 +61,7 @@ function Frame({ session }: { session: SessionInfo }) {
       <a href="#main" className="skip-link button">
         Skip to the page
       </a>
-      <header className="top-bar row">
+      <header className="top-bar row narrow-only">
         <IconButton
           icon={MenuIcon}
           label="Navigation"

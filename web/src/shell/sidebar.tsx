@@ -24,7 +24,7 @@ export function Sidebar({ session, onOpen, onNavigate }: SidebarProps) {
   const [theme, chooseTheme] = useTheme();
   return (
     <nav
-      className="sidebar"
+      className="sidebar column"
       aria-label="Main"
       onClickCapture={({ target }) => (target as Element).closest("a") && onNavigate()}
     >

@@ -101,7 +101,13 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
       ) : (
         <kbd className="wide-only">/</kbd>
       )}
-      <div id={`${id}-options`} className="search-options" role="listbox" aria-label="Completions" hidden={!options[0]}>
+      <div
+        id={`${id}-options`}
+        className="search-options raised"
+        role="listbox"
+        aria-label="Completions"
+        hidden={!options[0]}
+      >
         {options.map(({ text, description }, index) => (
           <div
             key={text}
@@ -127,7 +133,7 @@ export function SearchLine({ q, onSearch, error }: SearchLineProps) {
 
 function Mistake({ id, q, error, range }: { id: string; q: string } & ApiError["body"]) {
   return (
-    <div id={id} className="search-mistake" role="alert">
+    <div id={id} className="search-mistake callout" data-tone="error" role="alert">
       {range && (
         <code>
           {q.slice(0, range.start)}

@@ -55,9 +55,9 @@ export function TraceTable({ traces, leading, linkOf = traceLink }: TraceTablePr
 function Identity({ trace, link }: { trace: StoredSummary; link: LinkOptions }) {
   const [worst] = problemsOf(trace.findings);
   return (
-    <div className="trace-identity">
+    <div className="identity">
       <LookIcon look={outcomeOf(trace)} />
-      <div className="trace-name row">
+      <div className="trace-name row wrap">
         <Link {...link} className="row-link truncate">
           <b>{trace.name}</b>
         </Link>

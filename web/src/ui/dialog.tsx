@@ -23,7 +23,7 @@ export function Dialog({ title, onClose, wide, bare, children }: DialogProps) {
   return (
     <dialog
       ref={ref}
-      className="dialog"
+      className="dialog raised"
       aria-label={title}
       data-wide={wide || undefined}
       onClose={onClose}
@@ -34,7 +34,7 @@ export function Dialog({ title, onClose, wide, bare, children }: DialogProps) {
       ) : (
         <>
           <div className="dialog-header row">
-            <h2 className="grow">{title}</h2>
+            <h2 className="grow large">{title}</h2>
             <IconButton icon={X} label="Close" onClick={onClose} />
           </div>
           <div className="dialog-body stack">{children}</div>
@@ -51,5 +51,5 @@ function isOnBackdrop({ target, currentTarget, clientX, clientY }: PointerEvent)
 }
 
 export function DialogActions({ children }: { children: ReactNode }) {
-  return <div className="dialog-actions">{children}</div>;
+  return <div className="dialog-actions row">{children}</div>;
 }

@@ -28,7 +28,7 @@ export function Menu({ label, children, ...button }: MenuProps) {
       </Button>
       <div
         id={id}
-        className="menu"
+        className="menu raised"
         popover="auto"
         onBeforeToggle={place}
         onClickCapture={({ currentTarget }) => currentTarget.hidePopover()}

@@ -14,9 +14,9 @@ interface PageProps {
 
 export function Page({ title, parent, badges, actions, fill, children }: PageProps) {
   return (
-    <div className="page" data-fill={fill || undefined}>
+    <div className="page column" data-fill={fill || undefined}>
       <title>{`${title} · Tellwatch`}</title>
-      <header className="page-header">
+      <header className="page-header row wrap">
         <div className="page-title row">
           {parent && <span className="page-parent">{parent}</span>}
           <h1 className="truncate" title={title}>
@@ -26,7 +26,7 @@ export function Page({ title, parent, badges, actions, fill, children }: PagePro
         </div>
         {actions && <div className="row wrap">{actions}</div>}
       </header>
-      <div className="page-body">{children}</div>
+      <div className="page-body stack loose grow">{children}</div>
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { Button } from "./button.js";
 
 export function Loading({ label = "Loading…" }: { label?: string }) {
   return (
-    <div className="state loading" data-tone="neutral" role="status">
+    <div className="state loading column grow" data-tone="neutral" role="status">
       <LoaderCircle className="spin" />
       {label}
     </div>
@@ -24,7 +24,7 @@ interface EmptyProps {
 
 export function Empty({ icon: Icon = Inbox, title, children, action }: EmptyProps) {
   return (
-    <div className="state" data-tone="neutral">
+    <div className="state column grow" data-tone="neutral">
       <Icon />
       <h2>{title}</h2>
       {children && <p>{children}</p>}
@@ -36,7 +36,7 @@ export function Empty({ icon: Icon = Inbox, title, children, action }: EmptyProp
 export function ErrorState({ error, retry }: { error: Error; retry?: () => unknown }) {
   const missing = error instanceof ApiError && error.status === 404;
   return (
-    <div className="state" data-tone={missing ? "neutral" : "error"} role="alert">
+    <div className="state column grow" data-tone={missing ? "neutral" : "error"} role="alert">
       {missing ? <SearchX /> : <CircleAlert />}
       <h2>{missing ? "Not found" : "This could not be loaded"}</h2>
       <p>{error.message}</p>
@@ -62,7 +62,7 @@ export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; child
 export function Notice({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }) {
   const Icon = tone === "ok" ? CircleCheck : tone === "error" || tone === "warning" ? CircleAlert : Info;
   return (
-    <div className="notice" data-tone={tone} role={tone === "error" ? "alert" : "status"}>
+    <div className="notice callout" data-tone={tone} role={tone === "error" ? "alert" : "status"}>
       <Icon />
       <div className="grow">{children}</div>
     </div>

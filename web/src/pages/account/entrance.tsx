@@ -11,7 +11,7 @@ export function Entrance({ title, children }: { title: string; children: ReactNo
     <main className="entrance">
       <title>{`${title} · Tellwatch`}</title>
       <Logo />
-      <div className="card stack">
+      <div className="card stack loose">
         <h1>{title}</h1>
         {children}
       </div>
@@ -30,7 +30,7 @@ export function EntranceForm({ action, enter, children }: EntranceFormProps) {
   // A full load, so that nothing which was read for another person stays.
   const entering = useMutation({ mutationFn: enter, onSuccess: (address) => location.replace(address) });
   return (
-    <form className="stack" onSubmit={submitTo(entering)}>
+    <form className="stack loose" onSubmit={submitTo(entering)}>
       {children}
       <FormFailure error={entering.error} />
       <Button type="submit" variant="primary" busy={entering.isPending || entering.isSuccess}>

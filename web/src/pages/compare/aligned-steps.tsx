@@ -83,7 +83,7 @@ export function AlignedSteps({ comparison }: { comparison: ComparisonData }) {
                   data-same={row.same || undefined}
                   aria-current={index === target || undefined}
                 >
-                  <span className="compare-number">{index + 1}</span>
+                  <span className="compare-number muted figure">{index + 1}</span>
                   {row.same ? (
                     <Same row={row} comparison={comparison} />
                   ) : (

@@ -58,7 +58,7 @@ function Picker({ a, b, q }: { a: string | undefined; b: string | undefined; q: 
           "Choose the first of two traces."
         )}
       </p>
-      <div className="traces-toolbar">
+      <div className="traces-toolbar row wrap">
         <SearchLine
           q={q}
           error={traces.error}

@@ -34,7 +34,7 @@ interface SideProps {
 export function Side({ letter, summary, other, baseline }: SideProps) {
   const detectors = new Set(problemsOf(summary.findings).map(({ detector }) => sentenceCase(detector)));
   return (
-    <section className="compare-side" aria-label={`Trace ${letter}`}>
+    <section className="compare-side card column" aria-label={`Trace ${letter}`}>
       <div className="row">
         <Badge>{letter}</Badge>
         <Link {...traceLink(summary.id)} className="link truncate">

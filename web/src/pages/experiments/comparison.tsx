@@ -94,7 +94,7 @@ export function ComparisonCard({ experiment, isBaseline, baseline, comparison }:
   if (others.length === 0 && !comparison) return null;
   const picker = (
     <select
-      className="input baseline-picker"
+      className="input baseline-picker compact"
       aria-label="Compare with"
       value={baseline?.id ?? ""}
       onChange={({ target }) => change({ baseline: target.value })}

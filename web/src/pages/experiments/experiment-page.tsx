@@ -96,7 +96,7 @@ function Totals({ summary, trials }: Report) {
   const interval = `${formatPercent(passRateInterval.low)} to ${formatPercent(passRateInterval.high)}`;
   const passed = `${formatCount(passedCases)} of ${formatCount(cases.length)}`;
   return (
-    <section className="tiles" aria-label="Totals">
+    <section className="tiles card" aria-label="Totals">
       <Tile label="Pass rate" value={formatPercent(passRate)} note={`95% interval ${interval}`} />
       <Tile label="Cases passed" value={passed} note={`over ${plural(trials.length, "run")}`} />
       {repeated.map(({ k, passAllK, passAtK }) => (

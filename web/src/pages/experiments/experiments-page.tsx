@@ -22,7 +22,6 @@ import {
   PASSED,
   useExperiments,
 } from "./experiment.js";
-import "../../traces/traces.css";
 import "./experiments.css";
 
 const LIVE_MS = 3000;
@@ -89,7 +88,7 @@ const COLUMNS: Column<ExperimentOutline>[] = [
 function Identity(experiment: ExperimentOutline) {
   const { id, passed, isBaseline, model, runs } = experiment;
   return (
-    <div className="trace-identity">
+    <div className="identity">
       <LookIcon look={passed ? PASSED : FAILED} />
       <div className="row">
         <Link {...experimentLink(id)} className="row-link truncate">

@@ -67,7 +67,7 @@ export function ExampleCard({ example, falseAlarm }: ExampleCardProps) {
   const { canWrite } = usePermissions();
   return (
     <Card title="Evidence" description={about}>
-      <p className="example-message" data-tone={SEVERITY_LOOKS[finding?.severity ?? "error"].tone}>
+      <p className="callout" data-tone={SEVERITY_LOOKS[finding?.severity ?? "error"].tone}>
         {finding ? <Sentence text={finding.message} /> : (errorText(error) ?? "The step failed.")}
       </p>
       <Facts facts={[["Asked", summary.preview], ...facts]} />

@@ -94,20 +94,20 @@ function Details({ issue, examples, falseAlarm }: ReplyOf<"/issues/:id"> & False
       <Page title={issue.title} parent={parent} badges={badges} actions={actions}>
         <Failure error={change.error} />
         <Marked falseAlarm={falseAlarm} />
-        <section className="tiles" aria-label="Totals">
+        <section className="tiles card" aria-label="Totals">
           <Tile label="Runs" value={formatCount(issue.count)} note="with this issue" q={q} />
           <Tile label="Share" value={formatPercent(issue.share)} note="of all runs" />
           <Tile label="First seen" value={formatAgo(issue.firstSeen)} note={formatDateTime(issue.firstSeen)} />
           <Tile label="Last seen" value={formatAgo(issue.lastSeen)} note={formatDateTime(issue.lastSeen)} />
         </section>
         <div className="issue-layout">
-          <div className="stack">
+          <div className="stack loose">
             {example && <ExampleCard key={example.summary.id} example={example} falseAlarm={falseAlarm} />}
             <Card title={issue.count > examples.length ? "Newest examples" : "Examples"} actions={all}>
               <ExampleList examples={examples} current={example} />
             </Card>
           </div>
-          <div className="stack">
+          <div className="stack loose">
             <History issue={issue} q={q} />
             <Affected issue={issue} q={q} />
             <Grouping issue={issue} />
@@ -169,7 +169,7 @@ function Affected({ issue, q }: { issue: Issue; q: string }) {
         return (
           items.length > 0 && (
             <div key={field}>
-              <h3 className="issue-label">{title}</h3>
+              <h3 className="issue-label muted small">{title}</h3>
               <Ranking items={items} full={issue.count} color="var(--series-1)" />
             </div>
           )

@@ -35,9 +35,9 @@ const firstOf = ([first, ...others]: Issue["agents"]) =>
 function Identity({ issue }: { issue: Issue }) {
   const where = [firstOf(issue.agents), firstOf(issue.models)];
   return (
-    <div className="issue-identity">
+    <div className="issue-identity identity">
       <LookIcon look={SEVERITY_LOOKS[issue.severity]} />
-      <Link {...issueLink(issue.id)} className="row-link">
+      <Link {...issueLink(issue.id)} className="row-link two-lines">
         <Sentence text={issue.title} />
       </Link>
       <p className="row muted small">

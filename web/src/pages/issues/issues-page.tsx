@@ -16,7 +16,6 @@ import { pickColumn } from "../../ui/table.js";
 import { IssueTable } from "./issue-table.js";
 import { ISSUE_LOOKS, StatusButtons } from "./status.js";
 import { MOST_ISSUES, useIssues, useSetStatus } from "./use-issues.js";
-import "../../traces/traces.css";
 
 const ISSUE_STATUSES = Object.keys(ISSUE_LOOKS) as IssueStatus[];
 const PAGE_SIZE = 100;
@@ -62,11 +61,11 @@ export function IssuesPage() {
   const order = ORDERS.find(({ value }) => value === params.sort);
   return (
     <Page title="Issues" actions={<RangePicker range={range} onChange={change} />}>
-      <div className="traces-toolbar">
+      <div className="traces-toolbar row wrap">
         <Segmented label="Status" choices={tabs} value={status} onChange={(value) => change({ status: value })} />
         <FilterBox q={q} onChange={(text) => change({ q: text }, true)} />
         <select
-          className="input issue-order"
+          className="input compact"
           aria-label="Order"
           value={order?.value ?? ""}
           onChange={({ target }) => change({ sort: target.value })}
@@ -130,7 +129,7 @@ function Issues({ issues, status }: { issues: Issue[]; status: IssueStatus }) {
         </Button>
       )}
       {picked.length > 0 && (
-        <section className="selection-bar row" aria-label="Selected issues">
+        <section className="selection-bar row raised" aria-label="Selected issues">
           <b>{plural(picked.length, "issue")}</b>
           <StatusButtons ids={picked} status={status} change={change} />
           {picked.length < issues.length && (

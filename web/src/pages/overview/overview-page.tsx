@@ -78,7 +78,7 @@ function Dashboard({ range: chosen, newest }: { range: TimeRange; newest: number
         overview.total.runs === 0 ? (
           <NoRuns range={chosen} newest={newest} />
         ) : (
-          <div className="stack overview" aria-busy={query.isPlaceholderData}>
+          <div className="stack overview loose" aria-busy={query.isPlaceholderData}>
             <Failure error={query.error} />
             <Totals range={range} total={overview.total} before={earlier && before.data?.total} />
             <TopIssues range={{ from: overview.from, to: range.to ?? asked.to }} params={inUrl} />
@@ -127,7 +127,7 @@ function Charts({ overview, range, by }: { overview: Overview; range: TimeRange;
   return (
     <>
       <div className="overview-heading row wrap">
-        <h2>{isMoment ? "Side by side" : "Trends"}</h2>
+        <h2 className="large">{isMoment ? "Side by side" : "Trends"}</h2>
         <p className="grow muted small">
           {isMoment
             ? `These runs all started at about the same time (${formatStretch(only.time, only.time + overview.stepMs)}), so they have no trend.`

@@ -24,7 +24,7 @@ export function Totals({ range, total, before }: TotalsProps) {
     [MEASURES.cost, costNote],
   ];
   return (
-    <section className="tiles" aria-label="Totals">
+    <section className="tiles card" aria-label="Totals">
       {tiles.map(([measure, note]) => {
         const value = measure.read(total);
         const text = measure === MEASURES.cost ? formatCost(value, costIsPartial) : measure.format(value);
@@ -56,7 +56,7 @@ function Change({ measure, now, before }: { measure: Measure; now: number | null
   const tone = measure.kind === "bars" ? "neutral" : change > 0 ? "error" : "ok";
   return (
     <span
-      className="tile-change toned figure"
+      className="tile-change toned figure row"
       data-tone={tone}
       title={`${measure.format(before)} in the period before`}
     >

@@ -126,7 +126,7 @@ function TrendCard({ title, layers: all, overview, range }: TrendsProps & { titl
         hint="Click to see these traces"
         onOpen={open}
       />
-      <div className="legend">
+      <div className="legend row wrap small">
         {layers.map((layer) => (
           <Link key={layer.label} {...searchLink(searchFor(range, { ...layer, figures: layer.total }))} className="row">
             <span className="swatch" style={{ background: layer.color }} />

@@ -72,7 +72,7 @@ function Turn({ run }: { run: StoredSummary }) {
     run.costUsd !== null && formatCost(run.costUsd, run.costIsPartial),
   ];
   return (
-    <article ref={watch} className="turn stack">
+    <article ref={watch} className="turn stack card">
       <header className="row wrap">
         <Link {...traceLink(run.id)} className="row-link truncate">
           <b>{run.name}</b>

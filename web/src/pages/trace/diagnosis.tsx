@@ -40,7 +40,7 @@ export function Diagnosis() {
 
   return (
     <section className="verdict" data-tone={outcome.tone} aria-label="Verdict">
-      <div className="verdict-headline">
+      <div className="verdict-headline row wrap">
         <LookIcon look={outcome} />
         <h2>{outcome.label}</h2>
         <p>{explanationOf(summary)}</p>

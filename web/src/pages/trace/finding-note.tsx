@@ -26,7 +26,7 @@ export function FindingNote({ finding }: { finding: PlacedFinding }) {
   const mark = useFalseAlarm();
   const look = falseAlarm ? SEVERITY_LOOKS.info : SEVERITY_LOOKS[finding.severity];
   return (
-    <div className="finding-note" data-tone={look.tone}>
+    <div className="finding-note callout column" data-tone={look.tone}>
       <div className="row">
         <LookIcon look={look} />
         <b className="toned grow truncate">

@@ -26,7 +26,7 @@ export function RunFacts() {
   );
   const notes = scores.filter(({ value }) => value === null).length;
   return (
-    <dl className="run-facts">
+    <dl className="run-facts row wrap small">
       <Fact name={trace.isTimed ? "Started" : "Recorded"}>{formatDateTime(summary.startTime)}</Fact>
       <Fact name="Duration">{summary.latencyMs !== null && formatDuration(summary.latencyMs)}</Fact>
       <Fact name="Calls">

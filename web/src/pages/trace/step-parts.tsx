@@ -65,7 +65,7 @@ export function StepBadges({ row }: { row: SpanRow }) {
 
 export function StepFigures({ row: { durationMs, tokens, costUsd } }: { row: SpanRow }) {
   return (
-    <span className="step-figures figure">
+    <span className="step-figures figure muted">
       {tokens !== undefined && <span className="wide-only">{formatCompact(tokens)} tokens</span>}
       {costUsd !== undefined && <span className="wide-only">{formatCost(costUsd)}</span>}
       {durationMs !== null && <span>{formatDuration(durationMs)}</span>}

@@ -38,7 +38,7 @@ export function Timeline({ range }: { range: Extent | undefined }) {
   const [start = 0, end = 0] = selected ? trace.extentOf(selected) : [];
 
   return (
-    <div className="timeline">
+    <div className="timeline row">
       <svg
         viewBox={`0 0 ${WIDTH} ${3 * LANE + 2}`}
         preserveAspectRatio="none"

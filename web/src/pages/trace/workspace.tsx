@@ -76,7 +76,7 @@ function Views() {
   };
   useHotkeys(Object.fromEntries(VIEWS.map(({ value }, index) => [index + 1, () => choose(value)])));
   return (
-    <div className="views">
+    <div className="views column">
       <div className="views-toolbar row">
         <Segmented label="View" choices={VIEWS} value={view} onChange={choose} />
         <span className="grow truncate muted small wide-only" role="status" aria-busy={!trace.complete}>
@@ -85,7 +85,7 @@ function Views() {
         <FindBox />
       </div>
       {trace.spans.length > 1 && <Timeline range={narrowing.range} />}
-      <div className="views-body">
+      <div className="views-body column grow">
         {error && <ErrorState error={error} />}
         {!error && view === "transcript" && <Transcript narrowing={narrowing} />}
         {!error && view === "tree" && <Tree narrowing={narrowing} />}

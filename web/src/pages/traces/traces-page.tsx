@@ -78,7 +78,7 @@ export function TracesPage() {
   );
   return (
     <Page title="Traces" actions={actions}>
-      <div className="traces-toolbar">
+      <div className="traces-toolbar row wrap">
         <SearchLine q={q} onSearch={search} error={traces.error} />
         <Segmented
           label="Quick filters"

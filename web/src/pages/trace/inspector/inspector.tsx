@@ -23,7 +23,7 @@ export function Inspector({ isSheet, ofRun, onClose }: InspectorProps) {
   const [format, chooseFormat] = usePayloadFormat();
   const row = trace.rowOf(span);
   return (
-    <aside className="inspector" aria-label="Details" data-sheet={isSheet || undefined}>
+    <aside className="inspector column" aria-label="Details" data-sheet={isSheet || undefined}>
       <div className="inspector-header row">
         {row && <KindIcon kind={row.kind} />}
         <h2 className="row">

@@ -65,7 +65,7 @@ function MessageView({ spanId, path, message, marks, foldAt }: MessageViewProps)
     <Payload content={{ spanId, path: [...path, ...inner], value }} marks={marks} prose={prose} foldAt={foldAt} />
   );
   return (
-    <div className="message">
+    <div className="message column">
       <p className="row muted small">
         <Icon /> {sentenceCase(message.role)} {message.name && <code>{message.name}</code>}
         {message.isError && <Badge tone="error">Failed</Badge>}

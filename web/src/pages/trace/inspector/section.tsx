@@ -11,7 +11,7 @@ const FOLD_AT = 28;
 
 export function Section({ title, actions, children }: { title: string; actions?: ReactNode; children: ReactNode }) {
   return (
-    <section className="inspector-section">
+    <section className="inspector-section column">
       <div className="row">
         <h3 className="grow">{title}</h3>
         {actions}

@@ -21,7 +21,7 @@ export function ValueOrigin({ detail: { text, origin } }: { detail: ValueDetail 
     <code className="origin-value">{text.length > 200 ? `${text.slice(0, 200).toWellFormed()}…` : text}</code>
   );
   return (
-    <section className="inspector-section origin" aria-label="Where this value came from">
+    <section className="inspector-section origin column" aria-label="Where this value came from">
       <h3>Where this value came from</h3>
       {origin.type === "unknown" && (
         <p>

@@ -66,7 +66,7 @@ export function RerunDialog({ judge, spanId, recorded, reply, onClose }: RerunDi
           <p className="muted small">No tool runs, and the trace stays as it is. Masked values are sent masked.</p>
           <Failure error={rerun.error} />
           {rerun.data && (
-            <section aria-label="New reply">
+            <section className="column" aria-label="New reply">
               <h3>New reply</h3>
               <ModelReply spanId="" response={rerun.data.response} />
               <p className="muted small">
@@ -75,7 +75,7 @@ export function RerunDialog({ judge, spanId, recorded, reply, onClose }: RerunDi
             </section>
           )}
           {reply && (
-            <section aria-label="Recorded reply">
+            <section className="column" aria-label="Recorded reply">
               <h3>Recorded reply</h3>
               <ModelReply spanId={spanId} response={reply} />
             </section>

@@ -78,7 +78,7 @@ export const EntryView = memo(function EntryView({ index, isSelected, isFolded, 
           />
         )}
       </div>
-      <div className="entry-body">
+      <div className="entry-body column">
         {!isBrief && <Body entry={entry} index={index} isRunning={row?.status === "running"} />}
         <Thrown entry={entry} />
         {findings.slice(0, MOST_FINDINGS).map((finding) => (

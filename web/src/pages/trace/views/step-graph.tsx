@@ -77,7 +77,7 @@ function StepNode({ node, box, narrowing }: StepNodeProps) {
   const { trace, selection, select } = useTrace();
   if (node.kind === "start" || node.kind === "end") {
     return (
-      <span className="graph-node graph-terminal" style={box}>
+      <span className="graph-node graph-terminal row small" style={box}>
         {node.name}
       </span>
     );
@@ -90,7 +90,7 @@ function StepNode({ node, box, narrowing }: StepNodeProps) {
   return (
     <button
       type="button"
-      className="graph-node"
+      className="graph-node row small"
       style={box}
       data-tone={tones[worst]}
       data-outside={!rows.some(narrowing.keepsRow) || undefined}

@@ -77,7 +77,7 @@ export function Tree({ narrowing }: { narrowing: Narrowing }) {
   const items = list.getVirtualItems();
   return (
     <div
-      className="tree"
+      className="tree column"
       data-costs={trace.summary.inputTokens !== null || trace.summary.costUsd !== null || undefined}
     >
       <div className="tree-row tree-head">
