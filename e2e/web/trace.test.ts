@@ -145,7 +145,7 @@ describeInBrowser("a trace's page", () => {
     await textOf(details).toMatch(/quality 0\.25.*Digits swapped/s);
 
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download").click()]);
-    expect(JSON.parse(readFileSync(await download.path(), "utf8")).spans).toHaveLength(11);
+    expect(JSON.parse(readFileSync(await download.path(), "utf8")).trace.spans).toHaveLength(11);
     await button(page, "Make a test").click();
     await textOf(dialog).toContain(`npx tellwatch test-from judged --server ${url}`);
   });
