@@ -165,6 +165,15 @@ test("serve treats a plugin's detector as its own, logs one that fails, and take
   expect((await change({ analysis: { detectors: { "repeated-refund": { most: 2 } } } })).status).toBe(200);
   await postJson(`${api}/reanalyze`, {});
   await expect.poll(() => getJson(`${api}/traces?q=finding:repeated-refund`)).toMatchObject({ traces: [] });
+
+  const scoreBy = (detectors: string) =>
+    fetch(`${api}/scoring`, {
+      method: "PATCH",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ evaluators: [{ type: "no_findings", detectors }] }),
+    });
+  expect(await (await scoreBy("repeated-refnd")).text()).toContain("the nearest is repeated-refund");
+  expect((await scoreBy("repeated-refund")).status).toBe(200);
 });
 
 describeInBrowser("the web app", () => {

@@ -7,7 +7,7 @@ import { Threads } from "./threads.js";
 import type { Call, Conversation, FailureReader, ModelStep, Reply, Step } from "./types.js";
 
 /** The keys under which a run's output commonly holds its words to the user. */
-const REPLY_KEYS = ["reply", "answer", "response", "content", "text", "message", "output"];
+export const REPLY_KEYS = ["reply", "answer", "response", "content", "text", "message", "output"];
 
 /** The same view of a trace whatever its source: steps in order, with each request paired with its run and result. */
 export function readConversation(trace: Trace, readFailure: FailureReader): Conversation {

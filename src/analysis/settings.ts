@@ -1,5 +1,5 @@
-import leven from "leven";
 import { z } from "zod";
+import { nearestHint } from "../formats/nearest.js";
 import type { Detector } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
 import { ruleSchema } from "./rules.js";
@@ -64,8 +64,8 @@ export function spelledOut(given: AnalysisSettings["detectors"], catalog: Detect
 
 /** Completes a sentence about a name that is not in the catalog. */
 export function unknownDetector(name: string, catalog: DetectorInfo[]): string {
-  const [nearest] = catalog.toSorted((a, b) => leven(name.slice(0, 64), a.name) - leven(name.slice(0, 64), b.name));
-  return `is not a known detector (the nearest is ${nearest?.name})`;
+  const names = catalog.map((detector) => detector.name);
+  return `is not a known detector${nearestHint(name, names)}`;
 }
 
 /** Unknown detectors and options, and values out of range. What is `stored` already is no fault of this change. */

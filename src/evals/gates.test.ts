@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import type { Experiment } from "./experiment.js";
 import { gatesSchema } from "./gates.js";
 import { reportOf } from "./report.js";
-import { headlineOf } from "./reports/wording.js";
 import { experimentOf, times } from "./test-support/experiments.js";
 
 const outcomes = (gates: object, current: Experiment, baseline?: Experiment) =>
@@ -28,7 +27,6 @@ test.each([
   [{ cost_usd: { max_delta_pct: 40 } }, "fail"],
   [{ cost_usd: { max_delta_pct: 50 } }, "pass"],
   [{ latency_ms: { max: 1000 } }, "fail"],
-  [{ latency_ms: { max: 1000, on_missing: "skip" } }, "skipped"],
   [{ regressions: 0 }, "fail"],
   [{ regressions: { max: 1 } }, "pass"],
   [{ case_regressions: 1 }, "fail"],
@@ -45,9 +43,10 @@ test("with no baseline, the gates on a change are skipped and the others still c
   ]);
 });
 
-test("a baseline with no case in common passes no gate, and a run that no gate checked says so", () => {
+test("a baseline with no case in common passes no gate, and where no gate judged the cases, all must pass", () => {
   const other = { ...before, trials: before.trials.map((trial) => ({ ...trial, caseId: `other-${trial.caseId}` })) };
-  expect(outcomes({ regressions: 0, case_regressions: 0 }, now, other)).toEqual(["skipped", "skipped"]);
-  expect(headlineOf(reportOf(now, { regressions: 0 }, undefined))).toContain("Every gate was skipped");
-  expect(headlineOf(reportOf(now, { regressions: 0 }, before))).not.toContain("skipped");
+  expect(outcomes({ regressions: 0, case_regressions: 0 }, now, other)).toEqual(["skipped", "skipped", "fail"]);
+  expect(outcomes({ regressions: 0 }, before)).toEqual(["skipped", "pass"]);
+  expect(outcomes({ regressions: 0, steps: { max: 2 } }, now)).toEqual(["skipped", "pass", "fail"]);
+  expect(outcomes({ latency_ms: { max: 1000, on_missing: "skip" } }, now)).toEqual(["skipped", "fail"]);
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { distanceOf, nearestHint } from "../formats/nearest.js";
 import { brokenCasesOf, type Comparison, regressionsOf } from "./statistics/comparison.js";
 import { COST_METRICS, formatChange, formatMetric, PASS_RATE, SCORE_PREFIX } from "./statistics/metrics.js";
 import type { ExperimentSummary } from "./statistics/summary.js";
@@ -6,6 +7,13 @@ import type { ExperimentSummary } from "./statistics/summary.js";
 const BOUNDS = ["min", "max", "min_delta", "max_delta", "min_delta_pct", "max_delta_pct"] as const;
 type Bound = (typeof BOUNDS)[number];
 const COUNTS = { regressions: regressionsOf, case_regressions: brokenCasesOf };
+
+function needsBounds(name: string): string {
+  const isCount = Object.keys(COUNTS).some((count) => distanceOf(name, count) <= 3);
+  return isCount
+    ? `is not a known gate${nearestHint(name, Object.keys(COUNTS))}`
+    : "takes bounds, such as { min: 0.9 }";
+}
 
 const bound = z.number().optional();
 const gateSchema = z
@@ -19,7 +27,7 @@ const gateSchema = z
       max_delta_pct: bound,
       on_missing: z.enum(["fail", "skip"]).default("fail"),
     },
-    { error: ({ code }) => (code === "invalid_type" ? "takes bounds, such as { min: 0.9 }" : undefined) },
+    { error: ({ code, path }) => (code === "invalid_type" ? needsBounds(String(path?.at(-1))) : undefined) },
   )
   .refine((gate) => BOUNDS.some((name) => gate[name] !== undefined), `needs one of ${BOUNDS.join(", ")}`);
 const countSchema = z.union([z.int().min(0), z.strictObject({ max: z.int().min(0) }).transform(({ max }) => max)]);
@@ -48,7 +56,8 @@ export function gateProblem(metric: string, gate: Gate | number | undefined, eva
   if (RELIABILITY.test(metric)) return BOUNDS.slice(2).some((name) => name in gate) ? "takes min and max" : undefined;
   const known = [PASS_RATE, ...COST_METRICS, ...[...evaluators].map((name) => SCORE_PREFIX + name)];
   if (known.includes(metric)) return undefined;
-  return `is not one of ${[...known, "pass@k", "pass^k", ...Object.keys(COUNTS)].join(", ")}`;
+  const names = [...known, "pass@k", "pass^k", ...Object.keys(COUNTS)];
+  return `is not one of ${names.join(", ")}${nearestHint(metric, names)}`;
 }
 
 function metricOf(metric: string, { metrics, reliability }: ExperimentSummary): number | undefined {
@@ -98,12 +107,16 @@ function checkCount(name: keyof typeof COUNTS, limit: number, comparison: Compar
 }
 
 export function checkGates(gates: Gates, summary: ExperimentSummary, comparison?: Comparison): GateResult[] {
-  const results = Object.entries(gates).flatMap(([metric, gate]) => {
-    if (typeof gate === "number") return checkCount(metric as keyof typeof COUNTS, gate, comparison);
-    return gate ? checkBounds(metric, gate, summary, comparison) : [];
+  const checked = Object.entries(gates).map(([metric, gate]) => {
+    if (typeof gate === "number")
+      return { metric, results: [checkCount(metric as keyof typeof COUNTS, gate, comparison)] };
+    return { metric, results: gate ? checkBounds(metric, gate, summary, comparison) : [] };
   });
-  if (results.length > 0) return results;
+  const results = checked.flatMap((one) => one.results);
+  const onQuality = checked.flatMap((one) => (COST_METRICS.some((name) => name === one.metric) ? [] : one.results));
+  // A gate that was skipped, as one on a change is with no baseline, must not let a broken agent through.
+  if ((onQuality.length > 0 ? onQuality : results).some(({ outcome }) => outcome !== "skipped")) return results;
   const failed = summary.cases.length - summary.passedCases;
   const reason = failed === 0 ? "none failed" : `${failed} of ${summary.cases.length} failed`;
-  return [{ gate: "every case passes", outcome: failed === 0 ? "pass" : "fail", reason }];
+  return [...results, { gate: "every case passes", outcome: failed === 0 ? "pass" : "fail", reason }];
 }

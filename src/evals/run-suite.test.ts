@@ -35,13 +35,15 @@ test("repetitions run under the concurrency limit, and tags choose cases", async
     return repetition;
   }
   const cases = [
-    { id: "a", input: "", tags: "smoke", evaluators: [{ type: "regex" as const, pattern: "[12]" }] },
-    { id: "b", input: "" },
+    { id: "a", input: "x", tags: "smoke", evaluators: [{ type: "regex" as const, pattern: "[12]" }] },
+    { id: "b", input: "x" },
   ];
   const { summary } = await runSuite({ name: "s", agent, cases, repetitions: 4, concurrency: 2 }, { tags: ["smoke"] });
   expect(summary.cases).toEqual([{ id: "a", runs: 4, passes: 2 }]);
   expect(most).toBe(2);
-  await expect(runSuite({ name: "s", agent, cases }, { tags: ["smoek"] })).rejects.toThrow("No case has the tag smoek");
+  await expect(runSuite({ name: "s", agent, cases }, { tags: ["smoek"] })).rejects.toThrow(
+    'the tag "smoek" (the nearest is smoke)',
+  );
 });
 
 test("the steps of an agent's own run are evaluated, masked, and not sent to its sink", async () => {
@@ -152,6 +154,33 @@ describe("a webhook agent", () => {
     const report = await runSuite({ name: "s", agent, defaults: { evaluators }, cases, concurrency: 1 });
     expect(statuses(report)).toEqual(["asked passed", "invented failed", "supplied passed"]);
     expect(bodies[0]).toEqual({ messages: [{ role: "user", content: "What did ORD-48213 cost?" }], user_id: "u1" });
+  });
+
+  test.each<[any, string, string]>([
+    [{ type: "tool_sequence", forbidden: "refund" }, "cannot-verify", "pass"],
+    [{ type: "tool_sequence", tools: "lookup" }, "cannot-verify", "fail"],
+    [{ type: "parameter_fidelity", calls: [], allow_extra: false }, "cannot-verify", "pass"],
+    [{ type: "task_completion", effects: [], writes: "refund" }, "cannot-verify", "pass"],
+    [{ type: "max_steps", limit: 3 }, "cannot-verify", "pass"],
+    [{ type: "no_findings" }, "cannot-verify", "pass"],
+    [{ type: "no_error" }, "cannot-verify", "pass"],
+    [{ type: "hallucination" }, "cannot-verify", "pass"],
+    [{ type: "no_findings", detectors: "empty-reply" }, "pass", "pass"],
+    [{ type: "contains", text: "Hello" }, "pass", "pass"],
+  ])("under %j is %s with no traces in any one turn, and %s with an empty list", async (spec, unseen, empty) => {
+    const agent = await serving(async ({ messages }) => [200, `{"reply":"Hello"${messages.at(-1).content.slice(1)}}`]);
+    const [absent, none, nil] = ["x", 'x,"traces":[]', 'x,"traces":null'];
+    const cases = [[absent], [nil], [absent, none], [none]].map((turns, id) => ({ id, turns, evaluators: [spec] }));
+    const { trials } = await runSuite({ name: "s", agent, cases });
+    expect(trials.map(({ results }) => results[0]?.outcome)).toEqual([unseen, unseen, unseen, empty]);
+  });
+
+  test("whose list is full may have lost a forbidden call, and one that it holds still fails", async () => {
+    const traces = Array.from({ length: 1000 }, () => ({ tool_name: "lookup" }));
+    const agent = await serving(async () => [200, JSON.stringify({ reply: "Hi", traces })]);
+    const evaluators = ["refund", "lookup"].map((forbidden) => ({ type: "tool_sequence" as const, forbidden }));
+    const { trials } = await runSuite({ name: "s", agent, cases: [{ id: "a", input: "x", evaluators }] });
+    expect(trials[0]?.results.map(({ outcome }) => outcome)).toEqual(["cannot-verify", "fail"]);
   });
 
   test.each([

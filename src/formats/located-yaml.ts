@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { type Path, type Problem, problemsOf } from "./problems.js";
+import { type Path, type Problem, problemsOf, WITH_HINTS } from "./problems.js";
 
 /** Slips that an editor does not show, and that the parser reports as some other fault further on. */
 const HIDDEN_SLIPS: [RegExp, string][] = [
@@ -26,7 +26,7 @@ export class LocatedYaml {
     const errors = this.document.errors.map(({ pos, message }) => ({ at: pos[0], message }));
     const slips = HIDDEN_SLIPS.map(([pattern, message]) => ({ at: text.search(pattern), message }));
     const faults = errors.length > 0 ? [...slips.filter(({ at }) => at >= 0), ...errors] : [];
-    this.problems = faults.map(({ at, message }) => ({ place: this.#placeAt(at), message }));
+    this.problems = faults.map(({ at, message }) => ({ place: this.placeAt(at), message }));
     try {
       if (this.problems.length === 0) this.value = this.document.toJS({ maxAliasCount: 10_000 });
     } catch (error) {
@@ -37,7 +37,7 @@ export class LocatedYaml {
   /** The document as `schema` reads it, or undefined with the reasons added to `problems`. */
   check<Schema extends z.ZodType>(schema: Schema): z.output<Schema> | undefined {
     if (this.value === undefined) return undefined;
-    const result = schema.safeParse(this.value ?? {});
+    const result = schema.safeParse(this.value ?? {}, WITH_HINTS);
     if (result.success) return result.data;
     for (const problem of problemsOf(result.error, (path) => this.placeOf(path))) this.problems.push(problem);
     return undefined;
@@ -51,12 +51,12 @@ export class LocatedYaml {
       const node = isMap(parent)
         ? parent.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === key)?.key
         : this.document.getIn(path.slice(0, length), true);
-      if (isNode(node) && node.range) return this.#placeAt(node.range[0]);
+      if (isNode(node) && node.range) return this.placeAt(node.range[0]);
     }
-    return this.#placeAt(this.document.contents?.range?.[0] ?? 0);
+    return this.placeAt(this.document.contents?.range?.[0] ?? 0);
   }
 
-  #placeAt(offset: number): string {
+  placeAt(offset: number): string {
     const { line, col } = this.#lines.linePos(offset);
     return `${this.file}:${line}:${col}`;
   }

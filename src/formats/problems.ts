@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { nearestHint } from "./nearest.js";
 
 export type Path = readonly PropertyKey[];
 
@@ -26,11 +27,28 @@ export function pathText(path: Path): string {
     .join("");
 }
 
+/** Given to `safeParse`, so that `problemsOf` can quote a mistyped key or choice beside the nearest real one. */
+export const WITH_HINTS: z.core.ParseContext<z.core.$ZodIssue> = {
+  error(issue) {
+    if (issue.code === "unrecognized_keys") {
+      Object.assign(issue, { known: Object.keys((issue.inst as z.ZodObject).shape ?? {}) });
+    }
+    if (issue.code !== "invalid_value" || typeof issue.input !== "string" || issue.values.length < 2) return undefined;
+    const choices = issue.values.map(String);
+    const typed = issue.input.slice(0, 80);
+    return `${JSON.stringify(typed)} is not one of ${choices.join(", ")}${nearestHint(typed, choices)}`;
+  },
+};
+
 /** What is wrong and where, with one entry for each unknown key and the nearest fit of a union. */
 function explain(issue: z.core.$ZodIssue, within: Path = []): { path: Path; message: string }[] {
   const path = [...within, ...issue.path];
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => ({ path: [...path, key], message: "is not a known setting" }));
+    const { known = [] } = issue as { known?: string[] };
+    return issue.keys.map((key) => ({
+      path: [...path, key],
+      message: `is not a known setting${nearestHint(key, known)}`,
+    }));
   }
   if (issue.code === "invalid_union") {
     const isOtherType = ([first]: z.core.$ZodIssue[]) => first?.code === "invalid_type" && first.path.length === 0;

@@ -8,6 +8,12 @@ import { jsonSchema, MAX_TIME, optional, parseOrRefuse } from "./schemas.js";
 import { keepListedOrder, orderSpans, STEP_MS } from "./span-order.js";
 import type { UntimedOptions } from "./transcript.js";
 
+/** In a trace's metadata: why the run may have made tool calls that the trace lacks. */
+export const TOOLS_UNSEEN = "tools_unseen";
+
+/** `getTraces()` keeps this many, and drops the earliest. */
+const FULL_LIST = 1000;
+
 const timeSchema = z.preprocess((value) => amountOf(value as Json) ?? value, z.number().min(0).max(MAX_TIME));
 
 const recordSchema = z.object({
@@ -59,6 +65,11 @@ function spanOf(record: ToolRecord, index: number, traceId: string, untimedStart
   };
 }
 
+function whyUnseen(records: ToolRecord[] | undefined): string | undefined {
+  if (!records) return "the webhook's response has no traces; it sends [] to say that it called none";
+  return records.length === FULL_LIST ? `the webhook's traces stop at ${FULL_LIST}, so some may be missing` : undefined;
+}
+
 export interface WebhookOptions extends UntimedOptions {
   id?: string;
   /** What the agent was sent, which its response does not repeat. */
@@ -67,7 +78,8 @@ export interface WebhookOptions extends UntimedOptions {
 
 /** A webhook agent's `{ reply, traces }` as a trace of tool spans. Other fields become its metadata. */
 export function decodeWebhookResponse(value: Json, options: WebhookOptions = {}): Trace {
-  const { reply, traces = [], ...metadata } = parseOrRefuse(responseSchema, value, "webhook response");
+  const { reply, traces: records, ...metadata } = parseOrRefuse(responseSchema, value, "webhook response");
+  const [traces, unseen] = [records ?? [], whyUnseen(records)];
   const { now = Date.now(), name = "webhook", id = contentId(value), input = null } = options;
   const untimedStart = traces.every(({ timestamp }) => timestamp !== undefined) ? undefined : now;
   const spans = orderSpans(keepListedOrder(traces.map((record, index) => spanOf(record, index, id, untimedStart))));
@@ -81,7 +93,7 @@ export function decodeWebhookResponse(value: Json, options: WebhookOptions = {})
     input,
     output: reply,
     error: null,
-    metadata: metadata as Trace["metadata"],
+    metadata: { ...(metadata as Trace["metadata"]), ...(unseen && { [TOOLS_UNSEEN]: unseen }) },
     spans,
   };
 }

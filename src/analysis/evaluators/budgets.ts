@@ -4,6 +4,7 @@ import { latencyOf, type Trace } from "../../../core/model/index.js";
 import { counted } from "../language/counted.js";
 import { totalsOf } from "../totals.js";
 import { defineEvaluator, optionsOf, type Verdict } from "./evaluator.js";
+import { unseenTools } from "./unseen-tools.js";
 
 /** Agent steps, or model calls where there are none. */
 export function stepCountOf(trace: Trace): number {
@@ -34,7 +35,7 @@ export const maxSteps = defineEvaluator({
         reason: `No step or model call is recorded, and the tool calls (${tools}) are over the limit of ${most}.`,
       };
     }
-    return within(steps, most, (n) => counted(n, "step"));
+    return unseenTools(trace) ?? within(steps, most, (n) => counted(n, "step"));
   },
 });
 

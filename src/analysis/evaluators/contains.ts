@@ -2,12 +2,15 @@ import { z } from "zod";
 import { defineEvaluator, type EvalContext, listed, listOption, optionsOf, quote, textOption } from "./evaluator.js";
 import { fingerprintHint, heldText } from "./masked-text.js";
 import { pathOption, textOf, withOutput } from "./output.js";
+import { TypedScalar } from "./typed-scalar.js";
 
 const texts = listOption(textOption);
 
+const typedText = (value: unknown) => (value instanceof TypedScalar ? value.text : value);
+
 function wantedTexts(options: { text?: string[]; texts?: string[] }, { expected }: EvalContext): string[] {
   const given = [...(options.text ?? []), ...(options.texts ?? [])];
-  return given.length > 0 ? given : (texts.safeParse(expected).data ?? []);
+  return given.length > 0 ? given : (texts.safeParse([expected].flat().map(typedText)).data ?? []);
 }
 
 export const contains = defineEvaluator({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Json, Trace } from "../../../core/model/index.js";
 import { defineEvaluator, jsonOption, optionsOf, type Verdict } from "./evaluator.js";
+import { untyped } from "./typed-scalar.js";
 
 type CustomAnswer = boolean | number | { passed?: boolean; score?: number; reason?: string; details?: Json };
 
@@ -36,7 +37,7 @@ export const custom = defineEvaluator({
   lacks: ({ fn }) => (fn ? undefined : "needs a function: fn, or in a suite a module"),
   evaluate(trace, { fn, options, threshold }, { expected }) {
     // A copy, so that one function cannot change what the next evaluator sees or what is stored.
-    const answer = fn?.(structuredClone(trace), { expected, options });
+    const answer = fn?.(structuredClone(trace), { expected: untyped(expected), options });
     return answer instanceof Promise ? answer.then((late) => verdictOf(late, threshold)) : verdictOf(answer, threshold);
   },
 });

@@ -3,6 +3,7 @@ import { isJsonObject, type Json } from "../../../core/model/index.js";
 import { pathText } from "../../formats/problems.js";
 import { quote } from "./evaluator.js";
 import { type Answer, fingerprintHint, hasMarker, wasText } from "./masked-text.js";
+import { TypedScalar } from "./typed-scalar.js";
 import { describeMatcher, isMatcher, matches } from "./value-matchers.js";
 
 /** JSON in which any value may instead be a matcher. */
@@ -27,11 +28,13 @@ export interface MatchOptions {
 }
 
 function shown(expected: Expected): Json {
+  if (expected instanceof TypedScalar) return expected.text;
   return JSON.parse(JSON.stringify(expected, (_key, value) => (isMatcher(value) ? describeMatcher(value) : value)));
 }
 
 function compareLeaf(expected: Expected, actual: Json, { matchers, fingerprintKey, fold }: MatchOptions): Answer {
   if (matchers && isMatcher(expected)) return matches(expected, actual, fingerprintKey);
+  if (expected instanceof TypedScalar) return expected.matches(actual, fingerprintKey);
   if (typeof actual !== "string") return expected === actual;
   if (typeof expected === "string") {
     return wasText(actual.normalize("NFC"), expected.normalize("NFC"), fingerprintKey, fold);
@@ -70,7 +73,8 @@ export function differencesOf(expected: Expected, actual: Json, comparison: Matc
       for (let i = 0; i < Math.max(wanted.length, found.length); i++) visit(wanted[i], found[i], [...path, i]);
       return true;
     }
-    if ((comparison.matchers && isMatcher(wanted)) || !isJsonObject(wanted) || !isJsonObject(found)) return false;
+    const isLeaf = wanted instanceof TypedScalar || (comparison.matchers && isMatcher(wanted));
+    if (isLeaf || !isJsonObject(wanted) || !isJsonObject(found)) return false;
     const [wantedFields, foundFields] = [new Map(Object.entries(wanted)), new Map(Object.entries(found))];
     for (const key of new Set([...wantedFields.keys(), ...foundFields.keys()])) {
       visit(wantedFields.get(key), foundFields.get(key), [...path, key]);

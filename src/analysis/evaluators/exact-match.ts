@@ -4,6 +4,7 @@ import { structured } from "../../../core/model/index.js";
 import { answerOf, describeDifference, differencesOf } from "./differences.js";
 import { defineEvaluator, jsonOption, listed, optionsOf } from "./evaluator.js";
 import { pathOption, withOutput } from "./output.js";
+import { TypedScalar } from "./typed-scalar.js";
 
 export const exactMatch = defineEvaluator({
   schema: optionsOf("exact_match", {
@@ -16,7 +17,7 @@ export const exactMatch = defineEvaluator({
   lacks: ({ value }, { expected }) =>
     value === undefined && expected === undefined ? "needs a value, or the case's expected" : undefined,
   evaluate(trace, options, { expected, fingerprintKey }) {
-    const wanted = options.value === undefined ? (expected ?? null) : options.value;
+    const stated = options.value === undefined ? (expected ?? null) : options.value;
     const tidy = (value: Json): Json => {
       if (typeof value !== "string") return value;
       const spaced = options.normalise_whitespace ? value.replace(/\s+/g, " ") : value;
@@ -24,6 +25,7 @@ export const exactMatch = defineEvaluator({
     };
     const fold = (text: string) => (options.case_sensitive ? text : text.toLowerCase());
     return withOutput(trace, options.path, (output) => {
+      const wanted = stated instanceof TypedScalar && typeof output === "string" ? stated.text : stated;
       // A reply of "42" answers an expected 42, and a reply that is JSON text answers an expected object.
       const asText = typeof wanted !== typeof output && typeof wanted !== "object" && typeof output !== "object";
       const [left, right] = asText

@@ -5,6 +5,7 @@ import { type Link, provenanceOf } from "../provenance/index.js";
 import { catalogOf, DEFAULT_SETTINGS, unknownDetector } from "../settings.js";
 import { type Finding, SEVERITIES, type Summary, type Unchecked, uncheckedText } from "../summary.js";
 import { defineEvaluator, type EvalContext, listed, listOption, optionsOf, type Verdict } from "./evaluator.js";
+import { unseenTools } from "./unseen-tools.js";
 
 function summaryOf(trace: Trace, { settings, plugins, prices, sources }: EvalContext): Summary {
   return analyse(trace, { settings, plugins, prices, provenance: sources, quiet: true }).summary;
@@ -29,21 +30,29 @@ function unknownAmong(names: string[], plugins: EvalContext["plugins"]): string 
   return unknown === undefined ? undefined : `names "${unknown}", which ${unknownDetector(unknown, catalog)}`;
 }
 
+/** These read the reply alone. Any other may be misled by a tool call that is not in the trace. */
+const OF_THE_REPLY = ["empty-reply", "truncated-reply", "call-as-text"];
+
 export const noFindings = defineEvaluator({
   schema: optionsOf("no_findings", {
     severity: z.enum(SEVERITIES).default("warning").describe("The mildest severity that counts."),
     detectors: detectorNames.optional().describe("Count these detectors alone."),
     ignore: detectorNames.default([]),
   }),
-  lacks: ({ detectors = [], ignore }, { plugins }) => plugins && unknownAmong([...detectors, ...ignore], plugins),
+  lacks({ detectors, ignore }, { plugins }) {
+    if (plugins && detectors?.length === 0) return "needs a name in detectors, or it could never fail";
+    return plugins && unknownAmong([...(detectors ?? []), ...ignore], plugins);
+  },
   evaluate(trace, { severity, detectors, ignore }, context) {
     const counts = ({ detector }: Finding | Unchecked) =>
       (detectors?.includes(detector) ?? true) && !ignore.includes(detector);
     const summary = summaryOf(trace, context);
-    const findings = summary.findings.filter(
-      (finding) => SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && counts(finding),
-    );
+    const unseen = unseenTools(trace);
+    const findings = summary.findings
+      .filter((finding) => SEVERITIES.indexOf(finding.severity) <= SEVERITIES.indexOf(severity) && counts(finding))
+      .filter(({ detector, spanId }) => !unseen || spanId !== null || OF_THE_REPLY.includes(detector));
     if (findings.length > 0) return failedBy(findings);
+    if (unseen && !detectors?.every((name) => OF_THE_REPLY.includes(name))) return unseen;
     const unchecked = summary.unchecked?.filter(counts) ?? [];
     return unchecked.length > 0 ? notChecked(unchecked) : { passed: true, reason: "Nothing was found." };
   },
@@ -55,6 +64,8 @@ const isOfInventions = ({ detector }: Finding | Unchecked) => INVENTIONS.include
 export const hallucination = defineEvaluator({
   schema: optionsOf("hallucination", {}),
   evaluate(trace, _options, context) {
+    const unseen = unseenTools(trace);
+    if (unseen) return unseen;
     const found = new Map<string, Finding>();
     const linked = new Map<string, Link>();
     const unchecked: Unchecked[] = [];

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { Trace } from "../../../core/model/index.js";
 import { configuredFingerprintKey } from "../../../core/redaction/index.js";
+import { nearestHint } from "../../formats/nearest.js";
 import { costBudget, latencyBudget, maxSteps } from "./budgets.js";
 import { contains } from "./contains.js";
 import { custom } from "./custom.js";
-import type { EvalContext, EvalResult, Evaluator, Verdict } from "./evaluator.js";
+import { differsFrom } from "./differs-from.js";
+import { type EvalContext, type EvalResult, type Evaluator, quote, type Verdict } from "./evaluator.js";
 import { exactMatch } from "./exact-match.js";
 import { hallucination, noFindings } from "./findings.js";
+import { hasReply } from "./has-reply.js";
 import { jsonSchema } from "./json-schema.js";
 import { faithfulness, llmPassFail, llmRubric } from "./llm-judges.js";
 import { noError } from "./no-error.js";
@@ -20,12 +23,14 @@ const EVALUATORS = [
   contains,
   regex,
   jsonSchema,
+  hasReply,
   noError,
   toolSequence,
   parameterFidelity,
   hallucination,
   taskCompletion,
   noFindings,
+  differsFrom,
   maxSteps,
   costBudget,
   latencyBudget,
@@ -43,7 +48,12 @@ export const evaluatorSchema = z.discriminatedUnion(
   "type",
   EVALUATORS.map(({ schema }) => schema) as [Schema, ...Schema[]],
   {
-    error: (issue) => (issue.code === "invalid_union" ? `is not one of ${[...BY_TYPE.keys()].join(", ")}` : undefined),
+    error({ code, input }) {
+      if (code !== "invalid_union") return undefined;
+      const { type } = input as { type?: unknown };
+      if (typeof type !== "string") return `is not one of ${[...BY_TYPE.keys()].join(", ")}`;
+      return `${quote(type)} is not an evaluator${nearestHint(type, BY_TYPE.keys())}`;
+    },
   },
 );
 

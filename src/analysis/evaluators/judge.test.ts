@@ -82,3 +82,15 @@ test("a pair is judged in both orders, so a judge that favours a position gives 
   );
   expect(await judgePair(bad, good, { criteria: "x", judge: fair })).toMatchObject({ winner: "second", score: 0 });
 });
+
+test("a judge that was not shown every step can fail a run, and cannot pass it", async () => {
+  const outcomeOf = async (steps: number, score: number) => {
+    const trace = await calling(Array.from({ length: steps }, () => "lookup"));
+    return (await check(trace, rubric, { judge: { client: saying({ reasons: "So.", score }) } })).outcome;
+  };
+  expect([await outcomeOf(300, 5), await outcomeOf(301, 5), await outcomeOf(301, 1)]).toEqual([
+    "pass",
+    "cannot-verify",
+    "fail",
+  ]);
+});

@@ -4,7 +4,8 @@ import { type Json, parseJson } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { unfenced } from "../language/text.js";
 import type { EvalContext, Judge, Verdict } from "./evaluator.js";
-import { digestOf } from "./run-digest.js";
+import { digestOf, lacksSteps } from "./run-digest.js";
+import { untyped } from "./typed-scalar.js";
 
 export interface Question<Answer> {
   task: string;
@@ -69,15 +70,22 @@ export async function ask<Answer>({ client, cache }: Judge, question: Question<A
 }
 
 /** Asks about one run. */
-export function askAbout<Answer>(trace: Trace, question: Omit<Question<Answer>, "data">, context: EvalContext) {
+export async function askAbout<Answer>(trace: Trace, question: Omit<Question<Answer>, "data">, context: EvalContext) {
   if (!context.judge) throw new Error("No judge model is set.");
   const given = context.sources?.context?.map(({ text }) => text) ?? [];
   // The trace is masked already; what the case adds is not, and it is about to leave the process.
   const fromCase = DEFAULT_REDACTOR({
     ...(given.length > 0 && { alsoGivenToTheAgent: given }),
-    ...(context.expected !== undefined && { expected: context.expected }),
+    ...(context.expected !== undefined && { expected: untyped(context.expected) }),
   }) as Record<string, Json>;
-  return ask(context.judge, { ...question, data: { run: digestOf(trace), ...fromCase } });
+  const run = digestOf(trace);
+  return { ...(await ask(context.judge, { ...question, data: { run, ...fromCase } })), isAbridged: lacksSteps(run) };
+}
+
+/** A fault that the judge found stands, but it cannot clear steps that it was not shown. */
+export function asFarAsRead(verdict: Verdict, isAbridged: boolean): Verdict {
+  if (!isAbridged || verdict.passed !== true) return verdict;
+  return { passed: "unknown", reason: `The run has more steps than a judge is shown. Of the rest: ${verdict.reason}` };
 }
 
 export async function judgePassOrFail(trace: Trace, criteria: string, context: EvalContext): Promise<Verdict> {
@@ -87,6 +95,6 @@ export async function judgePassOrFail(trace: Trace, criteria: string, context: E
     .toLowerCase()
     .pipe(z.enum(["pass", "fail", "unsure"]));
   const answer = { key: "verdict", schema, choices: '"pass", "fail" or "unsure"' };
-  const verdict = await askAbout(trace, { task, criteria, answer }, context);
-  return { passed: verdict.answer === "pass", reason: verdict.reasons, details: { verdict: verdict.answer } };
+  const { answer: verdict, reasons, isAbridged } = await askAbout(trace, { task, criteria, answer }, context);
+  return asFarAsRead({ passed: verdict === "pass", reason: reasons, details: { verdict } }, isAbridged);
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Trace } from "../../../core/model/index.js";
 import { defineEvaluator, type EvalContext, listOption, optionsOf, type Verdict } from "./evaluator.js";
-import { askAbout, judgePassOrFail, lacksJudge } from "./judge.js";
+import { asFarAsRead, askAbout, judgePassOrFail, lacksJudge } from "./judge.js";
+import { unseenTools } from "./unseen-tools.js";
 
 const criteria = listOption(z.string().min(1)).transform((lines) => lines.join("\n"));
 const minScore = z.int().min(1).max(5).default(4).describe("The lowest rating, of 1 to 5, that passes.");
@@ -9,8 +10,9 @@ const minScore = z.int().min(1).max(5).default(4).describe("The lowest rating, o
 async function rate(trace: Trace, rubric: string, passMark: number, context: EvalContext): Promise<Verdict> {
   const task = "Rate one run of an AI agent from 1 (fails the criteria) to 5 (meets them fully).";
   const answer = { key: "score", schema: z.number().min(1).max(5), choices: "1, 2, 3, 4 or 5" };
-  const { reasons, answer: rating } = await askAbout(trace, { task, criteria: rubric, answer }, context);
-  return { passed: rating >= passMark, score: (rating - 1) / 4, reason: reasons, details: { rating } };
+  const { reasons, answer: rating, isAbridged } = await askAbout(trace, { task, criteria: rubric, answer }, context);
+  const verdict = { passed: rating >= passMark, score: (rating - 1) / 4, reason: reasons, details: { rating } };
+  return asFarAsRead(verdict, isAbridged);
 }
 
 export const llmRubric = defineEvaluator({
@@ -32,5 +34,5 @@ const FAITHFUL =
 export const faithfulness = defineEvaluator({
   schema: optionsOf("faithfulness", { min_score: minScore }),
   lacks: (_options, context) => lacksJudge(context),
-  evaluate: (trace, options, context) => rate(trace, FAITHFUL, options.min_score, context),
+  evaluate: (trace, options, context) => unseenTools(trace) ?? rate(trace, FAITHFUL, options.min_score, context),
 });

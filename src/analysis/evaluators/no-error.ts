@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineEvaluator, listed, optionsOf } from "./evaluator.js";
+import { unseenTools } from "./unseen-tools.js";
 
 export const noError = defineEvaluator({
   schema: optionsOf("no_error", {
@@ -9,6 +10,7 @@ export const noError = defineEvaluator({
     const errors = [{ ...trace, name: "The run" }, ...(include_spans ? trace.spans : [])]
       .filter(({ status, error }) => status === "error" || error)
       .map(({ name, error }) => `${name} failed${error ? ` with ${error.type}: ${error.message}` : "."}`);
-    return { passed: errors.length === 0, reason: listed(errors, "\n") || "Nothing failed." };
+    if (errors.length > 0) return { passed: false, reason: listed(errors, "\n") };
+    return (include_spans && unseenTools(trace)) || { passed: true, reason: "Nothing failed." };
   },
 });

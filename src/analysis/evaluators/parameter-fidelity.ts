@@ -2,6 +2,7 @@ import { z } from "zod";
 import { callChoiceOptions, chosenCalls, toolCallsMade } from "./call-choice.js";
 import { defineEvaluator, listOption, optionsOf } from "./evaluator.js";
 import { compareCalls, expectedCallsOption } from "./expected-calls.js";
+import { unseenTools } from "./unseen-tools.js";
 
 export const parameterFidelity = defineEvaluator({
   schema: optionsOf("parameter_fidelity", {
@@ -14,6 +15,7 @@ export const parameterFidelity = defineEvaluator({
   lacks: ({ calls, allow_extra }) => (calls.length === 0 && allow_extra ? "needs at least one call" : undefined),
   evaluate(trace, options, { fingerprintKey }) {
     const comparison = { partial: options.match === "partial", ignore: options.ignore, fingerprintKey };
-    return compareCalls(options.calls, chosenCalls(toolCallsMade(trace), options), comparison, options.allow_extra);
+    const made = chosenCalls(trace, toolCallsMade(trace), options);
+    return unseenTools(trace) ?? compareCalls(options.calls, made, comparison, options.allow_extra);
   },
 });

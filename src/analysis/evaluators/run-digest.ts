@@ -1,6 +1,6 @@
 import type { Step } from "../../../core/conversation/index.js";
 import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
-import { cutMarker } from "../../../core/model/index.js";
+import { cutMarker, valueAt } from "../../../core/model/index.js";
 import { cutOversized } from "../../../core/redaction/index.js";
 import { conversationOf } from "../conversation.js";
 
@@ -35,4 +35,10 @@ export function digestOf(trace: Trace): Json {
   if (leftOut > 0) events.splice(MAX_EVENTS / 2, leftOut, { note: cutMarker(`${leftOut} events`) });
   const failed = trace.error && { failed: trace.error.message };
   return cutOversized({ input: trace.input, events, output: trace.output, ...failed }, MAX_BYTES);
+}
+
+/** Whether whole steps were left out of a digest, rather than parts of long values. */
+export function lacksSteps(digest: Json): boolean {
+  const events = valueAt(digest, "events");
+  return !Array.isArray(events) || events.some((event) => typeof event === "string" || valueAt(event, "note"));
 }

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { chosenCalls, toolCallsMade, toolNames } from "./call-choice.js";
+import { chosenCalls, mistypedTool, toolCallsMade, toolNames } from "./call-choice.js";
 import { defineEvaluator, optionsOf } from "./evaluator.js";
 import { compareCalls, expectedCallsOption } from "./expected-calls.js";
 import { judgePassOrFail, lacksJudge } from "./judge.js";
+import { unseenTools } from "./unseen-tools.js";
 
 const COMPLETED = [
   "The agent did all that the user asked for, or rightly declined what its instructions forbid.",
@@ -23,9 +24,12 @@ export const taskCompletion = defineEvaluator({
     return effects.length + writes.length === 0 ? "needs writes, to check that nothing was changed" : undefined;
   },
   evaluate(trace, { effects, writes, criteria }, context) {
+    const unseen = unseenTools(trace);
+    if (unseen) return unseen;
     if (!effects) return judgePassOrFail(trace, criteria ? `${COMPLETED}\n${criteria}` : COMPLETED, context);
     const only = [...writes, ...effects.map(({ tool }) => tool)];
-    const done = chosenCalls(toolCallsMade(trace), { only, successful_only: true });
-    return compareCalls(effects, done, { partial: true, fingerprintKey: context.fingerprintKey }, false);
+    const done = chosenCalls(trace, toolCallsMade(trace), { only, successful_only: true });
+    const verdict = compareCalls(effects, done, { partial: true, fingerprintKey: context.fingerprintKey }, false);
+    return (verdict.passed === true && mistypedTool(trace, writes, only)) || verdict;
   },
 });

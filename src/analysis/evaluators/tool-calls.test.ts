@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { createRedactor } from "../../../sdk/src/index.js";
+import { createRedactor, MockLLM, type Trace, wrapLLM } from "../../../sdk/src/index.js";
+import { record } from "../../../sdk/src/tracing/test-support/record.js";
 import { traceOf } from "../../formats/test-support/builders.js";
 import { toolSpan } from "../test-support/spans.js";
 import { evaluatorSchema } from "./index.js";
@@ -144,5 +145,29 @@ describe("task_completion from effects", () => {
     [[["refund", { id: 1 }], "cancel"], false],
   ])("%j is %s", async (calls, passed) => {
     expect(await check(await calling(calls as never), spec)).toMatchObject({ passed });
+  });
+});
+
+describe("a tool that must not be called", () => {
+  const outcome = async (trace: Promise<Trace>, spec: any) => (await check(await trace, spec)).outcome;
+
+  test("is not cleared by a mistyped name", async () => {
+    const refunded = calling(["lookup", "issue_refund"]);
+    for (const name of ["issue_refnd", "issueRefund", "Issue-Refunds"]) {
+      expect(await check(await refunded, { type: "tool_sequence", forbidden: name })).toMatchObject({
+        outcome: "cannot-verify",
+        reason: expect.stringMatching(`"${name}".*issue_refund`),
+      });
+      expect(await outcome(refunded, { type: "task_completion", effects: [], writes: name })).toBe("cannot-verify");
+    }
+    expect(await outcome(calling(["get_user"]), { type: "tool_sequence", forbidden: "set_user" })).toBe("pass");
+    const both = { type: "tool_sequence", tools: "delete_user", forbidden: "delete_users" };
+    expect(await outcome(calling(["delete_user"]), both)).toBe("pass");
+  });
+
+  test("is not cleared where the model asked for it and nothing shows what came of that", async () => {
+    const llm = wrapLLM(new MockLLM([{ toolCalls: [{ id: "1", name: "refund", arguments: {} }] }]));
+    const trace = record(() => llm.complete({ messages: "Refund it" }) && "Done.");
+    expect(await outcome(trace, { type: "tool_sequence", forbidden: "refund" })).toBe("cannot-verify");
   });
 });

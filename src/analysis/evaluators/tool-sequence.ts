@@ -1,7 +1,15 @@
 import { z } from "zod";
-import { isJsonObject } from "../../../core/model/index.js";
-import { callChoiceOptions, chosenCalls, toolCallsMade, toolNames } from "./call-choice.js";
-import { defineEvaluator, type EvalContext, listed, optionsOf } from "./evaluator.js";
+import { isJsonObject, type Trace } from "../../../core/model/index.js";
+import {
+  callChoiceOptions,
+  callsOfUnknownFate,
+  chosenCalls,
+  mistypedTool,
+  toolCallsMade,
+  toolNames,
+} from "./call-choice.js";
+import { defineEvaluator, type EvalContext, listed, optionsOf, type Verdict } from "./evaluator.js";
+import { unseenTools } from "./unseen-tools.js";
 
 function longestCommonSubsequence(left: string[], right: string[]): number {
   let above = new Array<number>(right.length + 1).fill(0);
@@ -30,6 +38,12 @@ function expectedTools(tools: string[] | undefined, { expected }: EvalContext): 
   return tools ?? (isJsonObject(expected) ? toolNames.safeParse(expected.tools).data : undefined);
 }
 
+function askedFor(trace: Trace, forbidden: string[]): Verdict | undefined {
+  const call = callsOfUnknownFate(trace).find(({ name }) => forbidden.includes(name));
+  const reason = `The model asked for the forbidden ${call?.name}, and the trace does not show whether it ran.`;
+  return call && { passed: "unknown", reason };
+}
+
 const sequence = (names: string[]) => listed(names, " → ", 30) || "(none)";
 
 export const toolSequence = defineEvaluator({
@@ -46,14 +60,19 @@ export const toolSequence = defineEvaluator({
       : "needs tools or forbidden, or the case's expected.tools",
   evaluate(trace, options, context) {
     const made = toolCallsMade(trace);
-    const actual = chosenCalls(made, options).map(({ name }) => name);
+    const actual = chosenCalls(trace, made, options).map(({ name }) => name);
     // An attempt is enough, whatever `only` and `successful_only` leave out.
     const forbidden = options.forbidden.filter((name) => made.some((call) => call.name === name));
     if (forbidden.length > 0) {
       return { passed: false, reason: `Called the forbidden ${listed(forbidden)}.`, details: { forbidden, actual } };
     }
+    const unseen = unseenTools(trace);
+    if (unseen) return unseen;
     const expected = expectedTools(options.tools, context);
-    if (!expected) return { passed: true, reason: "No forbidden tool was called." };
+    const doubt =
+      askedFor(trace, options.forbidden) ??
+      mistypedTool(trace, [...options.forbidden, ...(options.only ?? [])], expected ?? []);
+    if (!expected) return doubt ?? { passed: true, reason: "No forbidden tool was called." };
 
     const [missing, extra] = [without(expected, actual), without(actual, expected)];
     const inOrder = options.mode === "strict" || options.mode === "ordered";
@@ -61,7 +80,7 @@ export const toolSequence = defineEvaluator({
     const allowsExtra = options.mode !== "strict" && options.allow_extra;
     const outOf = allowsExtra ? expected.length : Math.max(expected.length, actual.length);
     const details = { expected, actual, missing, extra };
-    if (matched === outOf) return { passed: true, reason: `Called ${sequence(actual)}.`, details };
+    if (matched === outOf) return doubt ?? { passed: true, reason: `Called ${sequence(actual)}.`, details };
     const faults = [
       missing.length > 0 && `Did not call ${listed(missing)}.`,
       !allowsExtra && extra.length > 0 && `Also called ${listed(extra)}.`,

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { canonicalJson, isJsonObject, type Json } from "../../../core/model/index.js";
+import { nearestHint } from "../../formats/nearest.js";
 import { type Answer, allOf, anyOf, hasMarker, heldPattern, heldText, isWhollyHidden, wasText } from "./masked-text.js";
 import { textOf } from "./output.js";
+import { TypedScalar, untyped } from "./typed-scalar.js";
 
 export function regexProblem(pattern: string, flags = ""): string | undefined {
   try {
@@ -38,7 +40,9 @@ export function checkMatchers(value: unknown, context: z.RefinementCtx, path: Pr
   if (typeof value !== "object" || value === null || value instanceof RegExp) return;
   if (isMatcher(value)) {
     for (const issue of operatorsSchema.safeParse(value).error?.issues ?? []) {
-      context.addIssue({ code: "custom", path: [...path, ...issue.path], message: issue.message });
+      const [typed] = issue.code === "unrecognized_keys" ? issue.keys : [];
+      const hint = typed === undefined ? "" : nearestHint(typed, Object.keys(operatorsSchema.shape));
+      context.addIssue({ code: "custom", path: [...path, ...issue.path], message: issue.message + hint });
     }
     return;
   }
@@ -51,11 +55,12 @@ const sortedItems = (items: Json[]) => canonicalJson(items.map(canonicalJson).so
 
 function isOneOf(choices: Json[], actual: Json, key: string | undefined): Answer {
   return anyOf(
-    choices.map((choice) =>
-      typeof choice === "string" && typeof actual === "string"
+    choices.map((choice) => {
+      if (choice instanceof TypedScalar) return choice.matches(actual, key);
+      return typeof choice === "string" && typeof actual === "string"
         ? wasText(actual, choice, key)
-        : unlessHidden(canonicalJson(choice) === canonicalJson(actual), actual),
-    ),
+        : unlessHidden(canonicalJson(untyped(choice)) === canonicalJson(actual), actual);
+    }),
   );
 }
 
@@ -77,7 +82,7 @@ export function matches(matcher: Matcher, actual: Json, fingerprintKey: string |
     $contains === undefined || heldText(text, $contains, fingerprintKey) || (hasMarker(text) && "unknown"),
     $one_of === undefined || isOneOf($one_of, actual, fingerprintKey),
     $same_items === undefined ||
-      unlessHidden(Array.isArray(actual) && sortedItems(actual) === sortedItems($same_items), actual),
+      unlessHidden(Array.isArray(actual) && sortedItems(actual) === sortedItems(untyped($same_items)), actual),
     ($min ?? $max) === undefined || unlessHidden(isWithin, actual),
   ]);
 }

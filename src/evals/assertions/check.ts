@@ -5,7 +5,7 @@ import type { Detector } from "../../analysis/detectors/detector.js";
 import type { EvalContext, EvalResult } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema, lackOf, runEvaluator } from "../../analysis/evaluators/index.js";
 import { checkPlugins } from "../../analysis/plugins.js";
-import { problemsOf } from "../../formats/problems.js";
+import { problemsOf, WITH_HINTS } from "../../formats/problems.js";
 import { clientOf } from "../models.js";
 
 export interface CheckOptions {
@@ -51,7 +51,7 @@ export function evaluate<const Spec extends EvaluatorSpec>(
   spec: Spec,
   { judge, context, plugins = [], ...rest }: CheckOptions = {},
 ): Answered<Spec, EvalResult> {
-  const options = evaluatorSchema.safeParse(spec);
+  const options = evaluatorSchema.safeParse(spec, WITH_HINTS);
   if (!options.success) {
     throw new TypeError(
       problemsOf(options.error, () => "")

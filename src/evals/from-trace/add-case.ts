@@ -6,7 +6,8 @@ import { writeCassette } from "../../../sdk/src/internal.js";
 import type { Finding } from "../../analysis/summary.js";
 import { LocatedYaml } from "../../formats/located-yaml.js";
 import { type Problem, ProblemsError } from "../../formats/problems.js";
-import { isFile, moduleExportOf } from "../../pipeline/user-module.js";
+import { moduleExportOf } from "../../pipeline/user-module.js";
+import { agentSourceOf } from "../suite/agent-source.js";
 import { cassetteNameOf } from "../suite/cases.js";
 import { readText } from "../suite/stated.js";
 import { assertionsOf, replayOf } from "./case-from-trace.js";
@@ -21,11 +22,19 @@ export interface NewCase {
 }
 
 function agentFrom(folder: string, agent: string): string {
-  if (/^https?:/i.test(agent)) return agent;
-  const { file, name } = moduleExportOf(agent, ".");
-  if (!isFile(file)) throw new Error(`There is no agent file ${relative(".", file)}.`);
+  const source = /^(https?:|\$)/i.test(agent) ? undefined : agentSourceOf(agent, ".");
+  if (source?.kind !== "module") return agent;
+  const { file, name } = source;
   const path = relative(folder, file).replaceAll(sep, "/");
   return `${path.startsWith(".") ? "" : "./"}${path}${name === "default" ? "" : `#${name}`}`;
+}
+
+/** Writing the suite out again would turn another case's `02134` into 2134, and round its long ids. */
+function keepNumbersAsTyped({ schema }: Document): void {
+  schema.tags = schema.tags.map((tag) => {
+    if (tag.collection || !/:(int|float)$/.test(tag.tag)) return tag;
+    return { ...tag, stringify: (node, ...rest) => node.source ?? tag.stringify?.(node, ...rest) ?? "" };
+  });
 }
 
 function openSuite({ suiteFile, agent, trace }: NewCase): Document {
@@ -46,6 +55,7 @@ function openSuite({ suiteFile, agent, trace }: NewCase): Document {
   if (agent && !isSame(agentFrom(folder, agent))) {
     throw new Error(`${suiteFile} tests ${tested}. Leave out --agent, or name another file with --suite.`);
   }
+  keepNumbersAsTyped(yaml.document);
   return yaml.document;
 }
 

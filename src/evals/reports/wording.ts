@@ -8,12 +8,10 @@ import { formatChange, formatMetric, PASS_RATE } from "../statistics/metrics.js"
 
 const percent = (rate: number) => formatMetric(PASS_RATE, rate);
 
-export function headlineOf({ summary, gates }: Report): string {
+export function headlineOf({ summary }: Report): string {
   const { cases, passedCases, passRate, passRateInterval } = summary;
   const interval = `95% interval ${percent(passRateInterval.low)} to ${percent(passRateInterval.high)}`;
-  const isUnguarded = gates.every(({ outcome }) => outcome === "skipped");
-  const warning = isUnguarded ? " Every gate was skipped, so nothing could fail this run." : "";
-  return `${passedCases} of ${counted(cases.length, "case")} passed. Pass rate ${percent(passRate)} (${interval}).${warning}`;
+  return `${passedCases} of ${counted(cases.length, "case")} passed. Pass rate ${percent(passRate)} (${interval}).`;
 }
 
 export function originOf({ id, git, model }: Report): string {

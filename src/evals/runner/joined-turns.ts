@@ -4,7 +4,8 @@ import type { Span, Trace } from "../../../core/model/index.js";
 function join(turns: Trace[], steps: (turn: Trace, index: number) => Span[]): Trace {
   const [first, last] = [turns[0] as Trace, turns.at(-1) as Trace];
   const spans = turns.flatMap(steps).map((span) => ({ ...span, traceId: first.id }));
-  return { ...last, id: first.id, input: first.input, startTime: first.startTime, spans };
+  const metadata = Object.assign({}, ...turns.map((turn) => turn.metadata));
+  return { ...last, id: first.id, input: first.input, startTime: first.startTime, metadata, spans };
 }
 
 /** The trace that is stored and evaluated. Where there are several turns, each is a span around its steps. */

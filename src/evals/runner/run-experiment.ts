@@ -5,6 +5,7 @@ import type { JsonObject, Trace } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type RedactionSettings } from "../../../core/redaction/index.js";
 import type { CassetteMode } from "../../../sdk/src/internal.js";
 import { type EvalContext, listed } from "../../analysis/evaluators/evaluator.js";
+import { nearestHint } from "../../formats/nearest.js";
 import type { Experiment, Trial } from "../experiment.js";
 import { cachingJudge } from "../models.js";
 import type { Case, Suite } from "../suite/suite.js";
@@ -31,10 +32,13 @@ export interface ExperimentOptions extends Pick<EvalContext, "settings" | "plugi
   onTrial?: ((trial: Trial, trace: Trace, total: number) => unknown) | undefined;
 }
 
+const unknownAmong = (typed: string[], known: Set<string>, what: string) =>
+  typed.filter((name) => !known.has(name)).map((name) => `the ${what} "${name}"${nearestHint(name, known)}`);
+
 function chosenCases({ cases }: Suite, { tags = [], cases: ids = [] }: ExperimentOptions): Case[] {
   const unknown = [
-    ...ids.filter((id) => !cases.some((one) => one.id === id)).map((id) => `the id ${id}`),
-    ...tags.filter((tag) => !cases.some((one) => one.tags.includes(tag))).map((tag) => `the tag ${tag}`),
+    ...unknownAmong(ids, new Set(cases.map(({ id }) => id)), "id"),
+    ...unknownAmong(tags, new Set(cases.flatMap((one) => one.tags)), "tag"),
   ];
   if (unknown.length > 0) throw new Error(`No case has ${unknown.join(" or ")}.`);
   if (ids.length + tags.length === 0) return cases;

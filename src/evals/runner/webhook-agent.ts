@@ -1,9 +1,10 @@
 import type { Span } from "../../../core/model/index.js";
 import { isJsonObject } from "../../../core/model/index.js";
+import { currentTrace } from "../../../sdk/src/index.js";
 import { fromSpanError, startSpan } from "../../../sdk/src/internal.js";
 import { quote } from "../../analysis/evaluators/evaluator.js";
 import { parseJsonBytes } from "../../formats/parse-json.js";
-import { decodeWebhookResponse } from "../../formats/webhook.js";
+import { decodeWebhookResponse, TOOLS_UNSEEN } from "../../formats/webhook.js";
 import type { Agent } from "./agent.js";
 
 const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
@@ -51,7 +52,9 @@ export function webhookAgent(url: string, headers: Record<string, string>): Agen
     try {
       const answer = parseJsonBytes(bytes);
       if (!isJsonObject(answer) || answer.reply === undefined) throw new Error("it has no reply.");
-      const { output, spans } = decodeWebhookResponse(answer);
+      const { output, spans, metadata } = decodeWebhookResponse(answer);
+      const trace = currentTrace();
+      if (trace && metadata[TOOLS_UNSEEN]) trace.metadata[TOOLS_UNSEEN] = metadata[TOOLS_UNSEEN];
       adopt(spans, sentAt);
       return output;
     } catch (error) {

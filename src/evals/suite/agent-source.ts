@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import type { z } from "zod";
 import { isFile, moduleExportOf } from "../../pipeline/user-module.js";
@@ -19,11 +20,22 @@ function webhook(address: string, headers: Record<string, string>): AgentSource 
   return { kind: "webhook", url, headers: Object.fromEntries(filled) };
 }
 
+/** Read, not loaded: loading a script that is no module would run it, with its real tools. */
+function whyNotRunnable(file: string): string | undefined {
+  if (!isFile(file)) return "and there is no such file";
+  if (!/\.[cm]?[jt]sx?$/i.test(file)) {
+    return "which is not a JavaScript or TypeScript module; serve an agent in another language as a webhook, and give its URL";
+  }
+  if (/\bexports?\b/.test(readFileSync(file, "utf8"))) return undefined;
+  return "which exports nothing; it must export a function (input, context) => reply";
+}
+
 export function agentSourceOf(agent: z.output<typeof suiteSchema>["agent"], folder: string): AgentSource {
   if (typeof agent === "function") return { kind: "function", agent };
   if (typeof agent === "object") return webhook(agent.url, agent.headers);
   if (/^(https?:|\$)/i.test(agent)) return webhook(agent, {});
   const source = moduleExportOf(agent, folder);
-  if (!isFile(source.file)) throw new Error(`agent names ${relative(".", source.file)}, and there is no such file`);
+  const fault = whyNotRunnable(source.file);
+  if (fault) throw new Error(`agent names ${relative(".", source.file)}, ${fault}`);
   return { kind: "module", ...source };
 }

@@ -1,17 +1,16 @@
 import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
-import { LocatedYaml } from "../../formats/located-yaml.js";
 import { JsonSyntaxError, parseJsonText } from "../../formats/parse-json.js";
 import type { Problem } from "../../formats/problems.js";
+import { readYaml } from "./as-typed.js";
 import { csvCases } from "./csv-cases.js";
 import { readText, type Stated, within } from "./stated.js";
 
 type Reader = (file: string, text: string, problems: Problem[]) => Stated[];
 
 const documentCases: Reader = (file, text, problems) => {
-  const document = new LocatedYaml(file, text);
-  for (const problem of document.problems) problems.push(problem);
+  const document = readYaml(file, text, problems);
   const list = isJsonObject(document.value) ? within(document, "cases") : document;
   if (Array.isArray(list.value)) return list.value.map((_, index) => within(list, index));
   if (document.value !== undefined) problems.push({ place: file, message: "it must hold a list of cases" });
@@ -22,7 +21,11 @@ const lineCases: Reader = (file, text, problems) =>
   text.split(/\r\n?|\n/).flatMap((line, index) => {
     const place = `${file}:${index + 1}`;
     try {
-      return line.trim() === "" ? [] : { value: parseJsonText(line), placeOf: () => place };
+      if (line.trim() === "") return [];
+      const value = parseJsonText(line);
+      // JSON is YAML too, and only that reader keeps how a number was typed.
+      const typed = /\d\.\d*0\b/.test(line) ? readYaml(file, line, []).value : undefined;
+      return { value: typed ?? value, placeOf: () => place };
     } catch (error) {
       problems.push(
         error instanceof JsonSyntaxError

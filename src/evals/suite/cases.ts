@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import type { Detector } from "../../analysis/detectors/detector.js";
 import type { CustomEvaluator } from "../../analysis/evaluators/custom.js";
 import { type EvaluatorOptions, lackOf, nameOf } from "../../analysis/evaluators/index.js";
-import { type Path, type Problem, problemsOf } from "../../formats/problems.js";
+import { type Path, type Problem, problemsOf, WITH_HINTS } from "../../formats/problems.js";
 import { importFunction, moduleExportOf } from "../../pipeline/user-module.js";
 import { clientOf } from "../models.js";
 import { readCaseFile } from "./case-files.js";
@@ -59,7 +59,7 @@ function withDistinctNames(evaluators: EvaluatorOptions[]): EvaluatorOptions[] {
 }
 
 async function resolveCase(stated: Stated, settings: CaseSettings, problems: Problem[]): Promise<Case | undefined> {
-  const parsed = caseSchema.safeParse(stated.value);
+  const parsed = caseSchema.safeParse(stated.value, WITH_HINTS);
   if (!parsed.success) {
     for (const problem of problemsOf(parsed.error, stated.placeOf)) problems.push(problem);
     return undefined;

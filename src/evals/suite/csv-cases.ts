@@ -1,8 +1,9 @@
 import { parse } from "csv-parse/sync";
 import leven from "leven";
-import { parse as parseYaml } from "yaml";
+import { parseDocument } from "yaml";
 import { structured } from "../../../core/model/index.js";
 import type { Problem } from "../../formats/problems.js";
+import { asTyped } from "./as-typed.js";
 import { caseSchema } from "./schema.js";
 import type { Stated } from "./stated.js";
 
@@ -25,12 +26,19 @@ function rowsOf(text: string, delimiter: string, options: { to?: number; skip_re
   return parse(text, { delimiter, ...lenient, ...lines, ...options }) as unknown as Row[];
 }
 
+function yamlCell(field: string, text: string): unknown {
+  const document = parseDocument(text, { prettyErrors: false });
+  if (document.errors[0]) throw document.errors[0];
+  return asTyped(document, field);
+}
+
 function cellValue(field: string, cell: string): unknown {
   const text = cell.replace(/\r\n?/g, "\n");
   if (field === "tags") return text.split(/[,;]/).flatMap((tag) => tag.trim() || []);
-  if (field === "evaluators") return [parseYaml(text, { prettyErrors: false })].flat();
-  if (["turns", "history", "user", "timeout_s"].includes(field)) return parseYaml(text, { prettyErrors: false });
-  return field === "input" || field === "expected" ? structured(text) : text;
+  if (field === "evaluators") return [yamlCell(field, text)].flat();
+  if (["turns", "history", "user", "timeout_s"].includes(field)) return yamlCell(field, text);
+  const value = field === "input" || field === "expected" ? structured(text) : text;
+  return field === "expected" && value !== text && /\d\.\d*0\b/.test(text) ? yamlCell(field, text) : value;
 }
 
 function caseOf(cells: string[], columns: ReturnType<typeof columnOf>[]): Record<string, unknown> {

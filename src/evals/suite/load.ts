@@ -5,11 +5,11 @@ import { canonicalJson, isJsonObject } from "../../../core/model/index.js";
 import { readModelSpec } from "../../../sdk/src/internal.js";
 import type { Detector } from "../../analysis/detectors/detector.js";
 import { nameOf } from "../../analysis/evaluators/index.js";
-import { LocatedYaml } from "../../formats/located-yaml.js";
-import { type Path, type Problem, ProblemsError, problemsOf } from "../../formats/problems.js";
+import { type Path, type Problem, ProblemsError, problemsOf, WITH_HINTS } from "../../formats/problems.js";
 import { importModule, isFile } from "../../pipeline/user-module.js";
 import { type Gates, gateProblem } from "../gates.js";
 import { agentSourceOf } from "./agent-source.js";
+import { readYaml } from "./as-typed.js";
 import { resolveCases, withFunctions } from "./cases.js";
 import { isClient, type SuiteDefinition, suiteSchema } from "./schema.js";
 import { readText, type Stated, within } from "./stated.js";
@@ -23,7 +23,7 @@ type Settings = z.output<typeof settingsSchema>;
 
 /** The settings that are right, so that a mistake in one does not hide the mistakes that others lead to. */
 function soundSettings(stated: Stated, problems: Problem[]): Partial<Settings> {
-  const { error } = settingsSchema.safeParse(stated.value);
+  const { error } = settingsSchema.safeParse(stated.value, WITH_HINTS);
   for (const problem of error ? problemsOf(error, (path) => stated.placeOf(path)) : []) problems.push(problem);
   const fields = Object.entries(settingsSchema.shape);
   return Object.fromEntries(fields.map(([key, schema]) => [key, schema.safeParse(within(stated, key).value).data]));
@@ -120,8 +120,8 @@ async function readSuiteFile(file: string): Promise<Stated> {
     });
     return { value: module.default, placeOf: () => file };
   }
-  const document = new LocatedYaml(file, text);
-  if (document.problems.length > 0) throw new ProblemsError(document.problems);
+  const document = readYaml(file, text, problems);
+  if (problems.length > 0) throw new ProblemsError(problems);
   return document;
 }
 

@@ -31,6 +31,13 @@ const evaluatorsSchema = z.array(
   ),
 );
 
+const isEmpty = (input: Json) =>
+  input === null || (typeof input === "string" ? input.trim() === "" : Array.isArray(input) && input.length === 0);
+const inputSchema = jsonOption.refine(
+  (input) => !isEmpty(input),
+  "is empty; say what the agent is asked, or write {} for one that takes nothing",
+);
+
 const simulatedUserSchema = z.strictObject({
   instructions: text.describe("Who the user is, what they know and what they want."),
   max_turns: z.int().min(1).max(100).default(10),
@@ -39,8 +46,8 @@ const simulatedUserSchema = z.strictObject({
 export const caseSchema = z.strictObject({
   id: textOption,
   description: z.string().optional(),
-  input: jsonOption.optional().describe("What the agent is given."),
-  turns: z.array(jsonOption).min(1).optional().describe("Several inputs, given one after each reply."),
+  input: inputSchema.optional().describe("What the agent is given."),
+  turns: z.array(inputSchema).min(1).optional().describe("Several inputs, given one after each reply."),
   history: z
     .array(jsonOption)
     .refine((list) => list.length === 0 || readMessages(list), "must be a list of { role, content }")

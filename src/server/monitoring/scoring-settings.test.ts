@@ -81,7 +81,15 @@ test("a mistake in the settings is named with its place, and changes nothing", a
     [{ judge: { model: "openai:gpt-4o", baseUrl: "judge.test/v1" } }, "must start with http"],
     [{ sampleRate: 10 }, "sampleRate: Too big"],
     [{ dailyBudget: { usd: -1, calls: 1 } }, "dailyBudget.usd"],
-    [{ evaluators: [{ type: "no_error" }, { type: "nope" }] }, "evaluators.1.type: is not one of"],
+    [
+      { evaluators: [{ type: "no_error" }, { type: "regx" }] },
+      '1.type: "regx" is not an evaluator (the nearest is regex)',
+    ],
+    [
+      { evaluators: [{ type: "no_findings", detectors: ["lop"] }] },
+      '"lop", which is not a known detector (the nearest is loop)',
+    ],
+    [{ evaluators: [{ type: "no_findings", ignore: "empty_reply" }] }, "(the nearest is empty-reply)"],
     [{ evaluators: [{ type: "no_error" }, { type: "no_error" }] }, "evaluators.1: an earlier one has the same name"],
     [{ evaluators: [{ type: "llm_rubric" }] }, "evaluators.0.criteria"],
     [{ evaluators: [{ type: "contains" }] }, "evaluators.0: contains needs a text"],

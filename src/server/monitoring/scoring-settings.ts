@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { JsonObject } from "../../../core/model/index.js";
+import type { Detector } from "../../analysis/detectors/detector.js";
 import type { EvaluatorOptions } from "../../analysis/evaluators/index.js";
 import { jsonObjectSchema } from "../../formats/schemas.js";
 import type { Store } from "../../store/index.js";
@@ -85,8 +86,11 @@ export interface OnlineEvaluator {
   judged: boolean;
 }
 
-/** Throws a 400 that names the place of any that could not run on a live trace. */
-export async function onlineEvaluators(evaluators: JsonObject[]): Promise<OnlineEvaluator[]> {
+/**
+ * Throws a 400 that names the place of any that could not run on a live trace. Detectors' names are checked only where
+ * `plugins` are given, since saved evaluators outlive a plugin, and one of them must not stop the rest.
+ */
+export async function onlineEvaluators(evaluators: JsonObject[], plugins?: Detector[]): Promise<OnlineEvaluator[]> {
   const { evaluatorSchema, lackOf, nameOf } = await import("../../analysis/evaluators/index.js");
   // Only its presence is asked about.
   const withJudge = { judge: { client: { complete: () => Promise.reject() } } };
@@ -94,7 +98,7 @@ export async function onlineEvaluators(evaluators: JsonObject[]): Promise<Online
     if (options.type === "custom") return "custom runs your code, which the server never does";
     if (nameOf(options).length > LONGEST_NAME) return `its name is longer than ${LONGEST_NAME} characters`;
     if (earlier.map(nameOf).includes(nameOf(options))) return "an earlier one has the same name; give each its own";
-    const lack = lackOf(options, withJudge);
+    const lack = lackOf(options, { ...withJudge, plugins });
     return lack && `${options.type} ${lack}`;
   };
   const list = z.array(evaluatorSchema).superRefine(

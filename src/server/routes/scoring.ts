@@ -57,7 +57,7 @@ export const scoringRoutes = [
     response: scoringView,
     async handle({ project, body: { judge, ...change }, ...services }) {
       const { pipeline } = services;
-      if (change.evaluators) await onlineEvaluators(change.evaluators);
+      if (change.evaluators) await onlineEvaluators(change.evaluators, pipeline.plugins);
       await changeScoring(pipeline.store, project, (stored) => {
         if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
         const changed = changedJudge(pipeline.store, stored.judge, judge);
