@@ -72,7 +72,11 @@ async function checkCost(file) {
 }
 
 const pageCost = (database, id) =>
-  withServer(async (server) => ({ ms: await timed(() => openPage(server, id)), megabytes: peakOf(server) }), database);
+  withServer(async (server) => {
+    // Starts the thread for long reads, which would otherwise count as the same cost at both sizes.
+    await drain(server, "export?q=status:cancelled");
+    return { ms: await timed(() => openPage(server, id)), megabytes: peakOf(server) };
+  }, database);
 
 const SECTIONS = {
   sent: () =>

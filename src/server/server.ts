@@ -62,8 +62,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const preparation = { demo, settings, needsAccounts: !isLocalSite(site) };
     const { routes, setupToken, notices } = await lanes.background((backend) => backend.prepare(preparation));
-    // So that no request waits for its thread to load.
-    await Promise.all(LANES.map((name) => lanes[name]((backend) => backend.health())));
+    // So that no short request waits for its thread to load. Many servers never need the long lane's memory.
+    await Promise.all([lanes.write, lanes.read].map((lane) => lane((backend) => backend.health())));
     listener = getRequestListener(createApp({ routes, lanes, site, limits, log, webFolder: WEB_FOLDER }).fetch);
     threads.background.startJobs();
     return { url, setupUrl: setupToken && `${publicUrl}/setup#${setupToken}`, notices, close };

@@ -12,10 +12,10 @@ const RESTART_MS = 1000;
 /** Room for a request's or a trace's values to die young. A thread keeps what it has once needed. */
 const YOUNG_HEAP_MB: Record<LaneName, number> = { write: 12, background: 12, long: 6, read: 3 };
 
-/** One lane's worker thread, which is started again if it dies. Calls that were under way then fail. */
+/** One lane's worker thread. It starts at the first call, and again if it dies; calls that were under way then fail. */
 export class Thread {
   private worker: Worker | undefined;
-  private backend!: Backend;
+  private backend: Backend | undefined;
   private readonly interrupts = new Set<(error: Error) => void>();
   private isStopping = false;
   private runsJobs = false;
@@ -24,15 +24,15 @@ export class Thread {
     private readonly lane: LaneName,
     private readonly options: BackendOptions,
     private readonly log: Log,
-  ) {
-    this.start();
-  }
+  ) {}
 
   readonly call: Lane = (call) => {
-    if (!this.worker) return Promise.reject(threadEnded());
+    if (!this.backend) this.start();
+    const { worker, backend } = this;
+    if (!worker || !backend) return Promise.reject(threadEnded());
     return new Promise((resolve, reject) => {
       this.interrupts.add(reject);
-      call(this.backend)
+      call(backend)
         .finally(() => this.interrupts.delete(reject))
         .then(resolve, reject);
     });
