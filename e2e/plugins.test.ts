@@ -59,7 +59,7 @@ test("check runs a file's or a package's detectors, with their settings, and nam
     code: 1,
     stderr: expect.stringMatching(/^notice: broken.yaml:4:\d+: .*nearest is loop/),
   });
-  for (const text of ["warning repeated-refund", FAILURE, "1 run could not be checked by broken."])
+  for (const text of ["warning repeated-refund", FAILURE, "1 run could not be fully checked:\n  broken: "])
     expect(broken.stdout).toContain(text);
   expect(broken.stdout).not.toContain("Both are");
 });

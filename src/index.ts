@@ -1,6 +1,7 @@
 export type { Call, ModelStep, Reply, Step } from "../core/conversation/index.js";
 export * from "../sdk/src/index.js";
 export {
+  type Abstention,
   type Detector,
   type DetectorContext,
   type DetectorOption,

@@ -94,7 +94,6 @@ row(
 
 for (const [what, some, counts] of [
   ["", runs, () => true],
-  [" without `heavy-run`", runs, ({ detector }) => detector !== "heavy-run"],
   [" from errors and warnings alone", runs, ({ severity }) => severity !== "info"],
   [` on all ${all.length} runs`, all, () => true],
 ]) {

@@ -109,7 +109,7 @@ it("takes any JSON in any field", () => {
     );
     const { health, unchecked } = analyse(trace, options).summary;
     provenanceOf(trace);
-    return !unchecked && health >= 0 && health <= 1;
+    return !unchecked?.some(({ failed }) => failed) && health >= 0 && health <= 1;
   };
   fc.assert(fc.property(fc.array(fields, { minLength: 1, maxLength: 6 }), survives), { seed: 1, numRuns: 400 });
 });

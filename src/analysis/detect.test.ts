@@ -90,7 +90,7 @@ it.each<[string, (run: any) => unknown, RegExp]>([
 ])("names a detector that %s, quotes nothing, and changes nothing else", (_, detect, reason) => {
   const before = structuredClone(trace);
   const { unchecked, ...summary } = analyse(trace, { plugins: mine(detect) }).summary;
-  expect(unchecked).toEqual([{ detector: "mine", reason: expect.stringMatching(reason) }]);
+  expect(unchecked).toEqual([{ detector: "mine", reason: expect.stringMatching(reason), failed: true }]);
   expect(unchecked?.[0]?.reason).not.toContain("secret");
   expect([summary, trace]).toEqual([analyse(before).summary, before]);
 });
@@ -131,4 +131,11 @@ it("makes a view that reads as its value does, frozen or not, and only as far as
   expect(JSON.stringify(view)).toBe(JSON.stringify(value));
   expect(inspect(view.input.messages)).toBe("[ { content: [ 'Hi.' ] } ]");
   expect(Object.entries(view.input.messages[0].content)).toEqual([["0", "Hi."]]);
+});
+
+it("keeps the findings of a detector that could not judge all of a run, and its first reason", () => {
+  const plugins = mine(() => [{ unchecked: "no\nprices" }, { severity: "info", message: "Seen." }, { unchecked: "b" }]);
+  const { findings, unchecked } = analyse(trace, { plugins }).summary;
+  expect(findings).toContainEqual(expect.objectContaining({ detector: "mine", message: "Seen." }));
+  expect(unchecked).toEqual([{ detector: "mine", reason: "no prices" }]);
 });

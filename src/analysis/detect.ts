@@ -17,9 +17,11 @@ export function detect(run: DetectorContext, { detectors }: AnalysisSettings, pl
   const unchecked: Unchecked[] = [];
   for (const detector of [...DETECTORS, ...plugins]) {
     try {
-      detected.push(...findingsOf(detector, run, detectors[detector.name]));
+      const { found, reason } = findingsOf(detector, run, detectors[detector.name]);
+      detected.push(...found);
+      if (reason) unchecked.push({ detector: detector.name, reason });
     } catch (error) {
-      unchecked.push({ detector: detector.name, reason: failureOf(error) });
+      unchecked.push({ detector: detector.name, reason: failureOf(error), failed: true });
     }
   }
   if (detected.length < 2) return { detected, unchecked };
@@ -29,22 +31,27 @@ export function detect(run: DetectorContext, { detectors }: AnalysisSettings, pl
   return { detected: detected.sort((a, b) => rank(a) - rank(b) || position(a) - position(b)), unchecked };
 }
 
-/** Throws what the detector throws, or a ContractError. */
+/** With the first reason that it gave for not judging. Throws what the detector throws, or a ContractError. */
 export function findingsOf(detector: Detector, run: DetectorContext, settings: DetectorSettings = {}) {
-  const detected: DetectedFinding[] = [];
-  if (settings.enabled === false || (detector.waitsForEnd && !run.settled)) return detected;
+  const found: DetectedFinding[] = [];
+  let reason: string | undefined;
+  if (settings.enabled === false || (detector.waitsForEnd && !run.settled)) return { found, reason };
   // The tests hold our own detectors to the same view, so that every run need not pay for it.
   const isPlugin = !DETECTORS.includes(detector);
   const result = detector.detect(isPlugin ? readOnly(run) : run, optionValues(detector, settings));
   const counts = { error: 0, warning: 0, info: 0 };
   for (const observation of observationsOf(result, run)) {
+    if ("unchecked" in observation) {
+      reason ??= observation.unchecked;
+      continue;
+    }
     const { tool } = observation;
     if (tool !== undefined && settings.ignoreTools?.some((pattern) => matchesTool(pattern, tool))) continue;
     const severity = settings.severity ?? observation.severity;
     if (++counts[severity] > MOST_FINDINGS) continue;
-    detected.push(findingOf(detector.name, { ...observation, severity }, isPlugin));
+    found.push(findingOf(detector.name, { ...observation, severity }, isPlugin));
   }
-  return detected;
+  return { found, reason };
 }
 
 /** The kind of an error and its place in the code. Its message and its name could quote a payload, and those cannot. */

@@ -1,14 +1,8 @@
-import { type Status, valueAt } from "../../core/model/index.js";
+import type { Status } from "../../core/model/index.js";
 import type { Finding, Severity } from "./summary.js";
 
 /** The share of a run's remaining health that one finding takes away. */
 const DAMAGE: Record<Severity, number> = { error: 0.6, warning: 0.25, info: 0.05 };
-
-/** `heavy-run` is a matter of degree, which it gives as `weight`, from 1 to 4, so that it stays milder than a warning. */
-function damageOf({ detector, severity, evidence }: Finding): number {
-  const weight = detector === "heavy-run" && severity === "info" ? valueAt(evidence, "weight") : undefined;
-  return DAMAGE[severity] * (typeof weight === "number" ? weight : 1);
-}
 
 /**
  * 1 for a run with no findings, falling towards 0. Each further finding of one detector counts half as much as the
@@ -17,10 +11,10 @@ function damageOf({ detector, severity, evidence }: Finding): number {
 export function healthOf(findings: readonly Finding[], status: Status = "ok"): number {
   const counts = new Map<string, number>();
   let health = status === "error" ? 1 - DAMAGE.error : 1;
-  for (const finding of findings.toSorted((a, b) => damageOf(b) - damageOf(a))) {
+  for (const finding of findings.toSorted((a, b) => DAMAGE[b.severity] - DAMAGE[a.severity])) {
     const earlier = counts.get(finding.detector) ?? 0;
     counts.set(finding.detector, earlier + 1);
-    health *= 1 - damageOf(finding) / 2 ** earlier;
+    health *= 1 - DAMAGE[finding.severity] / 2 ** earlier;
   }
   return Math.round(health * 1000) / 1000;
 }

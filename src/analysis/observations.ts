@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Json } from "../../core/model/index.js";
-import type { DetectorContext, Observation } from "./detectors/detector.js";
+import type { Abstention, DetectorContext, Observation } from "./detectors/detector.js";
 import { fact } from "./detectors/fact.js";
 import { generalise, generaliseName } from "./issues.js";
 import { excerpt, shorten } from "./language/shorten.js";
@@ -32,18 +32,23 @@ const observationSchema = z.object({
 const spanIdsOf = fact((run: DetectorContext) => new Set(run.steps.map(({ span }) => span.id)));
 
 /** What `detect` returned, checked one observation at a time. */
-export function* observationsOf(result: unknown, run: DetectorContext): Generator<Observation> {
+export function* observationsOf(result: unknown, run: DetectorContext): Generator<Observation | Abstention> {
   // Its rejection would otherwise end the process.
   if (result instanceof Promise) result.catch(() => {});
   if (!(Symbol.iterator in Object(result))) throw new ContractError("it must yield its findings or return a list");
   let count = 0;
   for (const observation of result as Iterable<Observation>) {
     if (observation instanceof Promise) observation.catch(() => {});
+    if (++count > MOST_OBSERVATIONS) throw new ContractError("it gave findings without end");
+    const { unchecked } = Object(observation);
+    if (typeof unchecked === "string" && unchecked.trim()) {
+      yield { unchecked: excerpt(unchecked.replaceAll("\0", " "), 300).toWellFormed() };
+      continue;
+    }
     const [issue] = observationSchema.safeParse(observation).error?.issues ?? [];
     if (issue) throw new ContractError(`it gave a finding with no valid ${String(issue.path[0] ?? "fields")}`);
     if (observation.span && !spanIdsOf(run).has(observation.span.id))
       throw new ContractError("it gave a finding whose span is not one of the run's");
-    if (++count > MOST_OBSERVATIONS) throw new ContractError("it gave findings without end");
     yield observation;
   }
 }

@@ -18,8 +18,9 @@ export interface Finding {
 /** A detector that could not judge a run, so that its lack of findings says nothing. */
 export interface Unchecked {
   detector: string;
-  /** Quotes nothing from the run. */
   reason: string;
+  /** The detector itself is at fault, and not what the run lacks. */
+  failed?: true;
 }
 
 export const uncheckedText = ({ detector, reason }: Unchecked) => `${detector} could not check this run: ${reason}`;

@@ -14,7 +14,7 @@ function load(content: string | Buffer) {
 
 const SAMPLE = `detectors:
   loop: { repeats: 5 }
-  heavy-run: off
+  outlier: off
   duplicate-write: error
 rules:
   - tool: refund
@@ -30,7 +30,7 @@ it("reads detectors, rules and tools, and tells which sections it has", async ()
   expect(settings).toMatchObject({
     detectors: {
       loop: { enabled: true, repeats: 5 },
-      "heavy-run": { enabled: false },
+      outlier: { enabled: false },
       "duplicate-write": { severity: "error" },
     },
     rules: [{ tool: "refund", argument: "amount", max: 500, severity: "error" }],

@@ -30,7 +30,7 @@ async function analyseRows(context: Context, project: string, loaded: LoadedProj
   await recordFinders(store, project, loaded, summaries);
   await store.commitAnalyses(project, analyses);
   const failed = analyses.flatMap(({ row, failure }, at) =>
-    [failure ?? summaries[at]?.unchecked?.map(uncheckedText) ?? []]
+    [failure ?? summaries[at]?.unchecked?.filter(({ failed }) => failed).map(uncheckedText) ?? []]
       .flat()
       .map((error) => ({ project, traceId: row.trace_id, error })),
   );

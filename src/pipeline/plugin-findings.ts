@@ -11,8 +11,9 @@ function standIn(name: string, { findings, unchecked }: Summary): Detector {
     name,
     description: "",
     *detect({ trace }) {
-      const failure = unchecked?.find(({ detector }) => detector === name);
-      if (failure) throw new ContractError(failure.reason);
+      const lack = unchecked?.find(({ detector }) => detector === name);
+      if (lack?.failed) throw new ContractError(lack.reason);
+      if (lack) yield { unchecked: lack.reason };
       for (const { spanId, evidence, ...finding } of findings.filter(({ detector }) => detector === name)) {
         const span = trace.spans.find(({ id }) => id === spanId);
         yield { ...finding, span, evidence: evidence as Observation["evidence"] };

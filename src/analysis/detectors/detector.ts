@@ -48,6 +48,12 @@ export interface Observation {
   evidence?: Record<string, Json | object | undefined> | undefined;
 }
 
+/** What a detector yields where it could not judge, so that its lack of findings does not pass for a clean run. */
+export interface Abstention {
+  /** Completes "… could not check this run:". */
+  unchecked: string;
+}
+
 export interface DetectorOption {
   description: string;
   default: number;
@@ -64,7 +70,7 @@ export interface Detector<Option extends string = string> {
   waitsForEnd?: boolean;
   options?: Record<Option, DetectorOption>;
   /** A pure function, since it runs again whenever a late span arrives. */
-  detect(run: DetectorContext, options: Record<Option, number>): Iterable<Observation>;
+  detect(run: DetectorContext, options: Record<Option, number>): Iterable<Observation | Abstention>;
 }
 
 /** Gives `detect` its types. The definition is checked where it is loaded. */

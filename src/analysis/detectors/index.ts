@@ -7,7 +7,6 @@ import { droppedCall } from "./dropped-call.js";
 import { duplicateWrite } from "./duplicate-write.js";
 import { emptyReply } from "./empty-reply.js";
 import { emptyRetrieval } from "./empty-retrieval.js";
-import { heavyRun } from "./heavy-run.js";
 import { ignoredError } from "./ignored-error.js";
 import { invalidArguments } from "./invalid-arguments.js";
 import { loop } from "./loop.js";
@@ -38,5 +37,4 @@ export const DETECTORS: readonly Detector[] = [
   rule,
   computedArgument,
   correctedWrite,
-  heavyRun,
 ];

@@ -62,7 +62,7 @@ export const settings = (given: object): AnalyseOptions => ({ settings: analysis
 /** A detector that fails finds nothing, which must not pass for a clean run. */
 export function findings(trace: Trace, options?: AnalyseOptions): Finding[] {
   const { findings, unchecked = [] } = analyse(trace, options).summary;
-  if (unchecked.length > 0) throw new Error(unchecked.map(uncheckedText).join("\n"));
+  if (unchecked.some(({ failed }) => failed)) throw new Error(unchecked.map(uncheckedText).join("\n"));
   return findings;
 }
 
@@ -75,5 +75,8 @@ export function testing(detector: string) {
   const found = (trace: Trace, options?: AnalyseOptions) =>
     findings(trace, options).filter((finding) => finding.detector === detector);
   const severities = (trace: Trace, options?: AnalyseOptions) => found(trace, options).map(({ severity }) => severity);
-  return { found, severities };
+  /** Why it could not judge the run. */
+  const gap = (trace: Trace, options?: AnalyseOptions) =>
+    analyse(trace, options).summary.unchecked?.find((each) => each.detector === detector)?.reason;
+  return { found, severities, gap };
 }

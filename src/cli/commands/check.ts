@@ -32,8 +32,9 @@ async function check(files: string[], { json, notes = false, failOn, config }: O
     const analysis = analyse(trace, { settings, plugins, prices, quiet: true });
     const { summary } = analysis;
     const fails = summary.findings.some(({ severity }) => FAILING[failOn].includes(severity));
+    const hasBrokenDetector = summary.unchecked?.some(({ failed }) => failed);
     // Unreadable input has the last word on the exit code.
-    if (fails || (summary.unchecked && failOn !== "never")) process.exitCode ??= EXIT.failed;
+    if (fails || (hasBrokenDetector && failOn !== "never")) process.exitCode ??= EXIT.failed;
     const text = report ? report.add(trace, analysis, place) : `${terminalText(JSON.stringify(summary))}\n`;
     if (text) await reporter.print(text);
   }

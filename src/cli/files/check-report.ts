@@ -50,7 +50,8 @@ export class CheckReport {
   private flaggedRuns = 0;
   private thrownRuns = 0;
   private uncheckedRuns = 0;
-  private readonly failedDetectors = new Set<string>();
+  /** The number of runs for each reason that a detector gave for not judging. */
+  private readonly gaps = new Map<string, number>();
   private readonly findings = { error: 0, warning: 0, info: 0 };
   private readonly issues = new Map<string, Issue>();
 
@@ -63,7 +64,8 @@ export class CheckReport {
       ({ severity }) => this.showsNotes || severity !== "info",
     );
     const { unchecked = [] } = analysis.summary;
-    if (findings.length + unchecked.length === 0) return "";
+    // A gap alone is often the same in every run, and is counted at the end.
+    if (findings.length === 0 && !unchecked.some(({ failed }) => failed || this.showsNotes)) return "";
     const positions = new Map<string | null, number>(trace.spans.map(({ id }, position) => [id, position]));
     const stepOf = ({ spanId }: Finding) => positions.get(spanId) ?? trace.spans.length;
     const shown = findings
@@ -76,7 +78,10 @@ export class CheckReport {
       ...factsOf(finding).map(({ name, text }) => `${INDENT}${paint.dim(`${clipped(name)}:`)} ${clipped(text)}`),
     ]);
     if (findings.length > shown.length) lines.push(`  …and ${findings.length - shown.length} more; --json lists all.`);
-    for (const one of unchecked) lines.push(`  ${paint.yellow("failed ")} ${terminalLine(uncheckedText(one))}`);
+    for (const one of unchecked)
+      lines.push(
+        `  ${one.failed ? paint.yellow("failed ") : paint.dim("unknown")} ${terminalLine(uncheckedText(one))}`,
+      );
     const heading = `${paint.bold(clipped(trace.id))}  ${terminalLine(describePlace(place))}`;
     return `${heading}  ${paint.dim(`health ${analysis.summary.health.toFixed(2)}`)}\n${lines.join("\n")}\n\n`;
   }
@@ -87,7 +92,10 @@ export class CheckReport {
     if (summary.findings.some(({ severity }) => severity !== "info")) this.flaggedRuns++;
     if (occurrences.some(({ finding }) => finding === null)) this.thrownRuns++;
     if (summary.unchecked) this.uncheckedRuns++;
-    for (const { detector } of summary.unchecked ?? []) this.failedDetectors.add(detector);
+    for (const { detector, reason } of summary.unchecked ?? []) {
+      const gap = `${detector}: ${reason}`;
+      this.gaps.set(gap, (this.gaps.get(gap) ?? 0) + 1);
+    }
     for (const { severity } of summary.findings) this.findings[severity]++;
     for (const { key, title, detector, severity } of new Map(occurrences.map((each) => [each.key, each])).values()) {
       const issue = this.issues.get(key) ?? { title, detector, severity, runs: 0, examples: [] };
@@ -125,9 +133,11 @@ export class CheckReport {
     const lines = [
       ...(this.runs > 1 && this.issues.size > 0 ? this.issueLines() : []),
       this.runs > 0 ? checked : "There was no run to check.",
-      ...(this.uncheckedRuns > 0
-        ? [`${counted(this.uncheckedRuns, "run")} could not be checked by ${[...this.failedDetectors].join(", ")}.`]
-        : []),
+      ...(this.uncheckedRuns > 0 ? [`${counted(this.uncheckedRuns, "run")} could not be fully checked:`] : []),
+      ...[...this.gaps]
+        .sort(([, a], [, b]) => b - a)
+        .slice(0, MAX_ISSUES_SHOWN)
+        .map(([gap, runs]) => `  ${terminalLine(gap)} (${counted(runs, "run")})`),
       ...(this.thrownRuns > 0
         ? [`${counted(this.thrownRuns, "run")} threw an error, which does not change the exit code.`]
         : []),

@@ -42,7 +42,7 @@ function findingsIn(detector: Detector, { run, options, tools, redaction = {} }:
   if (new Set(fragments.map(({ traceId }) => traceId)).size !== 1) throw new TypeError("it must hold exactly one run");
   const trace = redactedTrace(fragments, createFragmentRedactor(redactionPolicySchema.parse(redaction)));
   const { context } = prepare(trace, { settings, quiet: true });
-  return findingsOf(detector, context, settings.detectors[detector.name]).map(({ finding }) => finding);
+  return findingsOf(detector, context, settings.detectors[detector.name]).found.map(({ finding }) => finding);
 }
 
 function matches(finding: Finding | undefined, expected: ExpectedFinding): boolean {

@@ -59,9 +59,9 @@ export const summarySchema: z.ZodType<StoredSummary> = z.object({
     }),
   ),
   unchecked: z
-    .array(z.object({ detector: z.string(), reason: z.string() }))
+    .array(z.object({ detector: z.string(), reason: z.string(), failed: z.literal(true).optional() }))
     .optional()
-    .describe("The detectors that failed on this run."),
+    .describe("The detectors that could not judge this run, for what it lacks or because they failed."),
   costIsPartial: z.boolean().optional(),
   abandoned: z.boolean().optional(),
   analysisFailed: z.boolean().optional(),

@@ -56,6 +56,7 @@ export function termsOf(
     session: [trace.sessionId],
     is: [
       row.flagged === 1 && "flagged",
+      summary.unchecked && "unchecked",
       summary.abandoned && "abandoned",
       trace.metadata.demo === true && "demo",
       isExperiment(trace) && "experiment",

@@ -20,7 +20,10 @@ export const FACETS = new Map<string, FacetField>([
   ["user", { description: "its user id" }],
   ["session", { description: "its session id" }],
   ["id", { description: "its trace id" }],
-  ["is", { description: "what kind of run it is", values: ["flagged", "abandoned", "demo", "experiment"] }],
+  [
+    "is",
+    { description: "what kind of run it is", values: ["flagged", "unchecked", "abandoned", "demo", "experiment"] },
+  ],
 ]);
 
 export interface MeasureField {
