@@ -55,6 +55,7 @@ export type Answer = Reply["extras"] & {
 const RETRY_FAILED_JOB_MS = 2000;
 /** Then it is forgotten, since a server that is called unhealthy may get no request to prove otherwise. */
 const OUTAGE_MS = 15_000;
+const DONE = { ok: true };
 const encoder = new TextEncoder();
 
 /** All of the server that touches the store. Its arguments and results are plain data, so it can sit in a thread. */
@@ -219,7 +220,7 @@ export class Backend {
 
   private answerOf({ content, extras }: Reply<unknown>): Answer {
     const { mediaType, body } =
-      "json" in content ? { mediaType: "application/json", body: JSON.stringify(content.json) } : content;
+      "json" in content ? { mediaType: "application/json", body: JSON.stringify(content.json ?? DONE) } : content;
     const head = { status: 200, ...extras, mediaType };
     if (typeof body !== "string" && Symbol.asyncIterator in body) {
       const stream = randomUUID();

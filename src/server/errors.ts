@@ -1,13 +1,4 @@
-/** The body of every error reply, apart from OTLP's, which has its own. */
-export interface ErrorBody {
-  /** A sentence for a person. It never quotes a payload. */
-  error: string;
-  /** For programs: `not-found`, `bad-search`, `unauthenticated` and so on. */
-  code: string;
-  details?: { path: string; message: string }[];
-  /** Where in a search line the mistake is. */
-  range?: { start: number; end: number };
-}
+import type { ErrorBody } from "./routes/schemas.js";
 
 const CODES = {
   400: "bad-request",

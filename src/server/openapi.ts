@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { ErrorBody } from "./errors.js";
 import type { Access, Route } from "./route.js";
+import { errorSchema } from "./routes/schemas.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -13,12 +13,7 @@ const WHO: Record<Access, string> = {
   owner: "an owner of the project",
 };
 
-const errorSchema: z.ZodType<ErrorBody> = z.object({
-  error: z.string(),
-  code: z.string(),
-  details: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
-  range: z.object({ start: z.int(), end: z.int() }).optional(),
-});
+const done = z.object({ ok: z.literal(true) });
 
 const projectParameter = {
   name: "project",
@@ -52,7 +47,7 @@ export function openApiDocument(routes: Route[]) {
     });
   }
 
-  function operationOf({ method, path, summary, access, query, body, ingest, response }: Route) {
+  function operationOf({ method, path, summary, access, query, body, ingest, response = done }: Route) {
     const operationId = `${method.toLowerCase()}${path.replace(/^\/api\/v1/, "").replace(/\W+/g, "_")}`;
     const pathParameters = [...path.matchAll(PARAMETER)].map(([, name]) => {
       return { name, in: "path", required: true, schema: { type: "string" } };

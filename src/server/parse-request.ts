@@ -27,21 +27,19 @@ export function parseQuery(route: Route, query: Record<string, string>): unknown
 }
 
 export async function parseBody(route: Route, upload: Upload): Promise<unknown> {
+  const accepted = route.ingest?.mediaTypes ?? (route.body && ["application/json"]);
+  if (accepted?.includes(upload.mediaType) === false) {
+    throw new HttpError(415, `Send Content-Type: ${accepted.join(" or ")}.`);
+  }
   if (!route.body) return undefined;
-  requireMediaType(upload, ["application/json"]);
-  const bytes = await inflate(upload, route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_API_BODY_BYTES);
+  const maxBytes = route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_API_BODY_BYTES;
+  const bytes = await inflateWithin(upload, maxBytes);
+  if (!bytes) throw tooLarge(maxBytes);
   return parseWith(route.body, parseJsonBytes(bytes), "request body");
 }
 
-export function requireMediaType({ mediaType }: Upload, accepted: string[]): void {
-  if (!accepted.includes(mediaType)) throw new HttpError(415, `Send Content-Type: ${accepted.join(" or ")}.`);
-}
-
-export async function inflate(upload: Upload, maxBytes: number): Promise<Uint8Array> {
-  const bytes = await inflateWithin(upload, maxBytes);
-  if (!bytes) throw new HttpError(413, `The request body is over the limit of ${sizeText(maxBytes)} after gzip.`);
-  return bytes;
-}
+export const tooLarge = (maxBytes: number) =>
+  new HttpError(413, `The request body is over the limit of ${sizeText(maxBytes)} after gzip.`);
 
 /** The body with its encoding undone, or nothing if that is larger than `maxBytes`. */
 export async function inflateWithin(upload: Upload, maxBytes: number): Promise<Uint8Array | undefined> {

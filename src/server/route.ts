@@ -35,7 +35,8 @@ export interface Address {
   query: Record<string, string>;
 }
 
-export const pathTrace = ({ params }: Address) => [params.id];
+/** For a route that shows a viewer some of the trace that its path names. */
+export const READS_TRACE = { method: "GET", access: "viewer", reads: ({ params }: Address) => [params.id] } as const;
 
 /** What the HTTP thread knows about a request's sender. */
 export interface Caller {
@@ -112,8 +113,8 @@ export interface Route<Path extends string = string, Query = unknown, Body = unk
   body?: z.ZodType<Body>;
   /** Marks a way in for spans: it gets the large body limit and the ingest queue, and decodes `upload` itself. */
   ingest?: { protocol: "batch" | "otlp" | "agentdecode"; mediaTypes: string[] };
-  /** Documents the JSON reply and types the handler's result. Replies are not parsed with it. */
-  response: z.ZodType<Result>;
+  /** Documents the JSON reply and types the handler's result. With none, a success is `{ "ok": true }`. */
+  response?: z.ZodType<Result>;
   handle(request: RouteRequest<Path, Query, Body>): Promise<NoInfer<Result> | Reply<NoInfer<Result>>>;
 }
 
@@ -131,7 +132,7 @@ export interface TypedRoute<Method extends Route["method"], Path extends string,
 export function defineRoute<
   const Method extends Route["method"],
   const Path extends string,
-  Result,
+  Result = void,
   Query = undefined,
   Body = undefined,
   GivenQuery = Record<never, never>,

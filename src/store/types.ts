@@ -1,13 +1,13 @@
+import { z } from "zod";
 import type { Trace } from "../../core/model/index.js";
-import type { Finding, Severity, Summary } from "../analysis/summary.js";
+import { type Finding, SEVERITIES, type Summary } from "../analysis/summary.js";
 
-// Times are epoch milliseconds throughout.
+// Times are epoch milliseconds throughout. What the API gives as it is has a schema, which also documents it there.
 
-export interface Project {
-  id: string;
-  name: string;
-  createdAt: number;
-}
+const orUnknown = z.number().nullable();
+
+export const projectSchema = z.object({ id: z.string(), name: z.string(), createdAt: z.number() });
+export type Project = z.infer<typeof projectSchema>;
 
 export interface StoredFinding extends Finding {
   /** Someone marked it so: it counts towards no issue, rate, filter or health. */
@@ -44,31 +44,30 @@ export interface TracePage {
   nextCursor: string | null;
 }
 
-export interface Completions {
-  /** The part of the line that a chosen `text` replaces. */
-  range: { start: number; end: number };
-  options: { text: string; description: string }[];
-}
+export const completionsSchema = z.object({
+  range: z.object({ start: z.int(), end: z.int() }).describe("The part of the line that an option replaces."),
+  options: z.array(z.object({ text: z.string(), description: z.string() })),
+});
+export type Completions = z.infer<typeof completionsSchema>;
 
 /** The runs that share a session id or a user id. */
-export interface RunGroup {
-  id: string;
-  runs: number;
-  errors: number;
-  flagged: number;
-  firstSeen: number;
-  lastSeen: number;
-  costUsd: number | null;
-  inputTokens: number | null;
-  outputTokens: number | null;
-  worstHealth: number;
-  agents: string[];
-}
+const runGroupSchema = z.object({
+  id: z.string(),
+  runs: z.int(),
+  errors: z.int(),
+  flagged: z.int(),
+  firstSeen: z.number(),
+  lastSeen: z.number(),
+  costUsd: orUnknown,
+  inputTokens: orUnknown,
+  outputTokens: orUnknown,
+  worstHealth: z.number(),
+  agents: z.array(z.string()),
+});
+export type RunGroup = z.infer<typeof runGroupSchema>;
 
-export interface GroupPage {
-  groups: RunGroup[];
-  nextCursor: string | null;
-}
+export const groupPageSchema = z.object({ groups: z.array(runGroupSchema), nextCursor: z.string().nullable() });
+export type GroupPage = z.infer<typeof groupPageSchema>;
 
 export interface TimeRange {
   from?: number | undefined;
@@ -78,31 +77,26 @@ export interface TimeRange {
 export const ISSUE_STATUSES = ["open", "resolved", "ignored"] as const;
 export type IssueStatus = (typeof ISSUE_STATUSES)[number];
 
-export interface Count {
-  name: string;
-  count: number;
-}
+const counts = z.array(z.object({ name: z.string(), count: z.int() }));
 
-export interface Issue {
-  id: string;
-  title: string;
-  detector: string;
-  severity: Severity;
-  status: IssueStatus;
-  /** When it last came back after being resolved, if it is still open since. */
-  reopenedAt: number | null;
-  /** Runs that have it, within the range asked for. */
-  count: number;
-  /** `count` over all settled runs in the same range. */
-  share: number;
-  firstSeen: number;
-  lastSeen: number;
+export const issueSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  detector: z.string(),
+  severity: z.enum(SEVERITIES),
+  status: z.enum(ISSUE_STATUSES),
+  reopenedAt: z.number().nullable().describe("When it last came back after being resolved, if it is still open since."),
+  count: z.int().describe("Runs that have it, within the range asked for."),
+  share: z.number().describe("`count` over all settled runs in the same range."),
+  firstSeen: z.number(),
+  lastSeen: z.number(),
   /** Runs with the issue in equal steps: over the range, or without one over the last 14 days. */
-  trend: { from: number; stepMs: number; counts: number[] };
-  agents: Count[];
-  models: Count[];
-  versions: Count[];
-}
+  trend: z.object({ from: z.number(), stepMs: z.number(), counts: z.array(z.int()) }),
+  agents: counts,
+  models: counts,
+  versions: counts,
+});
+export type Issue = z.infer<typeof issueSchema>;
 
 export interface IssueQuery extends TimeRange {
   /** Every status unless given. */
@@ -124,13 +118,13 @@ export interface IssueDetail {
   examples: IssueExample[];
 }
 
-export interface FalseAlarmMark {
-  detector: string;
-  spanId: string | null;
-  /** Tells apart several findings of one detector on one span; without it they are all meant. */
-  message?: string | undefined;
-  falseAlarm: boolean;
-}
+export const falseAlarmMarkSchema = z.object({
+  detector: z.string(),
+  spanId: z.string().nullable(),
+  message: z.string().optional().describe("Tells apart one detector's findings on one span. Without it all are meant."),
+  falseAlarm: z.boolean(),
+});
+export type FalseAlarmMark = z.infer<typeof falseAlarmMarkSchema>;
 
 export interface NewScore {
   /** Sending an id again replaces that score. */
@@ -147,36 +141,36 @@ export interface NewScore {
   author?: string | null | undefined;
 }
 
-export interface Score {
-  id: string;
-  traceId: string;
-  spanId: string | null;
-  name: string;
-  value: number | null;
-  comment: string | null;
-  source: string;
-  author: string | null;
-  createdAt: number;
-}
+export const scoreSchema = z.object({
+  id: z.string(),
+  traceId: z.string(),
+  spanId: z.string().nullable(),
+  name: z.string(),
+  value: z.number().nullable().describe("Null for a note."),
+  comment: z.string().nullable(),
+  source: z.string(),
+  author: z.string().nullable(),
+  createdAt: z.number(),
+});
+export type Score = z.infer<typeof scoreSchema>;
 
 /** Figures over settled runs. For a model or a tool, all but `runs` and `flagged` are about its calls. */
-export interface Figures {
-  runs: number;
-  /** Calls of this model or tool; model calls otherwise. */
-  calls: number;
-  errors: number;
-  errorRate: number | null;
-  /** Runs with an error or a warning among their findings. */
-  flagged: number;
-  findingRate: number | null;
-  p50Ms: number | null;
-  p95Ms: number | null;
-  inputTokens: number | null;
-  outputTokens: number | null;
-  costUsd: number | null;
-  costIsPartial: boolean;
-  scores: { name: string; count: number; mean: number }[];
-}
+const figuresSchema = z.object({
+  runs: z.int(),
+  calls: z.int().describe("Calls of this model or tool; model calls otherwise."),
+  errors: z.int(),
+  errorRate: orUnknown,
+  flagged: z.int().describe("Runs with an error or a warning among their findings."),
+  findingRate: orUnknown,
+  p50Ms: orUnknown,
+  p95Ms: orUnknown,
+  inputTokens: orUnknown,
+  outputTokens: orUnknown,
+  costUsd: orUnknown,
+  costIsPartial: z.boolean(),
+  scores: z.array(z.object({ name: z.string(), count: z.int(), mean: z.number() })),
+});
+export type Figures = z.infer<typeof figuresSchema>;
 
 export const DIMENSIONS = ["agent", "model", "tool"] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
@@ -192,28 +186,24 @@ export interface OverviewQuery extends TimeRange {
   points?: number | undefined;
 }
 
-export interface Point extends Figures {
-  time: number;
-}
+const series = z.array(figuresSchema.extend({ time: z.number() }));
+const breakdowns = z
+  .array(figuresSchema.extend({ name: z.string(), series: series.optional() }))
+  .describe("The 50 busiest.");
 
-export interface Breakdown extends Figures {
-  name: string;
-  series?: Point[];
-}
-
-export interface Overview {
-  from: number;
-  to: number;
-  stepMs: number;
-  /** Whether the project has any trace at all, in or out of the range. */
-  hasTraces: boolean;
-  total: Figures;
-  series: Point[];
-  /** Each holds the 50 busiest. */
-  agents: Breakdown[];
-  models: Breakdown[];
-  tools: Breakdown[];
-}
+export const overviewSchema = z.object({
+  from: z.number(),
+  to: z.number(),
+  stepMs: z.number(),
+  hasTraces: z.boolean().describe("Whether the project has any trace at all, in or out of the range."),
+  total: figuresSchema,
+  series,
+  agents: breakdowns,
+  models: breakdowns,
+  tools: breakdowns,
+});
+export type Overview = z.infer<typeof overviewSchema>;
+export type Breakdown = Overview["agents"][number];
 
 export interface WindowQuery {
   from: number;

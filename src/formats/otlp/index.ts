@@ -5,8 +5,6 @@ import { decodeProtobufRequest } from "./protobuf.js";
 import type { OtlpEncoding } from "./replies.js";
 import { decodeOtlpRequest } from "./request.js";
 
-export * from "./replies.js";
-
 /** The body of an export request, already decompressed. Throws a `FormatError` when none of it can be read. */
 export function decodeOtlp(bytes: Uint8Array, encoding: OtlpEncoding, memoryOf?: MemoryOf): Decoded {
   if (bytes.length === 0) return { fragments: [], rejected: [] };

@@ -8,8 +8,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { FormatError } from "../fragment.js";
 import { decodeSpans, keyValues, otlpRequest, otlpSpan, spanId, spanWith, TRACE_ID } from "../test-support/builders.js";
-import { decodeOtlp, encodeOtlpResponse, encodeOtlpStatus, otlpEncodingOf } from "./index.js";
+import { decodeOtlp } from "./index.js";
 import { encodeProtobuf } from "./protobuf.js";
+import { encodeOtlpResponse, encodeOtlpStatus, otlpEncodingOf } from "./replies.js";
 
 const base64 = (hex: string) => Buffer.from(hex, "hex").toString("base64");
 const fromText = (text: string) => decodeOtlp(Buffer.from(text), "json");

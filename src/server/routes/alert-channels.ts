@@ -7,7 +7,6 @@ import { found, HttpError } from "../errors.js";
 import { newSecret, send } from "../monitoring/channels.js";
 import { testMessage } from "../monitoring/messages.js";
 import { defineRoute, Reply } from "../route.js";
-import { DONE, done } from "./schemas.js";
 
 const urlSchema = z.string().trim().max(2000);
 
@@ -77,10 +76,8 @@ export const alertChannelRoutes = [
     path: "/api/v1/alerts/channels/:id",
     summary: "Deletes a channel that no rule uses.",
     access: "owner",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.monitoring.deleteChannel(project, params.id), "channel");
-      return DONE;
     },
   }),
 
@@ -90,12 +87,10 @@ export const alertChannelRoutes = [
     summary: "Sends a test message to a channel, once.",
     access: "owner",
     lane: "read",
-    response: done,
     async handle({ project, params, ...services }) {
       const channel = await storedChannel(services.store, project, params.id);
       const failure = await send(services, channel, randomUUID(), testMessage(services, project));
       if (failure) throw new HttpError(502, failure.message);
-      return DONE;
     },
   }),
 ];

@@ -7,7 +7,7 @@ import { found } from "../errors.js";
 import { summaryOf } from "../monitoring/messages.js";
 import { defineRoute, Reply } from "../route.js";
 import { channelSchema, shownChannel } from "./alert-channels.js";
-import { DONE, described, done, pageQuery } from "./schemas.js";
+import { described, pageQuery } from "./schemas.js";
 
 const agent = z.string().min(1).max(256).optional().describe("Counts only the runs of this name.");
 const overWindow = {
@@ -101,10 +101,8 @@ export const alertRoutes = [
     path: "/api/v1/alerts/rules/:id",
     summary: "Deletes an alert rule. Its incidents stay in the history.",
     access: "owner",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.monitoring.deleteRule(project, params.id), "rule");
-      return DONE;
     },
   }),
 

@@ -4,7 +4,7 @@ import type { Report } from "../../evals/report.js";
 import { type Comparison, compareExperiments } from "../../evals/statistics/comparison.js";
 import { found } from "../errors.js";
 import { defineRoute } from "../route.js";
-import { DONE, described, done } from "./schemas.js";
+import { described } from "./schemas.js";
 
 export const experimentRoutes = [
   defineRoute({
@@ -48,14 +48,12 @@ export const experimentRoutes = [
     summary: "Makes an experiment its suite's baseline, or takes that away.",
     access: "member",
     body: z.object({ isBaseline: z.boolean() }),
-    response: done,
     async handle({ store, project, params, body }) {
       const history = new ExperimentHistory(store, project);
       const { id, suite } = found(await history.get(params.id), "experiment");
       if (body.isBaseline || (await history.baselineOf(suite))?.id === id) {
         await store.experiments.setBaseline(project, suite, body.isBaseline ? id : null);
       }
-      return DONE;
     },
   }),
 
@@ -65,7 +63,6 @@ export const experimentRoutes = [
     summary: "Deletes an experiment and its traces.",
     access: "member",
     lane: "background",
-    response: done,
     async handle({ store, project, params }) {
       const { trials } = found(await new ExperimentHistory(store, project).get(params.id), "experiment");
       await store.deleteTraces(
@@ -73,7 +70,6 @@ export const experimentRoutes = [
         trials.map(({ traceId }) => traceId),
       );
       await store.experiments.delete(project, params.id);
-      return DONE;
     },
   }),
 ];

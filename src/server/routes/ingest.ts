@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
 import { z } from "zod";
+import { encodeOtlpResponse } from "../../formats/otlp/replies.js";
 import type { Protocol } from "../../pipeline/ingest.js";
 import { HttpError, overloaded } from "../errors.js";
 import { masked } from "../failures.js";
 import { MAX_INGEST_WAIT_MS, MIB } from "../limits.js";
-import { inflate, inflateWithin, requireMediaType } from "../parse-request.js";
+import { inflateWithin, tooLarge } from "../parse-request.js";
 import { defineRoute, Reply, type RouteRequest, type Upload } from "../route.js";
 
 const JSON_ONLY = ["application/json"];
@@ -15,16 +16,10 @@ const MAX_CAUSES = 100;
 const SIZE_CLASSES = [
   { maxBytes: MIB / 8, inTurn: pLimit(64) },
   { maxBytes: 4 * MIB, inTurn: pLimit(4) },
+  { maxBytes: Number.POSITIVE_INFINITY, inTurn: pLimit(1) },
 ];
-const oneAtOnce = pLimit(1);
 
 const spansIn = (causes: { spans: number }[]) => causes.reduce((sum, { spans }) => sum + spans, 0);
-
-function refuseIfStale({ receivedAt }: Upload): void {
-  if (Date.now() - receivedAt > MAX_INGEST_WAIT_MS) {
-    throw overloaded(`these spans waited over ${MAX_INGEST_WAIT_MS / 1000} s`);
-  }
-}
 
 /** Inflates the body and works on it, once there is room for one of its size. */
 async function withBody<T extends object>(
@@ -34,16 +29,15 @@ async function withBody<T extends object>(
 ): Promise<T> {
   for (const { maxBytes, inTurn } of SIZE_CLASSES) {
     const result = await inTurn(async () => {
-      refuseIfStale(upload);
+      if (Date.now() - upload.receivedAt > MAX_INGEST_WAIT_MS) {
+        throw overloaded(`these spans waited over ${MAX_INGEST_WAIT_MS / 1000} s`);
+      }
       const bytes = await inflateWithin(upload, Math.min(maxBytes, limit));
       return bytes && work(bytes);
     });
     if (result) return result;
   }
-  return oneAtOnce(async () => {
-    refuseIfStale(upload);
-    return work(await inflate(upload, limit));
-  });
+  throw tooLarge(limit);
 }
 
 /** The one way in for spans. They are on disk when it returns. */
@@ -87,7 +81,6 @@ export const ingestRoutes = [
         .describe("Which tables of shared values can be continued, and which were not found."),
     }),
     async handle(request) {
-      requireMediaType(request.upload, JSON_ONLY);
       const { counts, reasons, tables } = await takeIn(request, "batch");
       const json = { accepted: counts.accepted, rejected: reasons, ...(Object.keys(tables).length > 0 && { tables }) };
       return new Reply({ json }, { spans: counts });
@@ -104,10 +97,8 @@ export const ingestRoutes = [
       partialSuccess: z.object({ rejectedSpans: z.string(), errorMessage: z.string() }).optional(),
     }),
     async handle(request) {
-      requireMediaType(request.upload, OTLP_TYPES);
       const { mediaType } = request.upload;
       const encoding = mediaType === "application/json" ? "json" : "protobuf";
-      const { encodeOtlpResponse } = await import("../../formats/otlp/index.js");
       const { counts, reasons } = await takeIn(request, `otlp-${encoding}`);
       return new Reply({ mediaType, body: encodeOtlpResponse(encoding, reasons) }, { spans: counts });
     },
@@ -127,7 +118,6 @@ export const ingestRoutes = [
       rejected: rejections,
     }),
     async handle(request) {
-      requireMediaType(request.upload, JSON_ONLY);
       const { fragments, counts, reasons } = await takeIn(request, "agentdecode");
       const [fragment] = fragments;
       // That SDK reads nothing from a 200, so a request that stored nothing has to fail to be noticed.

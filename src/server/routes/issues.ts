@@ -1,28 +1,8 @@
 import { z } from "zod";
-import { SEVERITIES } from "../../analysis/summary.js";
-import { ISSUE_STATUSES, type IssueExample } from "../../store/types.js";
+import { falseAlarmMarkSchema, ISSUE_STATUSES, type IssueExample, issueSchema } from "../../store/types.js";
 import { found } from "../errors.js";
 import { defineRoute } from "../route.js";
 import { described, summarySchema, timeRangeQuery } from "./schemas.js";
-
-const counts = z.array(z.object({ name: z.string(), count: z.int() }));
-
-const issueSchema = z.object({
-  id: z.string(),
-  title: z.string(),
-  detector: z.string(),
-  severity: z.enum(SEVERITIES),
-  status: z.enum(ISSUE_STATUSES),
-  reopenedAt: z.number().nullable(),
-  count: z.int().describe("Runs that have it."),
-  share: z.number().describe("`count` over all settled runs."),
-  firstSeen: z.number(),
-  lastSeen: z.number(),
-  trend: z.object({ from: z.number(), stepMs: z.number(), counts: z.array(z.int()) }),
-  agents: counts,
-  models: counts,
-  versions: counts,
-});
 
 export const issueRoutes = [
   defineRoute({
@@ -69,12 +49,7 @@ export const issueRoutes = [
     path: "/api/v1/traces/:id/false-alarms",
     summary: "Marks a finding as a false alarm, or takes the mark away.",
     access: "member",
-    body: z.object({
-      detector: z.string(),
-      spanId: z.string().nullable(),
-      message: z.string().optional().describe("Tells apart several findings of one detector on one span."),
-      falseAlarm: z.boolean(),
-    }),
+    body: falseAlarmMarkSchema,
     response: z.object({ summary: summarySchema }),
     async handle({ pipeline, project, params, body }) {
       return { summary: found(await pipeline.markFalseAlarm(project, params.id, body), "finding") };

@@ -9,8 +9,14 @@ export function described<T>(description: string): z.ZodType<T> {
   return z.custom<T>().meta({ type: "object", description });
 }
 
-export const done = z.object({ ok: z.literal(true) });
-export const DONE = { ok: true } as const;
+/** The body of every error reply, apart from OTLP's, which has its own. */
+export const errorSchema = z.object({
+  error: z.string().describe("A sentence for a person. It never quotes a payload."),
+  code: z.string().describe("For programs: `not-found`, `bad-search`, `unauthenticated` and so on."),
+  details: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+  range: z.object({ start: z.int(), end: z.int() }).optional().describe("Where in a search line the mistake is."),
+});
+export type ErrorBody = z.infer<typeof errorSchema>;
 
 const MAX_PAGE = 1000;
 

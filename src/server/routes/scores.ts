@@ -1,22 +1,10 @@
 import { z } from "zod";
 import { idSchema, parseEach } from "../../formats/schemas.js";
+import { scoreSchema } from "../../store/types.js";
 import { found, HttpError } from "../errors.js";
 import { defineRoute, Reply } from "../route.js";
-import { DONE, done } from "./schemas.js";
 
 const MAX_SCORES = 1000;
-
-const scoreSchema = z.object({
-  id: z.string(),
-  traceId: z.string(),
-  spanId: z.string().nullable(),
-  name: z.string(),
-  value: z.number().nullable().describe("Null for a note."),
-  comment: z.string().nullable(),
-  source: z.string(),
-  author: z.string().nullable(),
-  createdAt: z.number(),
-});
 
 const opinion = z
   .object({
@@ -82,10 +70,8 @@ export const scoreRoutes = [
     path: "/api/v1/traces/:id/scores/:scoreId",
     summary: "Deletes a score or a note.",
     access: "member",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.deleteScore(project, params.id, params.scoreId), "score");
-      return DONE;
     },
   }),
 ];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Person, ROLES, type Role } from "../../store/access/types.js";
+import { type Person, personSchema, ROLES, type Role } from "../../store/access/types.js";
 import type { Store } from "../../store/index.js";
 import {
   addFirstOwner,
@@ -14,13 +14,12 @@ import { hashPassword, hashToken } from "../access/secrets.js";
 import { HttpError } from "../errors.js";
 import { parseWith } from "../parse-request.js";
 import { type Actor, defineRoute, Reply } from "../route.js";
-import { DONE, done } from "./schemas.js";
 
 const sessionInfo = z.object({
   state: z
     .enum(["local", "setup", "signed-out", "signed-in", "key"])
     .describe("`local` needs no account. `setup` waits for the first owner."),
-  person: z.object({ id: z.string(), email: z.string(), name: z.string() }).nullable(),
+  person: personSchema.nullable(),
   projects: z.array(z.object({ id: z.string(), name: z.string(), role: z.enum(ROLES) })),
 });
 
@@ -95,10 +94,9 @@ export const sessionRoutes = [
     path: "/api/v1/session",
     summary: "Signs out.",
     access: "public",
-    response: done,
     async handle({ store, caller }) {
       if (caller.sessionToken) await store.access.deleteSession(hashToken(caller.sessionToken));
-      return new Reply({ json: DONE }, { sessionToken: null });
+      return new Reply({ json: undefined }, { sessionToken: null });
     },
   }),
 

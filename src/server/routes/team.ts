@@ -1,27 +1,22 @@
 import { z } from "zod";
-import { KEY_SCOPES, ROLES, type Role } from "../../store/access/types.js";
+import {
+  apiKeySchema,
+  invitationSchema,
+  KEY_SCOPES,
+  memberSchema,
+  ROLES,
+  type Role,
+} from "../../store/access/types.js";
+import { projectSchema } from "../../store/types.js";
 import { createKey, emailSchema, invite, nameSchema } from "../access/accounts.js";
 import { found, HttpError } from "../errors.js";
 import { defineRoute, Reply, type RouteRequest } from "../route.js";
-import { DONE, done } from "./schemas.js";
 
 const role = z.enum(ROLES);
-const projectReply = z.object({ project: z.object({ id: z.string(), name: z.string(), createdAt: z.number() }) });
-const invitation = z.object({ id: z.string(), project: z.string(), email: z.string(), role, expiresAt: z.number() });
-const apiKey = z.object({
-  id: z.string(),
-  project: z.string(),
-  name: z.string(),
-  scope: z.enum(KEY_SCOPES),
-  hint: z.string(),
-  createdAt: z.number(),
-  revokedAt: z.number().nullable(),
-});
 
 async function changeMember({ store, project, params }: RouteRequest<"/:id">, newRole: Role | undefined) {
   found((await store.access.rolesOf(params.id)).get(project), "member");
   await store.access.setRole(project, params.id, newRole);
-  return DONE;
 }
 
 export const teamRoutes = [
@@ -31,7 +26,7 @@ export const teamRoutes = [
     summary: "Makes a project. The owner of any project may, and owns the new one.",
     access: "owner",
     body: z.object({ id: z.string(), name: nameSchema.optional() }),
-    response: projectReply,
+    response: z.object({ project: projectSchema }),
     async handle({ store, actor, body }) {
       const project = await store.createProject(body);
       if (actor.kind === "person") await store.access.setRole(project.id, actor.id, "owner");
@@ -45,10 +40,8 @@ export const teamRoutes = [
     summary: "Renames the project.",
     access: "owner",
     body: z.object({ name: nameSchema }),
-    response: done,
     async handle({ store, project, body }) {
       await store.renameProject(project, body.name);
-      return DONE;
     },
   }),
 
@@ -58,11 +51,9 @@ export const teamRoutes = [
     summary: "Deletes the project with its traces, keys and settings. It must be named.",
     access: "owner",
     lane: "background",
-    response: done,
     async handle({ store, project, caller }) {
       if (!caller.project) throw new HttpError(400, "Name the project to delete, with ?project=ID.");
       await store.deleteProject(project);
-      return DONE;
     },
   }),
 
@@ -71,10 +62,7 @@ export const teamRoutes = [
     path: "/api/v1/members",
     summary: "Lists the project's people and open invitations.",
     access: "owner",
-    response: z.object({
-      members: z.array(z.object({ id: z.string(), email: z.string(), name: z.string(), role })),
-      invitations: z.array(invitation),
-    }),
+    response: z.object({ members: z.array(memberSchema), invitations: z.array(invitationSchema) }),
     async handle({ store: { access }, project }) {
       return { members: await access.listMembers(project), invitations: await access.listInvitations(project) };
     },
@@ -86,7 +74,6 @@ export const teamRoutes = [
     summary: "Changes a person's role.",
     access: "owner",
     body: z.object({ role }),
-    response: done,
     handle: (request) => changeMember(request, request.body.role),
   }),
 
@@ -95,7 +82,6 @@ export const teamRoutes = [
     path: "/api/v1/members/:id",
     summary: "Takes a person out of the project.",
     access: "owner",
-    response: done,
     handle: (request) => changeMember(request, undefined),
   }),
 
@@ -105,7 +91,7 @@ export const teamRoutes = [
     summary: "Makes an invitation link, which is shown once and works once.",
     access: "owner",
     body: z.object({ email: emailSchema, role }),
-    response: z.object({ invitation, url: z.string() }),
+    response: z.object({ invitation: invitationSchema, url: z.string() }),
     async handle({ store, project, actor, caller, body }) {
       // The guest's account would close the server to the one who invited them.
       if (actor.kind !== "person") throw new HttpError(409, "Make your own account before you invite others.");
@@ -119,10 +105,8 @@ export const teamRoutes = [
     path: "/api/v1/invitations/:id",
     summary: "Withdraws an invitation.",
     access: "owner",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.access.deleteInvitation(project, params.id), "invitation");
-      return DONE;
     },
   }),
 
@@ -131,7 +115,7 @@ export const teamRoutes = [
     path: "/api/v1/keys",
     summary: "Lists the project's API keys, without their secrets.",
     access: "owner",
-    response: z.object({ keys: z.array(apiKey) }),
+    response: z.object({ keys: z.array(apiKeySchema) }),
     handle: async ({ store, project }) => ({ keys: await store.access.listKeys(project) }),
   }),
 
@@ -141,7 +125,7 @@ export const teamRoutes = [
     summary: "Makes an API key. Its secret is in this reply and nowhere else.",
     access: "owner",
     body: z.object({ name: nameSchema, scope: z.enum(KEY_SCOPES) }),
-    response: z.object({ key: apiKey, secret: z.string() }),
+    response: z.object({ key: apiKeySchema, secret: z.string() }),
     async handle({ store, project, body }) {
       return new Reply({ json: await createKey(store, { ...body, project }) }, { status: 201 });
     },
@@ -152,10 +136,8 @@ export const teamRoutes = [
     path: "/api/v1/keys/:id",
     summary: "Revokes an API key, at once and on every server.",
     access: "owner",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.access.revokeKey(project, params.id), "key");
-      return DONE;
     },
   }),
 ];

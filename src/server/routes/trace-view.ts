@@ -5,10 +5,10 @@ import { TraceView } from "../../analysis/views/trace-view.js";
 import type { Entry, Matches, Outline, SpanDetail, TraceDiff, ValueDetail } from "../../analysis/views/types.js";
 import type { StoredSummary } from "../../store/types.js";
 import { found } from "../errors.js";
-import { defineRoute, pathTrace, type RouteRequest } from "../route.js";
+import { defineRoute, READS_TRACE, type RouteRequest } from "../route.js";
 import { described } from "./schemas.js";
 
-export interface TracePageData extends Outline {
+interface TracePageData extends Outline {
   summary: StoredSummary;
   revision: string;
   /** False when only the first spans were read, which is all that the first screen needs. */
@@ -16,7 +16,7 @@ export interface TracePageData extends Outline {
   firstEntries: Entry[];
 }
 
-export interface ComparisonData extends TraceDiff {
+interface ComparisonData extends TraceDiff {
   a: { summary: StoredSummary; revision: string };
   b: { summary: StoredSummary; revision: string };
 }
@@ -28,13 +28,7 @@ const FIRST_ENTRIES = 40;
 const KEPT_VIEWS = 4;
 const KEPT_MS = 60_000;
 
-interface Loaded {
-  view: TraceView;
-  summary: StoredSummary;
-  revision: string;
-  complete: boolean;
-}
-
+type Loaded = Awaited<ReturnType<typeof load>>;
 type Scope = Pick<RouteRequest, "pipeline" | "project">;
 
 const kept = new LRUCache<string, Promise<Loaded>>({
@@ -44,7 +38,7 @@ const kept = new LRUCache<string, Promise<Loaded>>({
   updateAgeOnGet: true,
 });
 
-async function load({ pipeline, project }: Scope, traceId: string, firstSpans?: number): Promise<Loaded> {
+async function load({ pipeline, project }: Scope, traceId: string, firstSpans?: number) {
   const { trace, summary, revision } = found(await pipeline.getTrace(project, traceId, { firstSpans }), "trace");
   const { prices } = await pipeline.getSettings(project);
   const complete = firstSpans === undefined || trace.spans.length < firstSpans;
@@ -63,20 +57,16 @@ async function viewOf(scope: Scope, traceId: string, firstSpans?: number): Promi
 
 export const traceViewRoutes = [
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/provenance",
     summary: "Says where each tool argument, and each id, amount, date, URL or quotation in a reply, came from.",
-    access: "viewer",
-    reads: pathTrace,
     response: described<{ links: Link[] }>("`links`: each value with its `place` and its `origin`."),
     handle: async (request) => ({ links: (await viewOf(request, request.params.id)).view.values.links }),
   }),
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/view",
     summary: "Outlines a trace for the web app, without its payloads.",
-    access: "viewer",
-    reads: pathTrace,
     query: z.object({ part: z.enum(["start", "whole"]).default("whole") }),
     response: described<TracePageData>("The summary, span rows, transcript outline, graph and first entries."),
     async handle(request) {
@@ -86,11 +76,9 @@ export const traceViewRoutes = [
     },
   }),
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/view/entries",
     summary: "Reads a stretch of a trace's transcript.",
-    access: "viewer",
-    reads: pathTrace,
     query: z.object({
       offset: z.coerce.number().int().min(0).default(0),
       limit: z.coerce.number().int().min(1).max(200).default(FIRST_ENTRIES),
@@ -101,11 +89,9 @@ export const traceViewRoutes = [
     },
   }),
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/view/span",
     summary: "Reads one span in full.",
-    access: "viewer",
-    reads: pathTrace,
     query: z.object({ span: z.string() }),
     response: described<SpanDetail>("The span, which of its messages are new, and its selectable values."),
     async handle({ params, query, ...scope }) {
@@ -113,11 +99,9 @@ export const traceViewRoutes = [
     },
   }),
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/view/value",
     summary: "Reads one provenance link, with an excerpt of each source.",
-    access: "viewer",
-    reads: pathTrace,
     query: z.object({ value: z.coerce.number().int().min(0) }),
     response: described<ValueDetail>("The value and its origin."),
     async handle({ params, query, ...scope }) {
@@ -125,11 +109,9 @@ export const traceViewRoutes = [
     },
   }),
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/view/matches",
     summary: "Finds text in one trace.",
-    access: "viewer",
-    reads: pathTrace,
     query: z.object({ text: z.string().min(1).max(1000) }),
     response: described<Matches>("The transcript entries and the spans that hold the text."),
     handle: async ({ params, query, ...scope }) => (await viewOf(scope, params.id)).view.matches(query.text),

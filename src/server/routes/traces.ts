@@ -2,11 +2,12 @@ import { z } from "zod";
 import { EXPORT_FORMATS, EXPORTS } from "../../formats/exports.js";
 import { traceSchema } from "../../formats/schemas.js";
 import { inChunks, traceJson } from "../../formats/trace-json.js";
+import { completionsSchema } from "../../store/types.js";
 import { found } from "../errors.js";
 import { masked } from "../failures.js";
 import { errorFields } from "../log.js";
-import { defineRoute, pathTrace, Reply } from "../route.js";
-import { DONE, done, pageQuery, summarySchema } from "./schemas.js";
+import { defineRoute, READS_TRACE, Reply } from "../route.js";
+import { pageQuery, summarySchema } from "./schemas.js";
 
 const searchLine = z.string().default("").describe("The search line, such as `tool:refund status:error`.");
 
@@ -22,11 +23,9 @@ export const traceRoutes = [
   }),
 
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id",
     summary: "Gives one trace with all its spans, and its summary.",
-    access: "viewer",
-    reads: pathTrace,
     response: z.object({ trace: traceSchema, summary: summarySchema }),
     async handle({ pipeline, project, params }) {
       // OTLP allows hex in either case, and its ids are stored in lower case.
@@ -43,19 +42,15 @@ export const traceRoutes = [
     path: "/api/v1/traces/:id",
     summary: "Deletes a trace with its payloads, scores and index entries.",
     access: "member",
-    response: done,
     async handle({ store, project, params }) {
       found(await store.deleteTrace(project, params.id), "trace");
-      return DONE;
     },
   }),
 
   defineRoute({
-    method: "GET",
+    ...READS_TRACE,
     path: "/api/v1/traces/:id/download",
     summary: "Gives one trace as an archive, which holds each message once and which `import` and `check` read.",
-    access: "viewer",
-    reads: pathTrace,
     response: z.string(),
     async handle({ pipeline, project, params }) {
       const { contentType, extension, encode } = EXPORTS.archive;
@@ -87,10 +82,7 @@ export const traceRoutes = [
     summary: "Suggests how a search line can go on at the caret.",
     access: "viewer",
     query: z.object({ q: searchLine, at: z.coerce.number().int().min(0).optional().describe("By default, the end.") }),
-    response: z.object({
-      range: z.object({ start: z.int(), end: z.int() }).describe("The part of the line that an option replaces."),
-      options: z.array(z.object({ text: z.string(), description: z.string() })),
-    }),
+    response: completionsSchema,
     handle: ({ pipeline, project, query }) => pipeline.completeSearch(project, query.q, query.at),
   }),
 ];

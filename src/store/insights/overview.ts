@@ -3,7 +3,7 @@ import type { Context } from "../context.js";
 import { groupBy } from "../database/rows.js";
 import { HOUR_MS } from "../durations.js";
 import { shortName } from "../hash.js";
-import type { Breakdown, Dimension, Overview, OverviewQuery, Point, WindowFigures, WindowQuery } from "../types.js";
+import type { Breakdown, Dimension, Overview, OverviewQuery, WindowFigures, WindowQuery } from "../types.js";
 import { addCounters, type Counters } from "./counters.js";
 import { figuresOf } from "./figures.js";
 import { DAY_HOURS, hourOf, hoursOf, stepFor, wholeDays } from "./hours.js";
@@ -26,7 +26,7 @@ export async function overview({ db, now }: Context, project: string, query: Ove
   const hours = stepFor(asked, points) < DAY_HOURS ? asked : wholeDays(asked);
   const step = stepFor(hours, points);
 
-  const seriesOf = (rollups: Rollup[], unit: "runs" | "calls"): Point[] => {
+  const seriesOf = (rollups: Rollup[], unit: "runs" | "calls") => {
     const points = Array.from({ length: Math.ceil((hours.to - hours.from) / step) }, (): Rollup[] => []);
     for (const rollup of rollups) points[Math.floor((rollup.hour - hours.from) / step)]?.push(rollup);
     return points.map((point, at) => ({ time: (hours.from + at * step) * HOUR_MS, ...figuresOver(point, unit) }));

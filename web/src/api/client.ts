@@ -1,6 +1,6 @@
 import { hashKey, keepPreviousData, QueryCache, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 import type { BodyOf, Method, ParamsOf, PathOf, ReplyOf } from "../../../src/server/api.js";
-import type { ErrorBody } from "../../../src/server/errors.js";
+import type { ErrorBody } from "../../../src/server/routes/schemas.js";
 import { type Params, queryString } from "../lib/search-params.js";
 import { addressOf } from "./address.js";
 

@@ -1,7 +1,6 @@
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { ArrowRight } from "lucide-react";
 import type { ReplyOf } from "../../../../src/server/api.js";
-import type { Count } from "../../../../src/store/types.js";
 import { ApiError, useApi } from "../../api/client.js";
 import { usePermissions } from "../../api/session.js";
 import type { Issue } from "../../api/types.js";
@@ -152,7 +151,7 @@ function History({ issue: { id, firstSeen, lastSeen, severity }, q }: { issue: I
 const MOST_AFFECTED = 5;
 
 function Affected({ issue, q }: { issue: Issue; q: string }) {
-  const groups: [title: string, field: string, Count[]][] = [
+  const groups: [title: string, field: string, Issue["agents"]][] = [
     ["Agent", "agent", issue.agents],
     ["Model", "model", issue.models],
     ["Version", "meta.version", issue.versions],
