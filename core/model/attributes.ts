@@ -10,6 +10,8 @@ export const ATTRIBUTE = {
   responseId: "response_id",
   /** On an LLM span: `chat` unless given, or `embeddings`, which holds no conversation. */
   operation: "operation",
+  /** On an LLM span: whose spelling of messages the app used, such as `openai-responses` or `ai-sdk`. */
+  dialect: "dialect",
   timeToFirstTokenMs: "time_to_first_token_ms",
   /** True when the model saw more than `input` holds, such as history that the provider keeps. */
   partialInput: "partial_input",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { startProvider } from "../../sdk/src/integrations/test-support/provider.js";
+import { postJson } from "../server/http.js";
 import { node, startServer } from "../support/command.js";
 import { project } from "./project.js";
 
@@ -143,4 +144,32 @@ test("a later turn of a chat is tested and replayed with the messages before it"
   expect((await app.run("eval evals/suite.yaml")).stderr).toMatch(
     /suite.yaml:\d+.*history.*list of \{ role, content \}/,
   );
+});
+
+test("a run that a person scored as bad gives a test that the unchanged agent fails", async () => {
+  const app = project(
+    {
+      "agent.mjs": `
+        import { run, wrapTool } from "tellwatch";
+        const refund = wrapTool(async function refund(args) { return { ok: true }; });
+        export default (question) => run("shop", { input: question }, async () => (await refund({ order: "A-1042" })) && "Refunded.");`,
+      "app.py": "print('hi')",
+    },
+    ["tellwatch"],
+  );
+  const server = await startServer();
+  const ask = 'import agent from "./agent.mjs"; await agent("Refund A-1042")';
+  await node(["--input-type=module", "-e", ask], { cwd: app.cwd, env: { TELLWATCH_ENDPOINT: server.url } });
+  const listed = async () => (await (await fetch(`${server.url}/api/v1/traces`)).json()).traces;
+  await expect.poll(listed).toHaveLength(1);
+  const [{ id }] = await listed();
+  await postJson(`${server.url}/api/v1/traces/${id}/scores`, { name: "quality", value: 0 });
+
+  const from = `test-from ${id} --server ${server.url} --agent`;
+  expect(await app.run(`${from} app.py`)).toMatchObject({ code: 2, stderr: expect.stringContaining("webhook") });
+  expect(await app.run(`${from} agent.mjs`)).toMatchObject({ code: 0, stdout: expect.stringContaining("as bad") });
+  expect(await app.run("eval evals/suite.yaml")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("same calls"),
+  });
 });

@@ -6,7 +6,7 @@ import { assembleTrace } from "../formats/assemble.js";
 import { EXPORTS } from "../formats/exports.js";
 import type { TraceSource } from "../mcp/trace-source.js";
 import type { Pipeline } from "../pipeline/index.js";
-import type { Issue, StoredSummary } from "../store/types.js";
+import type { Issue, Score, StoredSummary } from "../store/types.js";
 import { databaseOption, type ProjectOptions, projectOption } from "./options.js";
 import { askServer, keyOption, type RemoteOptions, serverOption } from "./remote.js";
 import { withPipeline } from "./with-store.js";
@@ -29,6 +29,7 @@ async function storeSource(pipeline: Pipeline, project: string): Promise<TraceSo
   return {
     listTraces: (query) => pipeline.listTraces(project, query),
     getTrace: async (id) => (await pipeline.getTrace(project, id)) ?? missing("trace", id),
+    listScores: (id) => pipeline.store.listScores(project, id),
     listIssues: (query) => pipeline.store.listIssues(project, query),
     getIssue: async (id) => (await pipeline.store.getIssue(project, id)) ?? missing("issue", id),
   };
@@ -47,6 +48,7 @@ function serverSource(remote: RemoteOptions): TraceSource {
         summary: archive.summary as unknown as StoredSummary,
       };
     },
+    listScores: async (id) => (await get<{ scores: Score[] }>(`traces/${encodeURIComponent(id)}/scores`)).scores,
     listIssues: async (query) => (await get<{ issues: Issue[] }>("issues", query)).issues,
     getIssue: (id) => get(`issues/${encodeURIComponent(id)}`),
   };

@@ -1,9 +1,10 @@
-import type { Issue, IssueDetail, IssueQuery, StoredTrace, TracePage, TraceQuery } from "../store/types.js";
+import type { Issue, IssueDetail, IssueQuery, Score, StoredTrace, TracePage, TraceQuery } from "../store/types.js";
 
 /** One project's traces and issues, to read, from a database or from a server. What is not there is thrown. */
 export interface TraceSource {
   listTraces(query: TraceQuery): Promise<TracePage>;
   getTrace(id: string): Promise<Pick<StoredTrace, "trace" | "summary">>;
+  listScores(traceId: string): Promise<Score[]>;
   listIssues(query: Pick<IssueQuery, "status" | "limit">): Promise<Issue[]>;
   getIssue(id: string): Promise<IssueDetail>;
 }

@@ -60,7 +60,9 @@ function closeInner(event: JsonObject, id: string, ending: SpanEnding): void {
 function openModelCall(event: JsonObject, call: Pick<ModelCall, "input" | "attributes">) {
   // Such as `openai.responses`.
   const provider = firstText(event.provider)?.split(".")[0];
-  return openInner(event, modelStepId(event), modelSpanStart({ provider, model: firstText(event.modelId), ...call }));
+  const attributes = { [ATTRIBUTE.dialect]: "ai-sdk", ...call.attributes };
+  const start = modelSpanStart({ provider, model: firstText(event.modelId), input: call.input, attributes });
+  return openInner(event, modelStepId(event), start);
 }
 
 function chatRequest(event: JsonObject, messages: Json | undefined): JsonObject {

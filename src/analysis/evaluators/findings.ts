@@ -4,6 +4,7 @@ import { analyse } from "../analyse.js";
 import { type Link, provenanceOf } from "../provenance/index.js";
 import { catalogOf, DEFAULT_SETTINGS, unknownDetector } from "../settings.js";
 import { type Finding, SEVERITIES, type Summary, type Unchecked, uncheckedText } from "../summary.js";
+import { enclosingTools, toolNames } from "./call-choice.js";
 import { defineEvaluator, type EvalContext, listed, listOption, optionsOf, type Verdict } from "./evaluator.js";
 import { unseenTools } from "./unseen-tools.js";
 
@@ -38,12 +39,13 @@ export const noFindings = defineEvaluator({
     severity: z.enum(SEVERITIES).default("warning").describe("The mildest severity that counts."),
     detectors: detectorNames.optional().describe("Count these detectors alone."),
     ignore: detectorNames.default([]),
+    inside: toolNames.default([]).describe("Tools, such as sub-agents, whose own steps must have been seen."),
   }),
   lacks({ detectors, ignore }, { plugins }) {
     if (plugins && detectors?.length === 0) return "needs a name in detectors, or it could never fail";
     return plugins && unknownAmong([...(detectors ?? []), ...ignore], plugins);
   },
-  evaluate(trace, { severity, detectors, ignore }, context) {
+  evaluate(trace, { severity, detectors, ignore, inside }, context) {
     const counts = ({ detector }: Finding | Unchecked) =>
       (detectors?.includes(detector) ?? true) && !ignore.includes(detector);
     const summary = summaryOf(trace, context);
@@ -53,6 +55,12 @@ export const noFindings = defineEvaluator({
       .filter(({ detector, spanId }) => !unseen || spanId !== null || OF_THE_REPLY.includes(detector));
     if (findings.length > 0) return failedBy(findings);
     if (unseen && !detectors?.every((name) => OF_THE_REPLY.includes(name))) return unseen;
+    const opened = new Set([...enclosingTools(trace).values()].map(({ name }) => name));
+    const closed = inside.filter((name) => !opened.has(name));
+    if (closed.length > 0) {
+      const reason = `No step was seen inside ${listed(closed)}. A replay gives its recorded result; to run it, name it in real_tools.`;
+      return { passed: "unknown", reason };
+    }
     const unchecked = summary.unchecked?.filter(counts) ?? [];
     return unchecked.length > 0 ? notChecked(unchecked) : { passed: true, reason: "Nothing was found." };
   },

@@ -18,6 +18,7 @@ import { executorOf } from "../../evals/runner/executor.js";
 import { joinedTurns } from "../../evals/runner/joined-turns.js";
 import { SIMULATED_USER } from "../../evals/runner/simulated-user.js";
 import { agentSourceOf } from "../../evals/suite/agent-source.js";
+import type { AgentSource } from "../../evals/suite/suite.js";
 import { isFile } from "../../pipeline/user-module.js";
 import { type Config, loadConfig } from "../config-file.js";
 import { type FindTraceOptions, findTrace, withFindTraceOptions } from "../evals/find-trace.js";
@@ -45,10 +46,10 @@ function addPattern(pattern: string, earlier: string[] = []): string[] {
   return [...earlier, pattern];
 }
 
-async function cassetteOf(reference: string, options: Options, config: Config): Promise<Cassette> {
+async function cassetteOf(reference: string, agent: AgentSource, options: Options, config: Config): Promise<Cassette> {
   return isCassette(reference)
     ? readCassette(reference)
-    : replayOf((await findTrace(reference, options, config)).trace);
+    : replayOf((await findTrace(reference, options, config)).trace, agent);
 }
 
 async function replay(reference: string, options: Options): Promise<void> {
@@ -58,7 +59,7 @@ async function replay(reference: string, options: Options): Promise<void> {
   const agent = agentSourceOf(options.agent, ".");
   if (agent.kind !== "module")
     throw new Error("A webhook agent runs in another process, so its calls cannot be replayed.");
-  const { calls, metadata } = await cassetteOf(reference, options, config);
+  const { calls, metadata } = await cassetteOf(reference, agent, options, config);
   const turns: Json = options.input === undefined ? (metadata.turns ?? null) : [options.input];
   if (!Array.isArray(turns)) throw new Error(`${reference} does not say what the agent was asked. Give --input.`);
 

@@ -41,10 +41,13 @@ async function traceInFile(file: string, id: string | undefined, config: Config)
 export async function findTrace(reference: string, options: FindTraceOptions, config: Config) {
   if (isFile(reference)) {
     const trace = await traceInFile(reference, options.id, config);
-    return { trace, findings: analyse(trace, { ...config, quiet: true }).summary.findings };
+    return { trace, findings: analyse(trace, { ...config, quiet: true }).summary.findings, scores: [] };
   }
   if (/\.(jsonl?|gz)$/i.test(reference)) throw new Error(`There is no file ${reference}.`);
-  const { trace, summary } = await readFrom(options, (source) => source.getTrace(reference));
+  const { trace, summary, scores } = await readFrom(options, async (source) => {
+    const stored = await source.getTrace(reference);
+    return { ...stored, scores: await source.listScores(stored.trace.id) };
+  });
   const findings: Finding[] = summary.findings.filter(({ falseAlarm }) => !falseAlarm);
-  return { trace, findings };
+  return { trace, findings, scores };
 }

@@ -1,24 +1,24 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { Document, isMap, isSeq } from "yaml";
-import type { Trace } from "../../../core/model/index.js";
 import { writeCassette } from "../../../sdk/src/internal.js";
-import type { Finding } from "../../analysis/summary.js";
 import { LocatedYaml } from "../../formats/located-yaml.js";
 import { type Problem, ProblemsError } from "../../formats/problems.js";
 import { moduleExportOf } from "../../pipeline/user-module.js";
 import { agentSourceOf } from "../suite/agent-source.js";
 import { cassetteNameOf } from "../suite/cases.js";
+import { isEmptyInput } from "../suite/schema.js";
 import { readText } from "../suite/stated.js";
-import { assertionsOf, replayOf } from "./case-from-trace.js";
+import type { AgentSource } from "../suite/suite.js";
+import { assertionsOf, faultsAmong, type JudgedRun, type TestSetting } from "./assertions.js";
+import { replayOf } from "./case-from-trace.js";
 
-export interface NewCase {
+export interface NewCase extends JudgedRun {
   suiteFile: string;
   /** Relative to the working folder. Needed only where the suite does not exist yet. */
   agent: string | undefined;
   id: string;
-  trace: Trace;
-  findings: Finding[];
+  rules: TestSetting;
 }
 
 function agentFrom(folder: string, agent: string): string {
@@ -61,15 +61,18 @@ function openSuite({ suiteFile, agent, trace }: NewCase): Document {
 
 /** Adds a case to a YAML suite, keeping its comments, and writes the case's cassette beside it. */
 export function addCase(newCase: NewCase) {
-  const { suiteFile, id, trace, findings } = newCase;
+  const { suiteFile, id, trace, findings, objection, rules } = newCase;
   const suite = openSuite(newCase);
   const stated = suite.get("cases");
   const cases = isSeq(stated) ? stated : suite.createNode(stated ? [stated] : []);
   if (!isSeq(cases)) throw new Error(`${suiteFile}: cases is not a list.`);
 
-  const replay = replayOf(trace);
   const agent = suite.get("agent");
   const isRecordable = typeof agent === "string" && !/^(https?:|\$)/i.test(agent);
+  const source: AgentSource = isRecordable
+    ? agentSourceOf(agent, dirname(suiteFile))
+    : { kind: "webhook", url: "", headers: {} };
+  const replay = replayOf(trace, source);
   const folder = suite.getIn(["cassettes", "folder"]) ?? suite.get("cassettes");
   const cassette = isRecordable
     ? `${typeof folder === "string" ? folder : "./cassettes"}/${cassetteNameOf(id)}`
@@ -83,22 +86,23 @@ export function addCase(newCase: NewCase) {
   }
 
   const { turns, history } = replay.metadata;
-  const [worst] = findings.filter(({ severity }) => severity !== "info");
+  const complaint = faultsAmong(findings)[0]?.message ?? (objection && (objection.comment ?? "It was scored as bad."));
+  const evaluators = assertionsOf(newCase, { ...rules, isWebhook: !isRecordable });
   cases.flow = false;
   cases.add(
     suite.createNode({
       id,
-      description: `From trace ${trace.id}.${worst ? ` ${worst.message}` : ""}`,
+      description: `From trace ${trace.id}.${complaint ? ` ${complaint}` : ""}`,
       history,
       ...(turns.length === 1 ? { input: turns[0] } : { turns }),
       user_id: trace.userId,
       cassette,
-      evaluators: assertionsOf(trace, findings),
+      evaluators,
     }),
   );
   suite.set("cases", cases);
   mkdirSync(dirname(resolve(suiteFile)), { recursive: true });
   if (cassetteFile) writeCassette(cassetteFile, replay);
   writeFileSync(suiteFile, suite.toString({ lineWidth: 120, flowCollectionPadding: true }));
-  return { cassetteFile, calls: replay.calls.length, hasInput: turns[0] !== null, history };
+  return { cassetteFile, calls: replay.calls.length, hasInput: !turns.some(isEmptyInput), history, evaluators };
 }

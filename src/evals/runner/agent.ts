@@ -1,12 +1,11 @@
-import type { Message } from "../../../core/model/index.js";
-
 export interface AgentContext {
   caseId: string;
   /** Counted from 1, as is `turn`. */
   repetition: number;
   turn: number;
-  /** The conversation so far, ending with this turn's input. */
-  messages: Message[];
+  /** The conversation so far, ending with this turn's input. The case's own messages are as it wrote them. */
+  // biome-ignore lint/suspicious/noExplicitAny: they are handed to whichever library the agent uses.
+  messages: any[];
   /** The case's `user_id`, or one made for this run of the case. */
   userId: string;
   /** The suite's `model`, or `--model`. */

@@ -61,6 +61,11 @@ export class CaseCassette {
     if (!recording || wasInterrupted || !isWorthKeeping) {
       return `${name} was not written, because the live run did not pass.`;
     }
+    const lost =
+      this.#recorded?.calls.some(({ kind }) => kind === "llm") && !recording.calls.some(({ kind }) => kind === "llm");
+    if (lost || (recording.calls.length === 0 && this.#recorded?.calls.length)) {
+      return `${name} was not written, because the live run made none of its calls. Use --mode record if that is meant.`;
+    }
     this.#written = status;
     const userId = turns[0]?.userId;
     const given = { ...(userId && { userId }), ...(model && { model }), turns: turns.map(({ input }) => input) };

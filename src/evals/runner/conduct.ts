@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { readMessages } from "../../../core/dialects/index.js";
 import type { LLMClient, Message } from "../../../core/model/index.js";
-import { asText, isJsonObject, type Json } from "../../../core/model/index.js";
+import { asText, isJsonObject, type Json, valueAt } from "../../../core/model/index.js";
 import { configuredFingerprintKey } from "../../../core/redaction/index.js";
 import { outsideContext, Playback, toJson, withInterceptor } from "../../../sdk/src/internal.js";
 import type { Agent } from "./agent.js";
@@ -15,21 +15,28 @@ export interface Players {
 }
 
 /** An input is one user message, unless it is itself a list of messages. */
-export function messagesOf(input: Json): Message[] {
+function writtenMessages(input: Json): Json[] {
   const list = isJsonObject(input) ? input.messages : input;
-  return (Array.isArray(list) && readMessages(list)) || [{ role: "user", content: asText(input) }];
+  if (Array.isArray(list) && readMessages(list)) return asWritten(list);
+  const isContent = Array.isArray(input) && input.some((part) => /^(input_)?text$/.test(String(valueAt(part, "type"))));
+  return [{ role: "user", content: isContent ? input : asText(input) }];
 }
+
+/** Each library takes its own spelling alone. A chat page's messages, which have `parts`, are no library's. */
+const asWritten = (list: Json[]) => (list.some((one) => valueAt(one, "parts")) ? (readMessages(list) ?? []) : list);
+
+export const messagesOf = (input: Json): Message[] => readMessages(writtenMessages(input)) ?? [];
 
 async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[], signal: AbortSignal) {
   const { caseId, repetition, userId, model } = attempt;
-  let history = readMessages(attempt.history ?? []) ?? [];
+  let history: Json[] = asWritten(attempt.history ?? []);
   const nextInput = async (done: number) => {
     if (done < attempt.turns.length) return attempt.turns[done];
     const playsOn = user && attempt.user && done < attempt.user.max_turns;
-    return playsOn ? nextUserMessage(user, attempt.user?.instructions ?? "", history) : undefined;
+    return playsOn ? nextUserMessage(user, attempt.user?.instructions ?? "", readMessages(history) ?? []) : undefined;
   };
   for (let input = await nextInput(0); input !== undefined && !signal.aborted; input = await nextInput(turns.length)) {
-    history = history.concat(messagesOf(input));
+    history = history.concat(writtenMessages(input));
     const turn = new Turn(attempt, input);
     turns.push(turn);
     // Copies, because agents append to the messages that they are given.

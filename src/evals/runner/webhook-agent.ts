@@ -1,3 +1,4 @@
+import { readMessages } from "../../../core/dialects/index.js";
 import type { Span } from "../../../core/model/index.js";
 import { isJsonObject } from "../../../core/model/index.js";
 import { currentTrace } from "../../../sdk/src/index.js";
@@ -40,7 +41,7 @@ export function webhookAgent(url: string, headers: Record<string, string>): Agen
     const request = new Headers(headers);
     request.set("content-type", "application/json");
     const body = JSON.stringify({
-      messages: messages.map(({ role, content }) => ({ role, content })),
+      messages: (readMessages(messages) ?? []).map(({ role, content }) => ({ role, content })),
       user_id: userId,
     });
     const response = await fetch(url, { method: "POST", headers: request, body, signal }).catch((error: Error) => {

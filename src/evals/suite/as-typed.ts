@@ -13,7 +13,7 @@ type Reading = "setting" | "schema" | "text" | "said" | "data" | "expected";
 
 const KEYS: Partial<Record<Reading, string>> = {
   text: `id name description user_id tags context instructions model headers cassette text texts pattern criteria path
-    tool tools forbidden only writes ignore`,
+    tool tools forbidden only writes ignore inside`,
   said: "input turns history",
   data: "options metadata",
   expected: "expected value arguments reply",

@@ -31,10 +31,10 @@ const evaluatorsSchema = z.array(
   ),
 );
 
-const isEmpty = (input: Json) =>
+export const isEmptyInput = (input: Json) =>
   input === null || (typeof input === "string" ? input.trim() === "" : Array.isArray(input) && input.length === 0);
 const inputSchema = jsonOption.refine(
-  (input) => !isEmpty(input),
+  (input) => !isEmptyInput(input),
   "is empty; say what the agent is asked, or write {} for one that takes nothing",
 );
 
@@ -52,7 +52,7 @@ export const caseSchema = z.strictObject({
     .array(jsonOption)
     .refine((list) => list.length === 0 || readMessages(list), "must be a list of { role, content }")
     .optional()
-    .describe("The conversation before the first input. The agent finds it in context.messages."),
+    .describe("The conversation before the first input. The agent finds it, as written, in context.messages."),
   user: simulatedUserSchema.optional().describe("A model plays the user, after any input or turns."),
   user_id: textOption.optional(),
   expected: jsonOption.optional(),

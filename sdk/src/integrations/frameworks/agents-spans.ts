@@ -66,6 +66,7 @@ function modelEnding(span: RecordingSpan, data: JsonObject, sent: JsonObject | u
   const attributes = {
     ...(input?.messages ? requestAttributes(input as RecordedRequest) : undefined),
     ...replyAttributes(output),
+    [ATTRIBUTE.dialect]: "openai-agents",
     [ATTRIBUTE.responseId]: data.response_id ?? (body.id === "FAKE_ID" ? undefined : body.id),
     [ATTRIBUTE.partialInput]:
       !input || keepsHistory || (data.type === "response" && !sent && !output) ? true : undefined,

@@ -73,5 +73,6 @@ export function modelRequestOf(url: URL, text: string, signal: AbortSignal | und
   const model = firstText(body.model) ?? /\/(?:deployments|models)\/([^/:]+)/.exec(url.pathname)?.[1];
   const provider = PROVIDERS_BY_HOST.find(([end]) => url.host.endsWith(end))?.[1] ?? protocol?.provider ?? "openai";
   const fields = protocol ? chatFields(body) : EMBEDDINGS.call(model, body.input ?? null);
-  return { protocol, body, signal, provider, model, ...fields };
+  const attributes = defined({ ...fields.attributes, [ATTRIBUTE.dialect]: protocol?.name });
+  return { protocol, body, signal, provider, model, input: fields.input, attributes };
 }

@@ -85,6 +85,7 @@ function streamedBlock(block: JsonObject): [JsonObject, JsonObject[]] {
 }
 
 export const anthropicMessages: Protocol = {
+  name: "anthropic-messages",
   provider: "anthropic",
   accepts: (path, request) =>
     Array.isArray(request.messages) &&

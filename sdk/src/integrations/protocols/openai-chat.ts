@@ -105,6 +105,7 @@ function deltasOf(message: JsonObject): JsonObject[] {
 }
 
 export const openaiChat: Protocol = {
+  name: "openai-chat",
   provider: "openai",
   accepts: (path, request) => path.endsWith("/chat/completions") && Array.isArray(request.messages),
   assembler: () => new ChatAssembler(),

@@ -109,6 +109,7 @@ function itemEvents(item: JsonObject, index: number): JsonObject[] {
 }
 
 export const openaiResponses: Protocol = {
+  name: "openai-responses",
   provider: "openai",
   accepts: (path, request) => path.endsWith("/responses") && (typeof request.model === "string" || !!request.prompt),
   assembler: () => new ResponsesAssembler(),

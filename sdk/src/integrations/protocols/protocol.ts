@@ -21,6 +21,7 @@ export interface StreamAssembler {
 
 /** One provider's way to ask a model for a reply over HTTP. */
 export interface Protocol {
+  name: string;
   /** Who serves it, unless the address says otherwise. */
   provider: string;
   accepts(path: string, request: JsonObject): boolean;
