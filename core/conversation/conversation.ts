@@ -1,6 +1,5 @@
 import { readResponse } from "../dialects/index.js";
-import type { Span, Trace } from "../model/index.js";
-import { idsAbove, isJsonObject } from "../model/index.js";
+import { idsAbove, isJsonObject, type Span, type Trace } from "../model/index.js";
 import { modelCallsOf, toolCallsOf } from "./calls.js";
 import { CallJoiner } from "./join-calls.js";
 import { Threads } from "./threads.js";

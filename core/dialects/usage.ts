@@ -1,5 +1,4 @@
-import type { Json, Usage } from "../model/index.js";
-import { definedFields, valueAt } from "../model/index.js";
+import { definedFields, type Json, type Usage, valueAt } from "../model/index.js";
 
 const paths = (...names: string[]) => names.map((name) => name.split("."));
 

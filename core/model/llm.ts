@@ -33,25 +33,15 @@ export type Message = {
   attachments?: Json[];
 };
 
-export interface LLMRequest {
+export interface LLMRequest extends Omit<RecordedRequest, "messages"> {
   /** A bare string is one user message. */
   messages: string | Message[];
-  model?: string;
-  temperature?: number;
-  maxTokens?: number;
-  tools?: ToolSpec[];
-  responseFormat?: Json;
 }
 
-export interface LLMResponse {
-  content: string | null;
+export interface LLMResponse extends RecordedResponse {
   toolCalls: ToolCall[];
   /** Null when the provider reported none. */
   usage: Usage | null;
-  model?: string;
-  /** As the provider spells it: `stop`, `length`, `max_tokens`… */
-  finishReason?: string;
-  reasoning?: string;
   raw?: unknown;
 }
 
@@ -76,6 +66,7 @@ export type RecordedResponse = {
   content: string | null;
   toolCalls?: ToolCall[];
   model?: string;
+  /** As the provider spells it: `stop`, `length`, `max_tokens`… */
   finishReason?: string;
   reasoning?: string;
 };

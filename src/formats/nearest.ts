@@ -9,12 +9,8 @@ const folded = (name: string) =>
 /** How many letters differ, apart from case and the marks between words. */
 export const distanceOf = (a: string, b: string) => leven(folded(a), folded(b));
 
-export function nearestName(typed: string, names: Iterable<string>): string | undefined {
-  return [...names].sort((a, b) => distanceOf(typed, a) - distanceOf(typed, b))[0];
-}
-
 /** Ends a sentence about a name that is not among `names`. */
 export function nearestHint(typed: string, names: Iterable<string>): string {
-  const nearest = nearestName(typed, names);
+  const [nearest] = [...names].sort((a, b) => distanceOf(typed, a) - distanceOf(typed, b));
   return nearest === undefined ? "" : ` (the nearest is ${nearest})`;
 }

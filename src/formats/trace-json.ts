@@ -41,29 +41,32 @@ export function* traceJson({ spans, ...header }: Trace): Generator<Piece> {
   yield "]}";
 }
 
+/** Not `Buffer.concat`: a small result of that shares its memory, and so cannot be handed to another thread. */
+export function joinBytes(pieces: Uint8Array[], size: number): Uint8Array<ArrayBuffer> {
+  const whole = Buffer.allocUnsafeSlow(size);
+  let at = 0;
+  for (const bytes of pieces) {
+    whole.set(bytes, at);
+    at += bytes.length;
+  }
+  return whole;
+}
+
 /** Joins pieces, most of them tiny, into chunks that are worth a write. Each chunk has memory of its own. */
 export async function* inChunks(
   source: AsyncIterable<Iterable<Piece>> | Iterable<Iterable<Piece>>,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
-  let held: Uint8Array[] = [];
+  const held: Uint8Array[] = [];
   let size = 0;
-  const joined = () => {
-    const chunk = Buffer.allocUnsafeSlow(size);
-    let at = 0;
-    for (const bytes of held) {
-      chunk.set(bytes, at);
-      at += bytes.length;
-    }
-    [held, size] = [[], 0];
-    return chunk;
-  };
   for await (const pieces of source) {
     for (const piece of pieces) {
       const bytes = typeof piece === "string" ? Buffer.from(piece) : piece;
       held.push(bytes);
       size += bytes.length;
-      if (size >= CHUNK_BYTES) yield joined();
+      if (size < CHUNK_BYTES) continue;
+      yield joinBytes(held.splice(0), size);
+      size = 0;
     }
   }
-  if (size > 0) yield joined();
+  if (size > 0) yield joinBytes(held, size);
 }

@@ -1,6 +1,5 @@
 import type { z } from "zod";
-import type { Span } from "../../core/model/index.js";
-import { isJsonObject, type JsonObject } from "../../core/model/index.js";
+import { isJsonObject, type JsonObject, type Span } from "../../core/model/index.js";
 import { type Decoded, FormatError, fragmentOf } from "./fragment.js";
 import { parseEach, parseOrRefuse, spanSchema, traceHeaderSchema } from "./schemas.js";
 import { keepListedOrder } from "./span-order.js";

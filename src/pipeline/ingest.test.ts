@@ -158,7 +158,7 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
     );
     expect(trace).toMatchObject({ name: odd, userId: "u\ufffd", spans: [{ name: odd, output: { [odd]: odd } }, {}] });
     expect(await found(store, `behind tool:${JSON.stringify(odd)}`)).toEqual([odd]);
-    expect((await store.listConversations("default")).groups).toMatchObject([{ id: odd, agents: [odd] }]);
+    expect((await store.listGroups("default", "session")).groups).toMatchObject([{ id: odd, agents: [odd] }]);
     expect((await store.overview("default")).tools.map((tool) => tool.name)).toEqual(["__proto__", odd]);
   });
 
@@ -175,7 +175,7 @@ describe.each(DATABASES)("ingest on $name", ({ location }) => {
     ]);
     expect(refused).toMatchObject([{ cause: "invalid", reason: "a trace id must have 1 to 256 characters" }]);
     expect(await found(store, "hello")).toEqual(["late", "long", "early"]);
-    const [conversation] = (await store.listConversations("default")).groups;
+    const [conversation] = (await store.listGroups("default", "session")).groups;
     expect(await found(store, `session:${conversation?.id}`)).toEqual(["long"]);
   });
 

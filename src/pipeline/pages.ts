@@ -5,7 +5,7 @@ import type { Fragment, PackedFragment } from "../formats/fragment.js";
 import type { Chunk } from "../store/database/schema.js";
 import { spanKeysOf } from "../store/traces/chunks.js";
 import { type FirstPage, FirstPageReader } from "./first-pages.js";
-import { FragmentUnpacker } from "./unpack-trace.js";
+import { unpackersByTable, unpackSteps } from "./unpack-trace.js";
 
 // A fragment is stored as pages of Brotli-compressed JSON, in the encoding of `core/history`. A page refers only to
 // shared values in itself and in earlier pages, so the start of a long trace can be read alone.
@@ -72,16 +72,18 @@ export function encodeMerged({ spans, header, assembled, ...rest }: StoredFragme
 /** The fragments in a trace's chunks, which must come in the order of `seq` and then `first_span`. */
 export function decodeFragments(chunks: Pick<Chunk, "body">[]): StoredFragment[] {
   const fragments: StoredFragment[] = [];
-  const unpacker = new FragmentUnpacker();
+  const unpackerOf = unpackersByTable();
+  let unpacker = unpackerOf(undefined);
   const firstPages = new FirstPageReader();
   for (const { body } of chunks) {
     const page: Page | FirstPage = JSON.parse(brotliDecompressSync(body).toString());
     if (page.head) {
       const { table, ...head } = page.head as NonNullable<Page["head"]>;
       fragments.push({ ...head, spans: [] });
-      unpacker.begin(table);
+      unpacker = unpackerOf(table);
     }
-    if (page.format === FORMAT) unpacker.unpack(page.shared, [page.head?.header, page.head?.assembled, ...page.spans]);
+    if (page.format === FORMAT)
+      unpackSteps(unpacker, page.shared, [page.head?.header, page.head?.assembled, ...page.spans]);
     for (const span of page.format === FORMAT ? page.spans : firstPages.spansOf(page))
       fragments.at(-1)?.spans.push(span);
   }

@@ -104,7 +104,7 @@ async function keptAndDoomed(place: string, project: string) {
   const state = async () => [
     await store.overview("default", { from: T0, to: T0 + HOUR }),
     await store.listIssues("default", { from: T0, to: T0 + HOUR }),
-    await store.listUsers("default"),
+    await store.listGroups("default", "user"),
     await store.listTraces("default", { q: "hello" }),
   ];
   const before = await state();

@@ -8,7 +8,7 @@ import { deleteProject, deleteTrace, deleteTraces, deleteTracesOfUser, removeTra
 import { experimentRepository } from "./experiments.js";
 import { falseAlarmsOf, setFalseAlarms } from "./false-alarms.js";
 import { readEvents, unreadLogs } from "./insights/events.js";
-import { listConversations, listUsers } from "./insights/groups.js";
+import { listGroups } from "./insights/groups.js";
 import { getIssue, listIssues, setIssueStatus } from "./insights/issues.js";
 import { overview, window } from "./insights/overview.js";
 import { monitoringRepository } from "./monitoring/index.js";
@@ -43,7 +43,7 @@ const ping = ({ db }: Context) => db.ping();
 const OPERATIONS = {
   ...{ receive, readChunks, readFirstChunks, traceRows, summaryRows, traceWithSummary, runsBefore },
   ...{ claimDue, unclaim, commitAnalyses, pendingCount, lacksSpanRows, reanalyse },
-  ...{ searchTraces, searchCompletions, listConversations, listUsers, overview, window },
+  ...{ searchTraces, searchCompletions, listGroups, overview, window },
   ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, unreadLogs },
   ...{ putScores, listScores, deleteScore },
   ...{ listProjects, getProject, createProject, renameProject },

@@ -67,7 +67,6 @@ const runGroupSchema = z.object({
 export type RunGroup = z.infer<typeof runGroupSchema>;
 
 export const groupPageSchema = z.object({ groups: z.array(runGroupSchema), nextCursor: z.string().nullable() });
-export type GroupPage = z.infer<typeof groupPageSchema>;
 
 export interface TimeRange {
   from?: number | undefined;

@@ -1,5 +1,4 @@
-import type { Span, TraceHeader, TraceSink } from "../../../core/model/index.js";
-import { type Json, valueAt } from "../../../core/model/index.js";
+import { type Json, type Span, type TraceHeader, type TraceSink, valueAt } from "../../../core/model/index.js";
 import { type Encoded, type Outbound, type Protocol, wholeWeight } from "./entry.js";
 import { Exporter } from "./exporter.js";
 import { type Attributes, runAttributes, spanAttributes } from "./otlp-attributes.js";

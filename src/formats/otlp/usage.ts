@@ -1,6 +1,5 @@
 import { readUsage } from "../../../core/dialects/index.js";
-import type { Usage } from "../../../core/model/index.js";
-import { definedFields, valueAt } from "../../../core/model/index.js";
+import { definedFields, type Usage, valueAt } from "../../../core/model/index.js";
 import { payloadsOf } from "./content.js";
 import { firstOfEach, type Reading } from "./source.js";
 

@@ -1,3 +1,4 @@
+import { joinBytes } from "../../formats/trace-json.js";
 import { HttpError, overloaded } from "../errors.js";
 import { MIB, QUEUE_BYTES, QUEUE_REQUESTS, sizeText } from "../limits.js";
 import type { HttpContext } from "./site.js";
@@ -54,12 +55,5 @@ async function readBody(c: HttpContext, maxBytes: number, reserve: (total: numbe
   } catch (error) {
     throw error instanceof HttpError ? error : new HttpError(400, "The request ended before its body did.");
   }
-  // Not Buffer.concat: a small result of that shares its memory, and so cannot be handed to another thread.
-  const body = new Uint8Array(size);
-  let offset = 0;
-  for (const chunk of chunks) {
-    body.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return body;
+  return joinBytes(chunks, size);
 }

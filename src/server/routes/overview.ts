@@ -24,7 +24,7 @@ export const overviewRoutes = [
     access: "viewer",
     query: pageQuery,
     response: groupPageSchema,
-    handle: ({ store, project, query }) => store.listConversations(project, query),
+    handle: ({ store, project, query }) => store.listGroups(project, "session", query),
   }),
 
   defineRoute({
@@ -34,7 +34,7 @@ export const overviewRoutes = [
     access: "viewer",
     query: pageQuery,
     response: groupPageSchema,
-    handle: ({ store, project, query }) => store.listUsers(project, query),
+    handle: ({ store, project, query }) => store.listGroups(project, "user", query),
   }),
 
   defineRoute({

@@ -2,7 +2,7 @@ import type { Context } from "../context.js";
 import { cursorOf, pageSize, positionOf } from "../cursor.js";
 import { deleteWhere, putRows, rowsWhere } from "../database/rows.js";
 import type { GroupRow, Sql } from "../database/schema.js";
-import type { GroupPage, PageQuery, RunGroup } from "../types.js";
+import type { PageQuery, RunGroup } from "../types.js";
 import { addCounters, type Counters, countsUnder } from "./counters.js";
 import type { Facts } from "./facts.js";
 import { figuresOf } from "./figures.js";
@@ -40,16 +40,12 @@ interface GroupChange {
   left: number[];
 }
 
+const membersOf = (db: Sql, project: string, key: string) =>
+  db.selectFrom("group_members").where("project", "=", project).where("key", "=", key);
+
 async function edgeOf(trx: Sql, project: string, key: string, direction: "asc" | "desc") {
-  const edge = await trx
-    .selectFrom("group_members")
-    .select("start_time")
-    .where("project", "=", project)
-    .where("key", "=", key)
-    .orderBy("start_time", direction)
-    .limit(1)
-    .executeTakeFirstOrThrow();
-  return edge.start_time;
+  const times = membersOf(trx, project, key).select("start_time").orderBy("start_time", direction);
+  return (await times.limit(1).executeTakeFirstOrThrow()).start_time;
 }
 
 async function changedGroup(trx: Sql, project: string, key: string, change: GroupChange, stored?: GroupRow) {
@@ -111,16 +107,8 @@ export async function updateGroups(trx: Sql, project: string, changes: FactsChan
 }
 
 export async function newestMembers(db: Sql, project: string, key: string, limit: number): Promise<string[]> {
-  const members = await db
-    .selectFrom("group_members")
-    .select("trace_id")
-    .where("project", "=", project)
-    .where("key", "=", key)
-    .orderBy("start_time", "desc")
-    .orderBy("trace_id", "desc")
-    .limit(limit)
-    .execute();
-  return members.map((member) => member.trace_id);
+  const newest = membersOf(db, project, key).orderBy("start_time", "desc").orderBy("trace_id", "desc");
+  return (await newest.select("trace_id").limit(limit).execute()).map((member) => member.trace_id);
 }
 
 function runGroupOf(row: GroupRow): RunGroup {
@@ -151,7 +139,7 @@ export const newestGroups = (db: Sql, project: string, kind: GroupKind) =>
     .orderBy("last_seen", "desc")
     .orderBy("key", "desc");
 
-async function listGroups({ db }: Context, project: string, kind: GroupKind, query: PageQuery): Promise<GroupPage> {
+export async function listGroups({ db }: Context, project: string, kind: "session" | "user", query: PageQuery = {}) {
   const limit = pageSize(query.limit);
   let select = newestGroups(db.sql, project, kind).limit(limit + 1);
   if (query.cursor) {
@@ -162,9 +150,3 @@ async function listGroups({ db }: Context, project: string, kind: GroupKind, que
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { groups: rows.slice(0, limit).map(runGroupOf), nextCursor: last ? cursorOf(last.last_seen, last.key) : null };
 }
-
-export const listConversations = (context: Context, project: string, query: PageQuery = {}) =>
-  listGroups(context, project, "session", query);
-
-export const listUsers = (context: Context, project: string, query: PageQuery = {}) =>
-  listGroups(context, project, "user", query);

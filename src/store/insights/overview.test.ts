@@ -121,7 +121,7 @@ describe.each(DATABASES)("the overview on $name", ({ location }) => {
       brokenRun("3", { ...turn("first", "ann@example.com", 3), name: "billing", status: "error" }),
       traceOf("4", { ...turn("third", "ann@example.com", 2), ...running }),
     ]);
-    const page = await store.listConversations("default", { limit: 2 });
+    const page = await store.listGroups("default", "session", { limit: 2 });
     expect(page.groups).toMatchObject([
       { id: "first", runs: 2, errors: 1, flagged: 1, costUsd: 0.5, firstSeen: T0 + 1, lastSeen: T0 + 3 },
       { id: "third", runs: 1, worstHealth: 1 },
@@ -130,18 +130,18 @@ describe.each(DATABASES)("the overview on $name", ({ location }) => {
       agents: ["agent", "billing"],
       worstHealth: expect.toSatisfy((h) => h < 0.5),
     });
-    expect(await store.listConversations("default", { cursor: page.nextCursor! })).toMatchObject({
+    expect(await store.listGroups("default", "session", { cursor: page.nextCursor! })).toMatchObject({
       groups: [{ id: "second" }],
       nextCursor: null,
     });
     const masked = expect.stringMatching(/^\[REDACTED:email/);
-    expect((await store.listUsers("default")).groups).toMatchObject([
+    expect((await store.listGroups("default", "user")).groups).toMatchObject([
       { id: masked, runs: 3 },
       { id: masked, runs: 1 },
     ]);
 
     await store.deleteTraces("default", ["3", "4"]);
-    expect((await store.listConversations("default")).groups).toMatchObject([
+    expect((await store.listGroups("default", "session")).groups).toMatchObject([
       { id: "second" },
       { id: "first", runs: 1, errors: 0, lastSeen: T0 + 1, worstHealth: 1, agents: ["agent"] },
     ]);

@@ -1,5 +1,4 @@
-import type { Trace } from "../../../core/model/index.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject, type Trace } from "../../../core/model/index.js";
 import type { SpanRow, SummaryRow } from "../database/schema.js";
 import type { Facts } from "../insights/facts.js";
 import type { StoredSummary } from "../types.js";

@@ -33,13 +33,7 @@ async function candidates({ db }: Context, project: string, plan: Plan, after: P
 
 async function hasPhrases(scope: SearchScope, { phrases }: Plan, traceId: string) {
   const trace = await scope.loadTrace(traceId);
-  const found =
-    trace &&
-    findPhrases(
-      trace,
-      phrases.map(({ phrase }) => phrase),
-    );
-  return found?.every((isThere, at) => isThere !== phrases[at]?.negated);
+  return trace && findPhrases(trace, phrases).every((isThere, at) => isThere !== phrases[at]?.negated);
 }
 
 /** A page of matches, and the place to go on from if there may be more. */
@@ -60,7 +54,8 @@ async function findPage(context: Context, scope: SearchScope, plan: Plan, start:
   }
 }
 
-async function summariesOf({ db }: Context, project: string, ids: string[]): Promise<StoredSummary[]> {
+async function summariesOf({ db }: Context, project: string, matches: Position[]): Promise<StoredSummary[]> {
+  const ids = matches.map((match) => match.trace_id);
   if (ids.length === 0) return [];
   const rows = await db.sql
     .selectFrom("summaries")
@@ -80,11 +75,7 @@ export async function searchTraces(context: Context, scope: SearchScope, query: 
   const start = cursor && { start_time: cursor[0], trace_id: cursor[1] };
   const { matches, next } = await findPage(context, scope, plan, start, pageSize(query.limit));
   return {
-    traces: await summariesOf(
-      context,
-      project,
-      matches.map((match) => match.trace_id),
-    ),
+    traces: await summariesOf(context, project, matches),
     nextCursor: next ? cursorOf(next.start_time, next.trace_id) : null,
   };
 }

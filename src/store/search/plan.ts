@@ -12,7 +12,7 @@ export interface Plan {
   conditions: RawBuilder<unknown>[];
   from: number;
   to: number;
-  phrases: { phrase: Phrase; negated: boolean }[];
+  phrases: (Phrase & { negated: boolean })[];
 }
 
 /** Every way in which an id may have been stored. */
@@ -21,7 +21,7 @@ export type Spellings = (kind: "user" | "session", id: string) => string[];
 function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">) {
   if (!negated) plan.terms.all.push(...phrase.terms.map((term) => [term]));
   else if (phrase.isExact) plan.terms.none.push(...phrase.terms);
-  if (!phrase.isExact) plan.phrases.push({ phrase, negated });
+  if (!phrase.isExact) plan.phrases.push({ ...phrase, negated });
 }
 
 function addFacet(plan: Plan, { field, values, negated }: ClauseOf<"facet">, spellingsOf: Spellings) {

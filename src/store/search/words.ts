@@ -1,6 +1,5 @@
 import { RecentLists } from "../../../core/history/index.js";
-import type { Trace } from "../../../core/model/index.js";
-import { type Json, type JsonObject, parseJson, TextMap } from "../../../core/model/index.js";
+import { type Json, type JsonObject, parseJson, TextMap, type Trace } from "../../../core/model/index.js";
 import { finishHash, HIGH_SEED, LOW_SEED, mixHigh, mixLow } from "../hash.js";
 import type { TermSet } from "./term-set.js";
 

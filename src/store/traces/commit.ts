@@ -36,13 +36,9 @@ export interface Analysed {
   merge?: Merge | undefined;
 }
 
-async function storedFacts(trx: Sql, project: string, traceIds: string[]): Promise<Map<string, Facts>> {
-  const rows = await rowsWhere(trx, "summaries", project, "trace_id", traceIds);
-  return new Map(rows.map((row) => [row.trace_id, JSON.parse(row.facts)]));
-}
+const idsOf = (analyses: Analysed[]) => analyses.map(({ claimed }) => claimed.trace_id);
 
-async function traceRows(trx: Sql, project: string, analyses: Analysed[]) {
-  const ids = analyses.map(({ claimed }) => claimed.trace_id);
+async function traceRows(trx: Sql, project: string, ids: string[]) {
   return new Map((await rowsWhere(trx, "traces", project, "trace_id", ids)).map((row) => [row.trace_id, row]));
 }
 
@@ -66,8 +62,9 @@ function sightingsOf({ claimed, occurrences, facts, isDemo }: Analysed, before: 
 const isAnnounced = ({ facts, isDemo }: Analysed) => facts.counted && !isDemo;
 
 async function storeDerived(context: Context, trx: Sql, project: string, analyses: Analysed[]): Promise<NewEvent[]> {
-  const ids = analyses.map(({ claimed }) => claimed.trace_id);
-  const before = await storedFacts(trx, project, ids);
+  const ids = idsOf(analyses);
+  const stored = await rowsWhere(trx, "summaries", project, "trace_id", ids);
+  const before = new Map(stored.map((row): [string, Facts] => [row.trace_id, JSON.parse(row.facts)]));
   const scores = groupBy(await rowsWhere(trx, "scores", project, "trace_id", ids), (score) => score.trace_id);
   for (const { facts, row } of analyses) {
     facts.scores = scoreCounters(scores.get(row.trace_id) ?? []);
@@ -125,13 +122,9 @@ function nextDue(row: TraceRow, { claimed, settled, failure }: Analysed, now: nu
 }
 
 async function release({ db, now, quietMs }: Context, trx: Sql, project: string, analyses: Analysed[]) {
-  await lockTraces(
-    db,
-    trx,
-    project,
-    analyses.map(({ claimed }) => claimed.trace_id),
-  );
-  const rows = await traceRows(trx, project, analyses);
+  const ids = idsOf(analyses);
+  await lockTraces(db, trx, project, ids);
+  const rows = await traceRows(trx, project, ids);
   for (const analysed of analyses) {
     const row = rows.get(analysed.claimed.trace_id) as TraceRow;
     // A chunk that continued a table meanwhile refers to shared values by the numbers that the merge gives up.
@@ -151,7 +144,7 @@ async function release({ db, now, quietMs }: Context, trx: Sql, project: string,
 /** Stores a batch's analyses with all that follows from them, and ends its claim. Doing so twice changes nothing. */
 export async function commitAnalyses(context: Context, project: string, all: Analysed[]): Promise<void> {
   const commit = async (trx: Sql) => {
-    const current = await traceRows(trx, project, all);
+    const current = await traceRows(trx, project, idsOf(all));
     const analyses = all.filter((analysed) => isWanted(analysed, current.get(analysed.claimed.trace_id)));
     if (analyses.length === 0) return;
     const time = context.now();
@@ -171,7 +164,6 @@ export async function commitAnalyses(context: Context, project: string, all: Ana
     await changeDerived(context, project, commit, givesWay);
   } catch (error) {
     if (!gaveWay) throw error;
-    const ids = all.map(({ claimed }) => claimed.trace_id);
-    await unclaim(context, project, ids).catch(unlessStuck);
+    await unclaim(context, project, idsOf(all)).catch(unlessStuck);
   }
 }
