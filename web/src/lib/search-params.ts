@@ -18,3 +18,6 @@ export function queryString(params: Params): string {
   }
   return query.size > 0 ? `?${query}` : "";
 }
+
+/** The start page of another project. Follow it with a full page load. */
+export const projectHref = (project: string) => `/${queryString({ project })}`;

@@ -6,13 +6,12 @@ import { projectId, useApi } from "../api/client.js";
 import type { SessionInfo } from "../api/types.js";
 import { useDebounced } from "../lib/debounced.js";
 import { shortId } from "../lib/format.js";
-import { issueLink } from "../pages/issues/links.js";
+import { projectHref } from "../lib/search-params.js";
 import { settingsLink, useSettingsSections } from "../pages/settings/sections.js";
-import { traceLink } from "../traces/links.js";
+import { issueLink, traceLink } from "../traces/links.js";
 import { outcomeOf } from "../traces/outcome.js";
 import { LookIcon, SEVERITY_LOOKS } from "../ui/badge.js";
 import { Dialog } from "../ui/dialog.js";
-import { projectHref } from "./project-href.js";
 import { SECTIONS } from "./sections.js";
 import { THEMES, useTheme } from "./theme.js";
 

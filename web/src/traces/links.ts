@@ -1,20 +1,15 @@
 import { addressOf } from "../api/address.js";
 
+function linkTo<const To extends string>(to: To, ownId: string, span?: string) {
+  const { segment, id } = addressOf(ownId);
+  return { to, params: { segment }, search: { id, span } };
+}
+
 /** Props for a `Link` to a trace, or with `span`, to one of its steps. */
-export function traceLink(traceId: string, span?: string | null) {
-  const { segment, id } = addressOf(traceId);
-  return { to: "/traces/$segment", params: { segment }, search: { id, span: span ?? undefined } } as const;
-}
-
-export function conversationLink(sessionId: string) {
-  const { segment, id } = addressOf(sessionId);
-  return { to: "/conversations/$segment", params: { segment }, search: { id } } as const;
-}
-
-export function userLink(userId: string) {
-  const { segment, id } = addressOf(userId);
-  return { to: "/users/$segment", params: { segment }, search: { id } } as const;
-}
+export const traceLink = (id: string, span?: string | null) => linkTo("/traces/$segment", id, span ?? undefined);
+export const conversationLink = (id: string) => linkTo("/conversations/$segment", id);
+export const userLink = (id: string) => linkTo("/users/$segment", id);
+export const issueLink = (issueId: string) => ({ to: "/issues/$issueId", params: { issueId } }) as const;
 
 /** Props for a `Link` to the traces that a search line finds. */
 export const searchLink = (q: string) => ({ to: "/traces", search: { q } }) as const;

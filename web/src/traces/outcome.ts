@@ -24,3 +24,10 @@ export function outcomeOf({ status, abandoned, findings, analysisFailed, uncheck
   if (unchecked?.length) return { ...SEVERITY_LOOKS.info, label: "Not fully checked" };
   return { ...STATUS_LOOKS.ok, label: "No problems found" };
 }
+
+/** Input and output together. Null where neither is known. */
+export const tokensOf = ({ inputTokens, outputTokens }: Pick<StoredSummary, "inputTokens" | "outputTokens">) =>
+  inputTokens === null && outputTokens === null ? null : (inputTokens ?? 0) + (outputTokens ?? 0);
+
+/** The fields of a finding's evidence that point at steps, and mean something only on the trace's page. */
+export const POINTS_AT_STEPS = /^(place|spanIds?|\w+SpanIds?)$/;

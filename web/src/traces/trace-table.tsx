@@ -14,8 +14,7 @@ import { Sentence } from "../ui/sentence.js";
 import { type Column, Table } from "../ui/table.js";
 import { Ago } from "../ui/time.js";
 import { traceLink } from "./links.js";
-import { outcomeOf, problemsOf } from "./outcome.js";
-import { tokensOf } from "./tokens.js";
+import { outcomeOf, problemsOf, tokensOf } from "./outcome.js";
 import "./traces.css";
 
 interface TraceTableProps {

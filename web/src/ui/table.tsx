@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { useHotkeys } from "../lib/hotkeys.js";
 
 export interface Column<Row> {
@@ -20,16 +20,18 @@ interface TableProps<Row> {
   columns: Column<Row>[];
   rows: Row[];
   rowKey: (row: Row) => string;
+  /** For a card's table with many columns: it scrolls by itself before they are squeezed below this. */
+  leastWidth?: number;
 }
 
 /** A link with `className="row-link"` in any cell makes its whole row lead there. */
-export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
+export function Table<Row>({ label, columns, rows, rowKey, leastWidth }: TableProps<Row>) {
   useRowKeys();
   const layoutOf = ({ numeric, wideOnly, roomyOnly }: Column<Row>) => ({
     "data-numeric": numeric || undefined,
     className: roomyOnly ? "roomy-only" : wideOnly ? "wide-only" : undefined,
   });
-  return (
+  const table = (
     <table className="table" aria-label={label}>
       <thead>
         <tr>
@@ -52,6 +54,14 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
         ))}
       </tbody>
     </table>
+  );
+  if (leastWidth === undefined) return table;
+  const style = { "--least-width": `${leastWidth}px` } as CSSProperties;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section className="wide-table" aria-label={label} tabIndex={0} style={style}>
+      {table}
+    </section>
   );
 }
 

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
 import type { ReplyOf } from "../../../../src/server/api.js";
 import { ApiError, request } from "../../api/client.js";
-import { projectHref } from "../../shell/project-href.js";
+import { projectHref } from "../../lib/search-params.js";
 import { ButtonLink } from "../../ui/button.js";
 import { Loaded } from "../../ui/states.js";
 import type { Entered } from "../../ui/write-form.js";

@@ -2,8 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { StoredSummary } from "../../../../src/store/types.js";
 import { formatCompact, formatCost, formatCount, formatDuration, sentenceCase, shortId } from "../../lib/format.js";
 import { traceLink } from "../../traces/links.js";
-import { outcomeOf, problemsOf } from "../../traces/outcome.js";
-import { tokensOf } from "../../traces/tokens.js";
+import { outcomeOf, problemsOf, tokensOf } from "../../traces/outcome.js";
 import { Badge, LookBadge } from "../../ui/badge.js";
 import { ButtonLink } from "../../ui/button.js";
 

@@ -6,8 +6,7 @@ import { Badge, type Look, LookIcon } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
 import { Card } from "../../ui/page.js";
 import { Segmented } from "../../ui/segmented.js";
-import type { Column } from "../../ui/table.js";
-import { WideTable } from "../../ui/wide-table.js";
+import { type Column, Table } from "../../ui/table.js";
 import { CaseDialog } from "./case-dialog.js";
 import { type Case, casesOf, isPassed, OUTCOME_LOOKS, TRIAL_LOOKS } from "./cases.js";
 import { PASSED, useExperimentParams } from "./experiment.js";
@@ -50,7 +49,7 @@ export function CaseGrid({ experiment: { trials }, baseline }: { experiment: Rep
   );
   return (
     <Card title="Cases" actions={filters}>
-      <WideTable
+      <Table
         leastWidth={(evaluators.length + 3) * COLUMN_WIDTH}
         label="Cases"
         columns={columns}

@@ -4,8 +4,7 @@ import { formatAgo, plural } from "../../lib/format.js";
 import { Badge, type Tone } from "../../ui/badge.js";
 import { Card } from "../../ui/page.js";
 import { Notice } from "../../ui/states.js";
-import type { Column } from "../../ui/table.js";
-import { WideTable } from "../../ui/wide-table.js";
+import { type Column, Table } from "../../ui/table.js";
 import { formatChange, metricOf, nameOf, useExperimentParams, useExperiments } from "./experiment.js";
 
 const VERDICTS: Record<MetricComparison["verdict"], { label: string; tone: Tone }> = {
@@ -117,7 +116,7 @@ export function ComparisonCard({ experiment, isBaseline, baseline, comparison }:
     <Card title="Comparison" description={comparison ? notesOf(comparison) : none} actions={picker}>
       {comparison && <Conclusion {...comparison} />}
       {comparison && comparison.metrics.length > 0 && (
-        <WideTable
+        <Table
           leastWidth={750}
           label="Comparison"
           columns={COLUMNS}

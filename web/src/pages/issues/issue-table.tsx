@@ -3,11 +3,11 @@ import type { Issue } from "../../api/types.js";
 import { Sparkline } from "../../charts/sparkline.js";
 import { formatStretch } from "../../charts/time-labels.js";
 import { formatCount, formatPercent, plural, sentenceCase } from "../../lib/format.js";
+import { issueLink } from "../../traces/links.js";
 import { LookIcon, SEVERITY_LOOKS } from "../../ui/badge.js";
 import { Sentence } from "../../ui/sentence.js";
 import { type Column, Table } from "../../ui/table.js";
 import { Ago } from "../../ui/time.js";
-import { issueLink } from "./links.js";
 import { CameBack } from "./status.js";
 import "./issues.css";
 

@@ -8,8 +8,7 @@ import { searchLink } from "../../traces/links.js";
 import type { Tone } from "../../ui/badge.js";
 import { Button } from "../../ui/button.js";
 import { Card } from "../../ui/page.js";
-import type { Column } from "../../ui/table.js";
-import { WideTable } from "../../ui/wide-table.js";
+import { type Column, Table } from "../../ui/table.js";
 import { breakdownOf, MEASURES, type Measure, searchFor } from "./measures.js";
 
 const FIRST_ROWS = 8;
@@ -72,7 +71,7 @@ export function BreakdownCard({ overview, range, by }: { overview: Overview; ran
   );
   return (
     <Card title={title} actions={more}>
-      <WideTable
+      <Table
         leastWidth={columns.length * 94}
         label={title}
         columns={columns}

@@ -3,7 +3,7 @@ import { type TimeRange, timeFilters } from "../../charts/time-range.js";
 import { formatCompact, formatCost, formatDuration, formatPercent, formatScore } from "../../lib/format.js";
 import { filter } from "../../traces/links.js";
 import { NO_EXPERIMENTS } from "../../traces/newest-run.js";
-import { tokensOf } from "../../traces/tokens.js";
+import { tokensOf } from "../../traces/outcome.js";
 
 /** The runs of one agent, model or tool. */
 export interface Subject {

@@ -5,7 +5,7 @@ import type { RunGroup } from "../../../../src/store/types.js";
 import { usePaged } from "../../api/paged.js";
 import { formatCompact, formatCost, formatCount } from "../../lib/format.js";
 import { conversationLink, userLink } from "../../traces/links.js";
-import { tokensOf } from "../../traces/tokens.js";
+import { tokensOf } from "../../traces/outcome.js";
 import { LookIcon, SEVERITY_LOOKS, STATUS_LOOKS } from "../../ui/badge.js";
 import { Page } from "../../ui/page.js";
 import { Paged } from "../../ui/paged.js";

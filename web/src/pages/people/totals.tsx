@@ -1,6 +1,5 @@
 import { formatCompact, formatCost, formatCount, plural } from "../../lib/format.js";
-import { isProblem } from "../../traces/outcome.js";
-import { tokensOf } from "../../traces/tokens.js";
+import { isProblem, tokensOf } from "../../traces/outcome.js";
 import type { useTraces } from "../../traces/trace-list.js";
 
 /** Sums over the runs that are on show. */

@@ -2,7 +2,7 @@ import { useApi } from "../../api/client.js";
 import type { Settings } from "../../api/types.js";
 import { presetRange } from "../../charts/time-range.js";
 import { plural } from "../../lib/format.js";
-import { tokensOf } from "../../traces/tokens.js";
+import { tokensOf } from "../../traces/outcome.js";
 import { TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";
 import type { Entered } from "../../ui/write-form.js";

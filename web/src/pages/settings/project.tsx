@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { projectId, request } from "../../api/client.js";
 import { usePermissions, useSession } from "../../api/session.js";
-import { projectHref } from "../../shell/project-href.js";
+import { projectHref } from "../../lib/search-params.js";
 import { Badge } from "../../ui/badge.js";
 import { TextField } from "../../ui/form.js";
 import { Card } from "../../ui/page.js";

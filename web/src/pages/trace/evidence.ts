@@ -1,7 +1,6 @@
 import type { Place } from "../../../../core/conversation/index.js";
 import { isJsonObject, type JsonObject } from "../../../../core/model/index.js";
-import { POINTS_AT_STEPS } from "../../traces/evidence-fields.js";
-import { isProblem } from "../../traces/outcome.js";
+import { isProblem, POINTS_AT_STEPS } from "../../traces/outcome.js";
 import type { PlacedFinding } from "./trace-model.js";
 
 /** A finding's evidence, parted into what is read and the other steps that it points at. */

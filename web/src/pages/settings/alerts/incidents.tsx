@@ -2,11 +2,11 @@ import { Link } from "@tanstack/react-router";
 import { usePaged } from "../../../api/paged.js";
 import type { Incident } from "../../../api/types.js";
 import { plural } from "../../../lib/format.js";
+import { issueLink } from "../../../traces/links.js";
 import { Badge } from "../../../ui/badge.js";
 import { Card } from "../../../ui/page.js";
 import { Paged } from "../../../ui/paged.js";
 import { Ago } from "../../../ui/time.js";
-import { issueLink } from "../../issues/links.js";
 import { Item, Items } from "../items.js";
 
 export function IncidentsCard({ everyMs }: { everyMs: number }) {
