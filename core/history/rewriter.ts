@@ -26,6 +26,11 @@ function replacing(value: Json, replace: (part: Json) => Json | undefined): Json
   return copy ?? value;
 }
 
+/** A shared text, or a shared item with its texts in their places. */
+export function openItem(item: Json, lookUp: (index: number) => Json): Json {
+  return replacing(item, (part) => (isReference(part) ? lookUp(part[REFERENCE_KEY] as number) : undefined));
+}
+
 /**
  * Redacts packed steps without unpacking their histories, and keeps the numbers of their shared values. `rewrite` sees
  * each text where it stands, because the key above it may be what gives it away, and each message once. It must return

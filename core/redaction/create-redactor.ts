@@ -1,4 +1,5 @@
-import type { RedactionMode } from "../model/index.js";
+import type { Json, RedactionMode } from "../model/index.js";
+import { Hearsay } from "./answers.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { KeyClassifier } from "./keys.js";
 import { type Markers, type MaskType, marker } from "./markers.js";
@@ -48,12 +49,23 @@ export function buildEngine(
   const scanner = new Scanner(keys, listOf<Pattern>(rules.patterns).map(compilePattern), skipped);
   const text = new TextRedactor(scanner, allowList(listOf<Pattern>(rules.allow)), markers);
   const shared = walkRules(keys, text);
+  const hearsay = new Hearsay((type, value) =>
+    skipped.has(type) || text.allows(value) ? undefined : markers(type, value),
+  );
   return {
     mode,
-    redact: (value) =>
-      typeof value === "string" && text.isPlain(value) ? value : new Walk(shared, false).redact(value),
+    hearsay,
+    redact(value) {
+      if (typeof value === "string" && text.isPlain(value)) return value;
+      const conversations: Json[][] = [];
+      const redacted = new Walk(shared, { conversations }).redact(value);
+      if (conversations.length === 0) return redacted;
+      const answers = hearsay.blank();
+      answers.read(conversations);
+      return answers.mask(redacted);
+    },
     begin(options) {
-      const walk = new Walk(shared, options?.sharesUnchanged === true);
+      const walk = new Walk(shared, options);
       return (value) => walk.redact(value);
     },
   };

@@ -84,7 +84,7 @@ export class CueTable {
     let [head, openHead, tail, openTail] = [0, 0, 0, 0];
     for (let index = 0; index < 3 + TAIL; index++) {
       const code = index < cue.length ? cue.charCodeAt(index) : ANY;
-      tail = (tail << 5) | (CLASS_OF[code] as number);
+      tail = (tail << 5) | (CLASS_OF[code] ?? 0);
       openTail = (openTail << 5) | (code === ANY ? 31 : 0);
       if (index === 4) [head, openHead] = [tail, openTail];
     }
@@ -189,7 +189,7 @@ export class CueTable {
   }
 }
 
-/** Fills `BYTES` with the chunk at `start`, and tells whether there were wide characters. */
+/** Fills `BYTES` with the chunk at `start`, and tells whether it had letters of other scripts. */
 function load(text: string, start: number): boolean {
   const at = start === 0 ? BEHIND : 0;
   const part = text.slice(start - BEHIND + at, start + CHUNK + AHEAD);
@@ -197,11 +197,15 @@ function load(text: string, start: number): boolean {
   const end = at + BYTES.write(part, at, part.length, "latin1");
   for (let index = end; index < end + AHEAD; index += 4) VIEW.setInt32(index, 0);
   // V8 answers at once for a string that it holds as bytes.
-  let isWide = false;
-  for (WIDE.lastIndex = 0; WIDE.test(part); isWide = true) {
-    for (let index = WIDE.lastIndex - 1; index >= 0 && part.charCodeAt(index) > 0xff; index--) BYTES[at + index] = 0;
+  let hasLetters = false;
+  for (WIDE.lastIndex = 0; WIDE.test(part); ) {
+    for (let index = WIDE.lastIndex - 1; index >= 0 && part.charCodeAt(index) > 0xff; index--) {
+      const code = part.charCodeAt(index);
+      BYTES[at + index] = 0;
+      if (code < 0x2000 || (code >= 0x3040 && code < 0xd800)) hasLetters = true;
+    }
   }
-  return isWide;
+  return hasLetters;
 }
 
 /** Where the digits from `at` on end, with at most three other characters between any two; 0 if there are enough. */

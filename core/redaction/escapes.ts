@@ -11,14 +11,20 @@ const BACKSLASH = String.raw`\\(?<!\\\\)\\*(?:u[\da-fA-F]{4}|(?!token|npm_)[nrtb
 const URL_ESCAPES = String.raw`%(?:25){0,4}(?:0[9aAdD]|2[\da-fA-F]|3[a-fA-F]|40|[57][b-dB-D])`;
 const TERMINAL_ESCAPE = "\x1b";
 const COLOUR = String.raw`(?:${TERMINAL_ESCAPE}|\\(?<!\\\\)\\*(?:u001[bB]|x1[bB]|033))\[[\d;]{0,20}[mK]`;
+/** The forms of ASCII that East Asian keyboards type, apart from quotes, brackets and what ends a clause. */
+const FULL_WIDTH = /[＋－．０-９＠Ａ-Ｚ＿ａ-ｚ]/;
 const ENTITIES: Record<string, string> = { "&quot;": "'", "&#39;": "'", "&amp;": "&", "&#64;": "@", "&#x40;": "@" };
-const ESCAPES = new RegExp([COLOUR, BACKSLASH, URL_ESCAPES, ...Object.keys(ENTITIES)].join("|"), "g");
+const ESCAPES = new RegExp(
+  [COLOUR, BACKSLASH, URL_ESCAPES, FULL_WIDTH.source, ...Object.keys(ENTITIES)].join("|"),
+  "g",
+);
 export const ESCAPE_STARTS = ["\\", "%", "&", TERMINAL_ESCAPE];
 
 /** Parts words as a space does, but does not end a value: `password=two%20words`. */
 const SOFT_SPACE = "\u00a0";
 
 function characterOf(sequence: string): string {
+  if (sequence.length === 1) return sequence.normalize("NFKC");
   if (sequence[0] === "&") return ENTITIES[sequence] as string;
   if (sequence.includes("[")) return SOFT_SPACE;
   if (sequence[0] === "%") {
@@ -32,7 +38,11 @@ function characterOf(sequence: string): string {
 }
 
 const mayHaveEscapes = (text: string) =>
-  text.includes("\\") || text.includes("%") || text.includes("&") || text.includes(TERMINAL_ESCAPE);
+  text.includes("\\") ||
+  text.includes("%") ||
+  text.includes("&") ||
+  text.includes(TERMINAL_ESCAPE) ||
+  FULL_WIDTH.test(text);
 
 /** Reads JSON, URL, HTML and terminal escapes, so that rules need not know them. Undefined when there are none. */
 export function readEscapes(original: string): Unescaped | undefined {
@@ -46,7 +56,7 @@ export function readEscapes(original: string): Unescaped | undefined {
     shifts.push(shift);
     return characterOf(sequence);
   });
-  if (shift === 0) return undefined;
+  if (positions.length === 0) return undefined;
 
   const originOf = (index: number) => {
     let [low, high] = [0, positions.length];

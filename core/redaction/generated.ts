@@ -11,5 +11,10 @@ export function looksGenerated(value: string): boolean {
 
 /** Whether `value` mixes letters with digits or symbols, as passwords do and the words of a sentence do not. */
 export function looksLikePassword(value: string): boolean {
-  return value.length >= 7 && /[A-Za-z]/.test(value) && /[\d@#$%^&]|!\w/.test(value) && !/^\d+-[a-z]|:\/\//.test(value);
+  return (
+    value.length >= 7 &&
+    /[A-Za-z]/.test(value) &&
+    /[\d@#$%^&]|!\w/.test(value) &&
+    !/^\d+-[a-z]|^\d+(?:_[a-z]+)+$|:\/\//.test(value)
+  );
 }

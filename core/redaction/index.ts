@@ -1,3 +1,4 @@
+export { type Hearsay, isFromUser, textOf } from "./answers.js";
 export { buildEngine, createRedactor, markersFor, type RedactorOptions } from "./create-redactor.js";
 export { cutOversized } from "./cut.js";
 export {
@@ -12,5 +13,6 @@ export type { Markers } from "./markers.js";
 export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
 export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
 export { compilePattern } from "./patterns.js";
+export { askedFor } from "./questions.js";
 export { beginRedaction, type RedactionPass, redactTrace } from "./redact-trace.js";
 export { type PassOptions, type Redactor, redactionModeOf, redactorFor } from "./redactor.js";

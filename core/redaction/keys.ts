@@ -1,6 +1,8 @@
 import type { Json } from "../model/index.js";
 import { looksGenerated } from "./generated.js";
+import { isNoSecret } from "./harmless.js";
 import { MARKERS, type MaskType } from "./markers.js";
+import { PASSWORD_NAMES } from "./wording.js";
 
 const words = (list: string) => list.trim().split(/\s+/);
 
@@ -23,6 +25,8 @@ export interface SensitiveKey {
   hides: "all" | "filled" | "non-numbers" | "text" | "generated";
   /** Values that show the key to have its other meaning. */
   unless?: RegExp;
+  /** A user named it, so even what looks like a type or a version is hidden. */
+  isAdded?: boolean;
 }
 
 const KEY_OWNERS = words(`api access secret signing encryption master license licence subscription account app auth
@@ -33,7 +37,7 @@ const DIRECTORY = /^(?:~?\/|[A-Z]:\\)/;
 const INDIAN_POSTAL_CODE = /^[1-9]\d\d ?\d{3}$/;
 const FETCH_OPTION = /^(?:include|omit|same-origin)$/;
 
-/** By the last one or two words of a key. */
+/** By the last one, two or three words of a key. */
 const ENDINGS = new Map<string, SensitiveKey>([
   ...entries("api_key", "filled", [...KEY_OWNERS.map((owner) => `${owner}key`), "apikeys"]),
   ...entries(
@@ -44,6 +48,12 @@ const ENDINGS = new Map<string, SensitiveKey>([
   ...entries("private_key", "filled", words("privatekey sshkey seedphrase recoveryphrase")),
   ...entries("password", "filled", words("password passwords passwd passphrase passcode cardpin")),
   ...entries("password", "filled", words("otp otpcode totpcode mfacode recoverycode recoverycodes backupcodes")),
+  ...entries("password", "filled", words("verificationcode smscode logincode facode onetimecode"), /^\D*$/),
+  ...entries(
+    "password",
+    "filled",
+    PASSWORD_NAMES.map((name) => wordsOf(name).join("")),
+  ),
   ...entries("password", "filled", ["pincode"], INDIAN_POSTAL_CODE),
   ...entries("password", "text", words("dbpass smtppass mailpass userpass adminpass redispass rootpass defaultpass")),
   ...entries("password", "text", ["pwd", "pw"], DIRECTORY),
@@ -66,7 +76,9 @@ const WHOLE_KEYS = new Map<string, SensitiveKey>([
 
 /** Expressions for the last word of every key above. */
 export const LAST_WORDS = words(`keys? tokens? secrets? pass(?:words?|wd|phrase|code)? pwd? pin cred(?:entials?|s)
-  cookies? jwt otp auth(?:orization)? bearer cvv cvc codes? phrase`);
+  cookies? jwt otp auth(?:orization)? bearer cvv cvc codes? phrase`).concat(
+  PASSWORD_NAMES.map((name) => name.replace(/[ -]/g, "[ _-]?")),
+);
 
 function entries(type: MaskType, hides: SensitiveKey["hides"], names: string[], unless?: RegExp) {
   return names.map((name): [string, SensitiveKey] => [name, { type, hides, unless }]);
@@ -77,12 +89,13 @@ export const TRAILING_WORDS = words(`value hash confirm confirmation header stri
   plaintext new old backup prod production staging dev`);
 const TRAILING_WORD = new RegExp(`^(?:${TRAILING_WORDS.join("|")}|\\d{1,2})$`);
 /** Names written as one word, such as `PGPASSWORD`. */
-const RUN_TOGETHER = /(?:password|passwd|secret|apikey|accesskey|secretkey|privatekey|token)$/;
+const RUN_TOGETHER =
+  /(?:password|passwd|secret|apikey|accesskey|secretkey|privatekey|token|passwort|kennwort|wachtwoord|密码|密碼|パスワード|비밀번호)$/;
 /** Cursors and a language model's own tokens. */
 const HARMLESS_TOKENS = new Set(
   words(`page paging pagination next prev previous start starting after before skip scroll cursor continuation continue
     resume resumption sync delta idempotency cancellation progress first last per eos bos pad unk sep mask stop max
-  `).map((word) => `${word}token`),
+    jsonweb  `).map((word) => `${word}token`),
 );
 /** An environment variable for a service that we have no name for, such as `MISTRAL_KEY`. */
 const VARIABLE = /^[A-Z][A-Z\d_]*(?<!PUBLIC|PUBLISHABLE|SITE|GPG|CACHE|IDEMPOTENCY|PARTITION|SORT|OBJECT)_KEY$/;
@@ -128,9 +141,10 @@ export class KeyClassifier {
   #byName(key: string): SensitiveKey | null {
     const parts = wordsOf(key);
     if (endsWithOneOf(parts, this.#allowed)) return null;
-    const listed = LISTED.has(parts.join("")) || endsWithOneOf(parts, this.#added);
+    const isAdded = endsWithOneOf(parts, this.#added);
+    if (!isAdded && key.includes("node_modules/")) return null;
     const found = builtIn(parts) ?? (VARIABLE.test(key) ? VARIABLE_KEY : null);
-    return listed ? { type: found?.type ?? "secret", hides: "all" } : found;
+    return isAdded || LISTED.has(parts.join("")) ? { type: found?.type ?? "secret", hides: "all", isAdded } : found;
   }
 }
 
@@ -147,11 +161,16 @@ function builtIn(parts: string[]): SensitiveKey | null {
   const lastTwo = name.slice(-2).join("");
   if (isHarmlessToken(name)) return null;
   return (
-    WHOLE_KEYS.get(name.join("")) ?? ENDINGS.get(lastTwo) ?? ENDINGS.get(RUN_TOGETHER.exec(last)?.[0] ?? last) ?? null
+    WHOLE_KEYS.get(name.join("")) ??
+    ENDINGS.get(name.slice(-3).join("")) ??
+    ENDINGS.get(lastTwo) ??
+    ENDINGS.get(RUN_TOGETHER.exec(last)?.[0] ?? last) ??
+    null
   );
 }
 
 export function hides(key: SensitiveKey, value: Json): boolean {
+  if (typeof value === "string" && !key.isAdded && isNoSecret(value, key.type)) return false;
   if (key.hides === "all") return true;
   if (value === null || value === "" || typeof value === "boolean") return false;
   if (typeof value !== "object" && key.unless?.test(String(value))) return false;

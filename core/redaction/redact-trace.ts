@@ -1,5 +1,6 @@
 import type { RedactionMode, Span, SpanError, Trace, TraceHeader } from "../model/index.js";
 import { isJsonObject, type Json, type JsonObject } from "../model/index.js";
+import type { Answers, Hearsay } from "./answers.js";
 import { DEFAULT_REDACTOR } from "./default-redactor.js";
 import { REDACTED } from "./markers.js";
 import { engineOf, type PassOptions, type Redactor } from "./redactor.js";
@@ -9,14 +10,29 @@ export interface RedactionPass {
   mode: RedactionMode;
   /** The same for two passes that mask alike. */
   engine: object;
+  hearsay: Hearsay | undefined;
   value: Redactor;
+  /** For the values of one trace, in which what its user answered is masked too. */
+  valueIn(traceId: string): Redactor;
   span(span: Span): Span;
   header(header: TraceHeader): TraceHeader;
+  /** A later step can show that an earlier one holds a secret. Gives the redacted step itself where none has. */
+  again<Step extends Span | TraceHeader>(redacted: Step): Step;
+}
+
+function withAnswersMasked<Step extends Span | TraceHeader>(step: Step, answers: Answers): Step {
+  const { input, output, error } = step;
+  const fields = "attributes" in step ? { attributes: step.attributes } : { metadata: step.metadata };
+  const payloads = { input, output, error, ...fields } as unknown as JsonObject;
+  const masked = answers.mask(payloads);
+  return masked === payloads ? step : { ...step, ...(masked as JsonObject) };
 }
 
 export function beginRedaction(redactor: Redactor, options?: PassOptions): RedactionPass {
   const engine = engineOf(redactor);
-  const redact = engine.begin(options);
+  const { hearsay } = engine;
+  const conversations: Json[][] = [];
+  const redact = engine.begin({ ...options, conversations });
   const value: Redactor = (payload) => {
     const result = redact(payload);
     if (!(result instanceof Promise)) return result ?? null;
@@ -36,41 +52,80 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
     return { type: text(type), message: text(message), ...(typeof stack === "string" && { stack }) };
   };
 
+  let last: { traceId: string; messages: Json[] | undefined } | undefined;
+  const learn = (traceId: string) => {
+    if (conversations.length === 0) return;
+    const earlier = last?.traceId === traceId ? last.messages : undefined;
+    hearsay?.learn(traceId, (answers) => answers.read(conversations, earlier));
+    last = { traceId, messages: conversations.splice(0).at(-1) };
+  };
+  const again: RedactionPass["again"] = (step) => {
+    const traceId = "traceId" in step ? step.traceId : step.id;
+    learn(traceId);
+    const answers = hearsay?.of(traceId);
+    return answers ? withAnswersMasked(step, answers) : step;
+  };
+  let loose: Answers | undefined;
+
   return {
     mode: engine.mode,
     engine,
-    value,
+    hearsay,
+    again,
+    value(payload) {
+      const redacted = value(payload);
+      if (conversations.length > 0) {
+        loose ??= hearsay?.blank();
+        loose?.read(conversations.splice(0));
+      }
+      return loose ? loose.mask(redacted) : redacted;
+    },
+    valueIn: (traceId) => (payload) => {
+      const redacted = value(payload);
+      learn(traceId);
+      return hearsay?.of(traceId)?.mask(redacted) ?? redacted;
+    },
     // Field by field, because live spans and traces keep some of these behind accessors.
-    span: (span) => ({
-      id: span.id,
-      traceId: span.traceId,
-      parentId: span.parentId,
-      kind: span.kind,
-      name: span.name,
-      startTime: span.startTime,
-      endTime: span.endTime,
-      status: span.status,
-      input: value(span.input),
-      output: value(span.output),
-      error: error(span.error),
-      ...(span.model !== undefined && { model: span.model }),
-      usage: span.usage && { ...span.usage },
-      attributes: object(span.attributes),
-    }),
-    header: (header) => ({
-      id: header.id,
-      name: header.name,
-      startTime: header.startTime,
-      endTime: header.endTime,
-      status: header.status,
-      input: value(header.input),
-      output: value(header.output),
-      error: error(header.error),
-      metadata: object(header.metadata),
-      ...(header.sessionId !== undefined && { sessionId: header.sessionId }),
-      ...(header.userId !== undefined && { userId: header.userId }),
-      redaction: engine.mode,
-    }),
+    span(span) {
+      const { traceId, input, output } = span;
+      // A tool that asks the user.
+      if (typeof output === "string" && span.kind === "tool_call")
+        hearsay?.learn(traceId, (answers) => answers.hear(input, output));
+      return again({
+        id: span.id,
+        traceId,
+        parentId: span.parentId,
+        kind: span.kind,
+        name: span.name,
+        startTime: span.startTime,
+        endTime: span.endTime,
+        status: span.status,
+        input: value(input),
+        output: value(output),
+        error: error(span.error),
+        ...(span.model !== undefined && { model: span.model }),
+        usage: span.usage && { ...span.usage },
+        attributes: object(span.attributes),
+      });
+    },
+    header(header) {
+      if (header.sessionId !== undefined)
+        hearsay?.followSession(header.sessionId, header.id, header.input, header.output);
+      return again({
+        id: header.id,
+        name: header.name,
+        startTime: header.startTime,
+        endTime: header.endTime,
+        status: header.status,
+        input: value(header.input),
+        output: value(header.output),
+        error: error(header.error),
+        metadata: object(header.metadata),
+        ...(header.sessionId !== undefined && { sessionId: header.sessionId }),
+        ...(header.userId !== undefined && { userId: header.userId }),
+        redaction: engine.mode,
+      });
+    },
   };
 }
 
@@ -80,5 +135,6 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
  */
 export function redactTrace(trace: Trace, redactor?: Redactor | null): Trace {
   const pass = beginRedaction(redactor ?? DEFAULT_REDACTOR);
-  return { ...pass.header(trace), spans: trace.spans.map(pass.span) };
+  const spans = trace.spans.map(pass.span);
+  return { ...pass.header(trace), spans: spans.map(pass.again) };
 }

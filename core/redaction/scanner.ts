@@ -4,7 +4,8 @@ import type { KeyClassifier } from "./keys.js";
 import type { MaskType } from "./markers.js";
 import { rangesOf } from "./patterns.js";
 import { assignments } from "./rules/assignments.js";
-import { atSigns } from "./rules/at-signs.js";
+import { atSigns, spelledAddresses } from "./rules/at-signs.js";
+import { DECLARATIONS } from "./rules/declarations.js";
 import { ibans } from "./rules/ibans.js";
 import { findIpAddresses } from "./rules/ip-addresses.js";
 import { namedValues } from "./rules/named-values.js";
@@ -12,6 +13,8 @@ import { numbers } from "./rules/numbers.js";
 import { PHRASES } from "./rules/phrases.js";
 import { MARKED_KEYS, providerKeys } from "./rules/provider-keys.js";
 import type { Found, Scan } from "./rules/rule.js";
+import { SENTENCES } from "./rules/sentences.js";
+import { TABLES } from "./rules/tables.js";
 import { authSchemes, jsonWebTokens, privateKeys } from "./rules/tokens.js";
 
 const RULES = [
@@ -25,6 +28,10 @@ const RULES = [
   numbers,
   ...MARKED_KEYS,
   ...PHRASES,
+  ...DECLARATIONS,
+  ...SENTENCES,
+  ...TABLES,
+  spelledAddresses,
 ];
 
 /** Built on first use, and shared by all redactors: one for those with keys of their own, and one for the rest. */

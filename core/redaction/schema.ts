@@ -27,3 +27,10 @@ export const SCHEMA_TEXT = new RegExp(
     String.raw`\s*(?:\}|${QUOTE}(?:type${QUOTE}\s*:[\s[]*${QUOTE}(?:${TYPES})|${KEYWORDS}|default)${QUOTE})`,
   "iy",
 );
+
+/** A lock file's entry for a package that is named like a secret, such as `cookie`. */
+export const isPackage = (value: JsonObject) => "version" in value && ("resolved" in value || "integrity" in value);
+export const PACKAGE_TEXT = new RegExp(
+  String.raw`\{\s*${QUOTE}version${QUOTE}: ?${QUOTE}\d[\w.-]{0,40}${QUOTE},\s*${QUOTE}(?:resolved|integrity)`,
+  "y",
+);

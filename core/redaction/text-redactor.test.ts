@@ -1,16 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { createRedactor } from "./index.js";
+import { expectMasks, expectMasksEncoded } from "./test-support/marked.js";
 import { filler, JWT, KEYS, PEM } from "./test-support/samples.js";
 
 const redact = createRedactor();
-
-/** `«type:value»` marks what is to be masked. */
-function expectMasks(example: string) {
-  const marked = /«(\w+):([^»]*)»/g;
-  const expected = example.replace(marked, "[REDACTED:$1]");
-  expect(redact(example.replace(marked, "$2"))).toBe(expected);
-  expect(redact(expected)).toBe(expected);
-}
 
 describe("secrets in text", () => {
   it.each(Object.entries(KEYS))("masks a key of %s whole", (_, key) => {
@@ -88,11 +81,7 @@ describe("secrets in text", () => {
   };
 
   it.each(Object.entries(PLACES))("finds them in %s, also when that is encoded as JSON", (_, examples) => {
-    for (const example of examples) {
-      expectMasks(example);
-      expectMasks(JSON.stringify({ text: example }));
-      expectMasks(JSON.stringify([JSON.stringify({ text: example })]));
-    }
+    for (const example of examples) expectMasksEncoded(example);
   });
 });
 

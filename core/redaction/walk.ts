@@ -11,7 +11,9 @@ import {
 } from "../model/index.js";
 import { hides, type KeyClassifier, type SensitiveKey } from "./keys.js";
 import { isMarker, marker } from "./markers.js";
-import { isSchema, SCHEMA_SAMPLES } from "./schema.js";
+import { NAMED_BESIDE, named, namedBeside, sensitiveHeadings } from "./records.js";
+import type { PassOptions } from "./redactor.js";
+import { isPackage, isSchema, SCHEMA_SAMPLES } from "./schema.js";
 import type { TextRedactor } from "./text-redactor.js";
 
 const DEEPEST = 1000;
@@ -20,6 +22,9 @@ const LONG_TEXT = 128;
 const LONG_LIST = 16;
 /** Keys that say less about their value than the key above them: `phone: { home: … }`. */
 const VAGUE_KEY = /^(?:number|value|home|work|primary|national)$/;
+/** Keys for the rows of a table whose headings stand beside them. */
+const ROWS = /^(?:rows|data|values|records|results)$/;
+const PASSWORD: SensitiveKey = { type: "password", hides: "filled" };
 /** JSON with a mask in it other than an address's, which holds no quote. */
 const MAY_BE_BROKEN = /^\s*[[{](?!REDACTED).*?\[REDACTED:(?!email)/s;
 
@@ -41,10 +46,10 @@ export interface WalkRules {
 
 export function walkRules(keys: KeyClassifier, text: TextRedactor): WalkRules {
   const factsOf = cachedByName((key) => ({
-    name: new Walk(rules, true).redact(key) as string,
+    name: new Walk(rules).redact(key) as string,
     sensitive: keys.classify(key),
     isVague: VAGUE_KEY.test(key),
-    isNamedBeside: key === "value" || key === "Value" || key === "text",
+    isNamedBeside: NAMED_BESIDE.has(key) || ROWS.test(key),
   }));
   const rules: WalkRules = { keys, text, factsOf };
   return rules;
@@ -56,16 +61,18 @@ export class Walk {
   readonly #text: TextRedactor;
   readonly #factsOf: WalkRules["factsOf"];
   readonly #sharesUnchanged: boolean;
+  readonly #conversations: Json[][] | undefined;
   readonly #items = new Map<object, Json>();
   /** The latest long list that starts with each object. A history repeats it, and comparing beats looking up. */
   readonly #lists = new Map<object, [items: Json[], copies: Json[]]>();
   readonly #texts = new TextMap<string>();
 
-  constructor({ keys, text, factsOf }: WalkRules, sharesUnchanged: boolean) {
+  constructor({ keys, text, factsOf }: WalkRules, options?: PassOptions) {
     this.#keys = keys;
     this.#text = text;
     this.#factsOf = factsOf;
-    this.#sharesUnchanged = sharesUnchanged;
+    this.#sharesUnchanged = options?.sharesUnchanged === true;
+    this.#conversations = options?.conversations;
   }
 
   /** `label` is the key that the value stands under, which tells a phone number from an order number. */
@@ -107,10 +114,8 @@ export class Walk {
 
   #list(items: Json[], label: string, depth: number): Json[] {
     const name = items[0];
-    // A header as `Headers` and `Map` list it. At the top, two strings are more likely a list of names.
-    const pair = items.length === 2 && label === "" && depth > 1 && this.#named(name);
-    if (pair && typeof items[1] === "string")
-      return [this.redact(name ?? null), this.#hidden(pair, items[1], "", depth)];
+    const shaped = isJsonObject(name) ? this.#noteConversation(items) : this.#shapedList(items, label, depth);
+    if (shaped) return shaped;
 
     const earlier = this.#lists.size > 0 && isJsonObject(name) ? this.#lists.get(name) : undefined;
     let copies = this.#sharesUnchanged ? items : items.slice();
@@ -124,6 +129,34 @@ export class Walk {
     }
     if (items.length > LONG_LIST && isJsonObject(name)) this.#lists.set(name, [items, copies]);
     return copies;
+  }
+
+  #noteConversation(items: Json[]): undefined {
+    const first = items[0] as JsonObject;
+    if (items.length > 1 && (first.role ?? first.type ?? first.id) !== undefined) this.#conversations?.push(items);
+  }
+
+  #shapedList(items: Json[], label: string, depth: number): Json[] | undefined {
+    const [first = null, second] = items;
+    if (typeof first === "string") {
+      // A header as `Headers` and `Map` list it. At the top, two strings are more likely a list of names.
+      const key = items.length === 2 && label === "" && depth > 1 && named(first, this.#keys);
+      return key && typeof second === "string" ? [this.redact(first), this.#hidden(key, second, "", depth)] : undefined;
+    }
+    // A sheet with its headings in the first row, unless that is such a pair.
+    if (!Array.isArray(first) || !Array.isArray(second) || (first.length === 2 && named(first[0], this.#keys))) return;
+    const headings = sensitiveHeadings(first, this.#keys);
+    return (
+      headings && [first.map((name) => this.redact(name, "", depth)), ...this.#rows(items.slice(1), headings, depth)]
+    );
+  }
+
+  #rows(rows: Json[], headings: string[], depth: number): Json[] {
+    const cell = (value: Json, index: number) => {
+      const key = this.#keys.classify(headings[index] ?? "");
+      return key ? this.#hidden(key, value, "", depth + 1) : this.redact(value, headings[index], depth + 1);
+    };
+    return rows.map((row) => (Array.isArray(row) ? row.map(cell) : this.redact(row, "", depth)));
   }
 
   #item(items: Json[], index: number, label: string, depth: number): Json {
@@ -149,10 +182,10 @@ export class Walk {
       if (!Object.hasOwn(object, key)) continue;
       const value = object[key] as Json;
       const facts = this.#factsOf(key);
-      const sensitive = facts.isNamedBeside && !facts.sensitive ? this.#namedBeside(key, object) : facts.sensitive;
-      const redacted = sensitive
-        ? this.#hidden(sensitive, value, label, depth)
-        : this.redact(value, (facts.isVague && label) || key, depth);
+      const redacted =
+        facts.sensitive || facts.isNamedBeside
+          ? this.#member(key, object, label, depth)
+          : this.redact(value, (facts.isVague && label) || key, depth);
       let { name } = facts;
       if (!copy && redacted === value && name === key) continue;
       copy ??= membersBefore(key, object);
@@ -164,17 +197,19 @@ export class Walk {
     return copy ?? object;
   }
 
-  /** A sentence that happens to end in "password" is not a name. */
-  #named(name: Json | undefined): SensitiveKey | null {
-    return typeof name === "string" && !/\s/.test(name) ? this.#keys.classify(name) : null;
-  }
-
-  /** For `{ name: "DB_PASSWORD", value: "…" }`, and what a browser agent types into a password field. */
-  #namedBeside(key: string, object: JsonObject): SensitiveKey | null {
-    if (key === "Value") return this.#named(object.Name ?? object.Key);
-    const field = object.selector ?? object.element ?? object.type;
-    if (typeof field === "string" && /password/i.test(field)) return this.#named("password");
-    return key === "value" ? this.#named(object.name ?? object.key ?? object.field) : null;
+  #member(key: string, object: JsonObject, label: string, depth: number): Json {
+    const value = object[key] as Json;
+    const facts = this.#factsOf(key);
+    const sensitive = facts.sensitive ?? (NAMED_BESIDE.has(key) ? namedBeside(key, object, this.#keys) : null);
+    if (sensitive) return this.#hidden(sensitive, value, label, depth);
+    if (Array.isArray(value) && Array.isArray(value[0])) {
+      const headings = sensitiveHeadings(
+        object.columns ?? object.headers ?? object.header ?? object.fields,
+        this.#keys,
+      );
+      if (headings) return this.#rows(value, headings, depth + 1);
+    }
+    return this.redact(value, (facts.isVague && label) || key, depth);
   }
 
   /** For `["--password", "…"]`, and Node's `rawHeaders`. */
@@ -182,18 +217,25 @@ export class Walk {
     const name = items[index - 1];
     if (typeof name !== "string") return null;
     const isFlag = name.startsWith("--") && !name.includes("=") && !(items[index] as string).startsWith("-");
-    return isFlag || (label === "rawHeaders" && index % 2 === 1) ? this.#named(name) : null;
+    return isFlag || (label === "rawHeaders" && index % 2 === 1) ? named(name, this.#keys) : null;
+  }
+
+  #schema(key: SensitiveKey, value: JsonObject, depth: number): JsonObject {
+    const schema = { ...this.#object(value, "", depth + 1) };
+    for (const keyword of SCHEMA_SAMPLES) {
+      if (schema[keyword]) schema[keyword] = Array.isArray(schema[keyword]) ? [marker(key.type)] : marker(key.type);
+    }
+    return schema;
   }
 
   #hidden(key: SensitiveKey, value: Json, parentKey: string, depth: number): Json {
-    if (isJsonObject(value) && isSchema(value, parentKey)) {
-      const schema = { ...this.#object(value, "", depth + 1) };
-      for (const keyword of SCHEMA_SAMPLES) {
-        if (schema[keyword]) schema[keyword] = Array.isArray(schema[keyword]) ? [marker(key.type)] : marker(key.type);
-      }
-      return schema;
+    if (isJsonObject(value) && isSchema(value, parentKey)) return this.#schema(key, value, depth);
+    // `auth: [user, password]`
+    if (key.type === "token" && key.hides === "text" && Array.isArray(value) && value.length === 2) {
+      return [this.redact(value[0] ?? null, "", depth + 1), this.#hidden(PASSWORD, value[1] ?? null, "", depth + 1)];
     }
-    if (!hides(key, value)) return this.redact(value, "", depth);
+    if (!hides(key, value) || (!key.isAdded && isJsonObject(value) && isPackage(value)))
+      return this.redact(value, "", depth);
     return isMarker(value) || (typeof value === "string" && this.#text.allows(value)) ? value : marker(key.type);
   }
 }

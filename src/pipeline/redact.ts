@@ -8,6 +8,7 @@ import {
   buildEngine,
   compilePattern,
   configuredFingerprintKey,
+  type Hearsay,
   isMarker,
   KeyClassifier,
   keyedDigest,
@@ -19,6 +20,7 @@ import {
   redactorFor,
 } from "../../core/redaction/index.js";
 import type { PackedFragment } from "../formats/fragment.js";
+import { createAnswerFinder } from "./redact-answers.js";
 
 const entry = z.string().min(1).max(1000);
 const listOf = (item: z.ZodString) => z.array(item).max(200).default([]);
@@ -90,6 +92,7 @@ export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_S
   const secretsOnly: RedactionPolicy = { ...policy, mode: "secrets" };
   const full = { text: createPolicyRedactor(policy, salt), id: createIdRedactor(policy, salt) };
   const secrets = { text: createPolicyRedactor(secretsOnly), id: createIdRedactor(secretsOnly, salt) };
+  const findAnswers = createAnswerFinder();
 
   return (fragment) => {
     const sdkMode = fragment.redaction;
@@ -118,10 +121,19 @@ export function createFragmentRedactor(policy: RedactionPolicy, salt = PROCESS_S
         ...(header.redaction && { redaction: header.redaction }),
       };
     };
-    const rewriter = new Rewriter(fragment.shared, payloads.value);
-    const header = fragment.header && { header: rewriter.step(fragment.header, redactHeader) };
-    const spans = fragment.spans.map((span) => rewriter.step(span, redactSpan));
-    const { shared, isWhole } = rewriter.finish(marker("secret"));
-    return { ...fragment, ...header, spans, shared, endsTable: fragment.endsTable || !isWhole };
+    const rewrite = (): PackedFragment => {
+      const rewriter = new Rewriter(fragment.shared, payloads.valueIn(fragment.traceId));
+      const header = fragment.header && { header: rewriter.step(fragment.header, redactHeader) };
+      const spans = fragment.spans.map((span) => rewriter.step(span, redactSpan));
+      const { shared, isWhole } = rewriter.finish(marker("secret"));
+      return { ...fragment, ...header, spans, shared, endsTable: fragment.endsTable || !isWhole };
+    };
+
+    const hearsay = payloads.hearsay as Hearsay;
+    findAnswers(fragment, hearsay);
+    const known = hearsay.of(fragment.traceId)?.size;
+    const redacted = rewrite();
+    // An answer that came to light on the way may stand in what was done before it.
+    return hearsay.of(fragment.traceId)?.size === known ? redacted : rewrite();
   };
 }

@@ -1,4 +1,5 @@
 import { isIdentifier, textBefore, wordsBefore } from "./context.js";
+import { isAmongFigures } from "./figures.js";
 import { endOf, matchAt, type Scan } from "./rule.js";
 
 /** Issuers' prefixes, each with the lengths that it issues. */
@@ -44,6 +45,11 @@ function passesLuhn(digits: string): boolean {
   return sum % 10 === 0;
 }
 
+const holdsCard = (figures: string) =>
+  Array.from(figures.matchAll(/(?=\b(\d{4}(?: \d{4}){3}|\d{4} \d{6} \d{4,5})\b)/g), ([, groups = ""]) =>
+    groups.replaceAll(" ", ""),
+  ).some((digits) => ISSUED.test(digits) && passesLuhn(digits));
+
 function isCard(scan: Scan, at: number, written: string): boolean {
   const digits = written.replace(/\D/g, "");
   if (TIMESTAMP.test(digits)) return false;
@@ -52,6 +58,7 @@ function isCard(scan: Scan, at: number, written: string): boolean {
   if (!passesLuhn(digits)) return CARD_FIELD.test(before);
   if (CARD_HINT.test(before) && CARD_NAMED.test(wordsBefore(scan, at)) && scan.text[at - 1] !== "_") return true;
   if (!ISSUED.test(digits) || matchAt(EMBEDDED, scan.text, at)) return false;
+  if (!CARD_HINT.test(before) && isAmongFigures(scan, at, at + written.length, 3, holdsCard)) return false;
   return written !== digits || !FIELD_NAME.test(before) || !(ID_FIELD.test(before) || isIdentifier(scan, at));
 }
 

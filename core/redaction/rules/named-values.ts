@@ -1,4 +1,5 @@
 import { looksGenerated, looksLikePassword } from "../generated.js";
+import { NO_SECRET_AHEAD } from "../harmless.js";
 import { hides, type SensitiveKey } from "../keys.js";
 import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START, WORD_CHARACTER } from "./names.js";
 import { endOf, matchAt, type Rule, report } from "./rule.js";
@@ -61,7 +62,7 @@ export const namedValues: Rule = {
       const match = matchAt(link, scan.text, at);
       const [start, end] = match?.indices?.[1] ?? [at, at];
       const value = match?.[1];
-      if (value && hides(key, value) && test(value, key, name))
+      if (value && hides(key, value) && !matchAt(NO_SECRET_AHEAD, scan.text, start) && test(value, key, name))
         last = Math.max(last, report(scan, key.type, start, end));
     }
     return last;

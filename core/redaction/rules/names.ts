@@ -1,4 +1,5 @@
 import { LAST_WORDS, TRAILING_WORDS } from "../keys.js";
+import { PASSWORD_NAMES } from "../wording.js";
 
 // Parts of expressions for the name of a secret in text.
 
@@ -14,4 +15,7 @@ const NEXT = [...new Set([..." -:0+", ...TRAILING_WORDS.map((word) => word[0])])
 export const NAME_CUES = [
   ..."key token secret passw passp pw credential creds cookie jwt otp authoriz bearer cvv cvc code phrase".split(" "),
   ...["pass", "pin", "auth"].flatMap((word) => NEXT.map((next) => word + next)),
+  ...PASSWORD_NAMES,
+  "mot_de",
+  "motdepasse",
 ];

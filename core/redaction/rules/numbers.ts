@@ -1,6 +1,7 @@
 import type { MaskType } from "../markers.js";
 import { cardEnd } from "./cards.js";
 import { isIdentifier, textBefore, wordsBefore } from "./context.js";
+import { marksAddedLine } from "./figures.js";
 import { phoneEnd } from "./phones.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
 import { quoteForNumber } from "./values.js";
@@ -47,7 +48,7 @@ export const numbers: Rule = {
   check(scan, cue) {
     const at = cue + 1;
     if (endOf(CANDIDATE, scan.text, at) === at) return cue;
-    const opening = openingOf(scan.text, at);
+    const opening = scan.text[cue] === "+" && marksAddedLine(scan, cue) ? at : openingOf(scan.text, at);
     if (opening < at && report(scan, "phone", opening, phoneEnd(scan, opening)) > at) return at;
     return (
       mask(scan, "card_number", at, cardEnd(scan, at)) ||

@@ -1,4 +1,5 @@
 import { isIdentifier, textBefore, wordsBefore } from "./context.js";
+import { isAmongFigures } from "./figures.js";
 import { endOf, matchAt, type Scan } from "./rule.js";
 
 const GAP = String.raw`[ .\u00a0\u2010-\u2013\u202f-]`;
@@ -24,6 +25,8 @@ const NOT_A_PHONE = new RegExp(
   [
     String.raw`^\+?(?:(?:19|20)\d\d([-./])[01]?\d\1[0-3]?\d|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d)(?!\d)`, // dates
     String.raw`^\d\d([-.])\d\d\1\d\d \d\d$|^(?:19|20)\d\d ?[\u2013-] ?(?:19|20)\d\d$`, // a date and hour; years
+    String.raw`^[1-9]\d{2,4}-(?:0\d|1[0-2])-[0-3]\d(?: |$)`, // dates in other years
+    String.raw`^0{4}|^\+?\d(?: \d){6}|^(?:0\d\d ){3}`, // offsets in a dump, and counting
     String.raw`^\d{1,3}(?:\.\d{1,3}){3}$`, // IP addresses
     String.raw`^(?!\+\d{1,3}\.\d{9})\+?\d+\.\d+$|^\+\d{5,}\.`, // decimals
     String.raw`^\d{5}-\d{4}$|^\d{3}-\d\d-\d{4}$`, // US zip codes and social security numbers
@@ -44,6 +47,10 @@ const NAMED = new RegExp(
 );
 /** Enough for grouped digits. */
 const MENTIONED = new RegExp(String.raw`(?:^| )(?:${NOUNS}|${VERBS})(?: [^\d ]+){0,4}$|(?:^| )office$`);
+/** "Call 4155550123", "ring Ada on …", "llama al …": enough for digits that can be dialled. */
+const DIALLING =
+  /(?<!\b(?:tool|function|api|rpc|system|method|model|llm|the|this) )(?<![\w-])(?:(?:call(?:ing|ed)?|dial(?:l?ed|l?ing)?|ring|text|phoned?|reach|contact)(?:(?: [a-z]{1,20}){1,3} (?:at|on))?|ll[aá]m[a-z]{1,5} al?|appele?[a-z-]{0,6} (?:le|au)|lig[aue]{1,3} para|chiama[a-z]{0,3} (?:il|al)|ruf(?:en sie|e)?(?: mich)?(?: unter)?|bel|telefonnummer:?) $/i;
+const DIALLABLE = /^(?:1?[2-9]\d\d[2-9]\d{6}|0[1-9]\d{8,10}|[6-9]\d{8,9})$/;
 /** Tax, company and licence numbers are grouped like phone numbers, and come after their acronym: "VAT: …". */
 const ACRONYM = /\b[A-Z]{3,5}[ :|#]{1,3}$/;
 const LABEL_AFTER = /(?: ?[(-] ?| )(?:phone|mobile|cell|fax|office|home|work)(?![\w:]| [a-z])/iy;
@@ -62,6 +69,12 @@ function internationalLength(written: string): number {
   return digits >= least && digits <= 15 && !/^\(?\+0/.test(number) ? number.length : 0;
 }
 
+const LIKE_A_PHONE = /\b(?:[2-9]\d\d [2-9]\d\d \d{4}|0[1-9]\d{0,3}(?: \d{2,8}){1,4})(?:$| (?=[2-9]\d\d \d{3} \d{4}))/;
+
+const isFigures = (scan: Scan, start: number, end: number) =>
+  isAmongFigures(scan, start, end, 1, (figures) => LIKE_A_PHONE.test(figures)) &&
+  !/phon|tel\b|call|mobil|cell|fax|contact/i.test(textBefore(scan, start));
+
 function isNational(scan: Scan, at: number, written: string): boolean {
   const digits = digitCount(written);
   if (digits < 7 || digits > 15) return false;
@@ -69,7 +82,13 @@ function isNational(scan: Scan, at: number, written: string): boolean {
   const shaped = grouped && digits >= 10 && digits <= (written.startsWith("00") ? 15 : 12) && NATIONAL.test(written);
   const before = textBefore(scan, at);
   const labelled = digits <= 12 && matchAt(LABEL_AFTER, scan.text, at + written.length);
-  if ((shaped || labelled) && !ACRONYM.test(before) && !isIdentifier(scan, at)) return true;
+  if (
+    ((shaped && !isFigures(scan, at, at + written.length)) || labelled) &&
+    !ACRONYM.test(before) &&
+    !isIdentifier(scan, at)
+  )
+    return true;
+  if (!grouped && scan.text[at - 1] === " " && DIALLABLE.test(written) && DIALLING.test(before)) return true;
   if (!PHONE_HINT.test(before)) return false;
   const words = wordsBefore(scan, at);
   if (grouped) return MENTIONED.test(words) && !isIdentifier(scan, at);
@@ -88,7 +107,8 @@ export function phoneEnd(scan: Scan, at: number): number {
   if (!international && matchAt(CONTINUED, text, at)) return at;
 
   const northAmerican = endOf(NORTH_AMERICAN, text, at) - at;
-  if (northAmerican > 0) return isIdentifier(scan, at) ? at : finish(text, at, northAmerican);
+  if (northAmerican > 0)
+    return isIdentifier(scan, at) || isFigures(scan, at, at + northAmerican) ? at : finish(text, at, northAmerican);
   if (!international && matchAt(AFTER_NUMBER, text, at)) return at;
 
   let written = matchAt(GROUPS, text, at)?.[0] ?? "";

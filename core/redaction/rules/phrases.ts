@@ -50,6 +50,25 @@ export const PHRASES: Rule[] = [
   option("password", "sshpass", "-p(?<=sshpass -p) ?", `(?![$])(${WORD})`),
   option("password", "redis-cli", "-a ", `(?![-$])(${WORD})`),
   phrase("password", ["tified by"], String.raw`tified by (?<=identified by )\\{0,15}'([^'"\\\n]{1,200})(?=\\{0,15}';)`),
+  // A line of `.pgpass`, which is no IPv6 address and no line of `grep -n`
+  phrase(
+    "password",
+    [":0000:", ":00000:", ": :"],
+    String.raw`(?<=(?:^|[\s"'>→])(?:[\w.-]{1,253}|\*))(?<!\.(?:py|[jt]sx?|go|rb|rs|java|c|h|cpp|php|md|txt|log|ya?ml|json))` +
+      String.raw`:(?:\d{4,5}|\*):(?![\da-f]{1,4}:[\da-f]{1,4}:)(?:[a-z_][\w-]{0,62}|\*):(?:[a-z_][\w.@-]{0,62}|\*):(?!\$\{?[A-Z_]+\}?(?!\w)|\{|%s)((?:[^\s"'\x60\\]|\\+[^\s"'\\]){1,200})`,
+  ),
+  // What the AWS command prints as text
+  phrase(
+    "secret",
+    ["securestr"],
+    String.raw`securestring(?<=[\t\u00a0]securestring)[\t\u00a0](${WORD})(?=[\t\u00a0]\d+\b)`,
+  ),
+  // `.netrc`
+  phrase(
+    "password",
+    ["password "],
+    String.raw`password (?<=\b(?:machine \S{1,253}|default)\s{1,20}login \S{1,100}\s{1,20}password )(?![$<])(${WORD})`,
+  ),
   // URLs that are themselves the credential: a key in the query, signed links, and Slack's and Discord's webhooks
   phrase(
     "token",

@@ -36,8 +36,13 @@ export function openParcels(parcels: Parcel[]): Outbound[] {
   const steps: Outbound[] = [];
   const scores: Outbound[] = [];
   for (const [index, entries] of opened.entries()) {
-    if (!parcels[index]?.source.failure)
-      for (const entry of entries) (entry.type === "score" ? scores : steps).push(entry);
+    const { source } = parcels[index] as Parcel;
+    if (source.failure) continue;
+    const outgoing = source.outgoing ?? passes.get(source.redactor);
+    for (const entry of entries) {
+      if (entry.type !== "score" && outgoing) entry.record = outgoing.again(entry.record);
+      (entry.type === "score" ? scores : steps).push(entry);
+    }
   }
   return steps.concat(scores);
 }

@@ -10,6 +10,8 @@ export interface Outgoing {
   engine: RedactionPass["engine"] | undefined;
   header(header: TraceHeader): TraceHeader;
   span(span: RecordingSpan | Span): Span;
+  /** To be called on each copy once all are made: see `RedactionPass`. */
+  again<Step extends Span | TraceHeader>(copy: Step): Step;
 }
 
 /** The methods throw what a user's redactor throws, and the caller then drops the data. */
@@ -26,6 +28,11 @@ export function beginOutgoing(redactor: Redactor | null, options?: PassOptions):
       // Of the masked request: a hash of the real one would let a short secret be found by trying every value.
       if (span.hashesRequest) copy.attributes[REQUEST_HASH] = hasher.hash(copy.input);
       return copy;
+    },
+    again(copy) {
+      const masked = pass?.again(copy) ?? copy;
+      if (masked.input === copy.input || !("attributes" in masked && REQUEST_HASH in masked.attributes)) return masked;
+      return { ...masked, attributes: { ...masked.attributes, [REQUEST_HASH]: hasher.hash(masked.input) } };
     },
   };
 }

@@ -105,7 +105,8 @@ export class Recorder implements CurrentRun {
     let copy: Trace;
     try {
       const outgoing = beginOutgoing(this.redactor);
-      copy = { ...outgoing.header(this.trace.header()), spans: this.trace.spans.map((span) => outgoing.span(span)) };
+      const spans = this.trace.spans.map((span) => outgoing.span(span));
+      copy = { ...outgoing.header(this.trace.header()), spans: spans.map(outgoing.again) };
     } catch (error) {
       warn(`a trace was dropped: ${redactorFailure(error)}.`);
       return;

@@ -57,6 +57,6 @@ export class Turn {
     const closed = (span: Span): Span =>
       span.status === "running" ? { ...span, status: "cancelled", endTime: header.endTime } : span;
     const spans = this.#runs.flatMap((run) => run.trace.spans.map((span) => closed(outgoing.span(span))));
-    return { ...header, spans: spans.sort((a, b) => a.startTime - b.startTime) };
+    return { ...outgoing.again(header), spans: spans.map(outgoing.again).sort((a, b) => a.startTime - b.startTime) };
   }
 }

@@ -1,0 +1,99 @@
+import { looksGenerated, looksLikePassword } from "./generated.js";
+import type { MaskType } from "./markers.js";
+import { CODE_KINDS, CODE_NAMES, isPassphrase, mayBePassword, PASSWORD_NAMES } from "./wording.js";
+
+/** What a question asks for. */
+export interface Asked {
+  type: MaskType;
+  names: RegExp;
+  /** The answer's shape, where it has one. */
+  shape?: RegExp;
+}
+
+const named = (...names: string[]) => new RegExp(names.join("|"), "i");
+const digits = (least: number, most: number) =>
+  new RegExp(String.raw`(?<![\w#.-])\d(?:[ -]?\d){${least - 1},${most - 1}}(?![\w-]|[.,:/]\d)`, "g");
+/** "Your password reset link" asks for no password. */
+const NOT_ITSELF = String.raw`\b(?! (?:reset|hint|manager|policy|problem|issue|question|field|requirements?)\b)`;
+
+const SUBJECTS: Asked[] = [
+  { type: "cvv", names: named(String.raw`\bcv[vc]2?\b`), shape: digits(3, 4) },
+  {
+    type: "password",
+    names: named(
+      String.raw`\b(?:(?:${CODE_KINDS}) code|code (?:that )?(?:we|I|you) (?:\w+ )?(?:sent|texted|received)|pin|otp)\b`,
+      ...CODE_NAMES,
+    ),
+    shape: digits(3, 8),
+  },
+  { type: "password", names: named(String.raw`\bpass(?:word|phrase|code)${NOT_ITSELF}`, ...PASSWORD_NAMES) },
+  {
+    type: "api_key",
+    names: named(String.raw`\b(?:(?:api|secret|access|licen[cs]e) key|(?:api|access|auth) token)${NOT_ITSELF}`),
+  },
+  { type: "ssn", names: named(String.raw`\bssn\b|social security`), shape: digits(9, 9) },
+  { type: "phone", names: named(String.raw`\b(?:(?:tele)?phone|mobile|cell|callback) number`), shape: digits(7, 15) },
+];
+const ANY_SUBJECT = named(...SUBJECTS.map(({ names }) => names.source));
+
+/** Before the name, with nothing between that makes the name part of another request. */
+const REQUEST = new RegExp(
+  String.raw`(?:(?<!(?:never|not|n['’]t) (?:\w+ ){0,4})\b(?:what(?:['’]s| is| was| would)?|which|enter|type|provide|give|tell|send|share|confirm|paste|read|need|have|get|choose|pick|and)\b` +
+    String.raw`(?:(?!\b(?:reset|chang|forg[eo]t|recover|updat|about|trouble|wrong|with|if|when|so)\w*)[^.?!]){0,70}|^\W*(?:your |(?:new|current|the) )*)$`,
+  "i",
+);
+const FOREIGN_REQUEST =
+  /cu[aá]l|ingres|introdu|escrib|indi[qc]|proporcion|dime|d[ií]game|qual|digite|informe|insira|inserisci|quel|saisi|entre[rz]|donne[rz]|wie (?:lautet|ist)|was ist|geben|gib |nennen|wat is|voer|jakie|podaj|nedir|girin|\bapa\b|masukkan|là gì|nhập|како[йв]|введите|назовите|укажите|什么|什麼|多少|输入|輸入|提供|告诉|何|入力|教えて|무엇|뭐|입력|알려|ما ه|أدخل|क्या|दर्ज|बता/i;
+/** A question is at the end of its message. */
+const LAST_PART = 320;
+
+/** What `text`, said by an agent, asks the user to give. */
+export function askedFor(text: string): Asked | undefined {
+  const last = text.slice(-LAST_PART);
+  if (!ANY_SUBJECT.test(last)) return undefined;
+  const sentences = last.split(/(?<=[.?!])\s+|(?<=[。？])/);
+  const found = SUBJECTS.filter(({ names }) =>
+    sentences.some((sentence) => {
+      const name = names.exec(sentence);
+      if (!name) return false;
+      const isEnglish =
+        /^(?:pass[wpc](?!ort)|\w+ code|code (?!de)|pin|otp|cv|api|sec|acc|lic|auth|ssn|soc|tele|pho|mob|cell|call)/i.test(
+          name[0],
+        );
+      if (!isEnglish || /qual|inserisci/i.test(sentence)) return FOREIGN_REQUEST.test(sentence);
+      const request = REQUEST.exec(sentence.slice(0, name.index))?.[0];
+      // "Password:" and "And your PIN?" ask only by how they end.
+      return (
+        request !== undefined &&
+        (!/^\W*(?:$|your|new|current|the|and|have)/i.test(request) || /[?:]\W*$/.test(sentence))
+      );
+    }),
+  );
+  // Where several are asked for, a password's answers take in the others'.
+  return found.find(({ shape }) => !shape) ?? found[0];
+}
+
+const LEAD_IN =
+  /^(?:(?:sure|yes|yeah|ok(?:ay)?|oh|um+|of course|here you go|here it is|i think|try|it(?:['’]?s| is| should be)|that(?:['’]s| is| would be)|es|é|è|c['’]est|es ist|это)(?:[,:.!]? |[,:]))*/i;
+const TRAILER = /(?:,? (?:thanks|thank you|please|i think))?\.?$/i;
+const QUOTED = /^["'`“‘«](.+)["'`”’»]$/;
+const ADDRESS = /^[\w.+-]+@[\w-]+(?:\.[\w-]+)+$/;
+export const LONGEST_REPLY = 300;
+
+/** The parts of `reply` that are what was asked for. */
+export function answersTo({ type, shape }: Asked, reply: string): string[] {
+  if (shape) return reply.match(shape) ?? [];
+  const said = reply.trim().replace(LEAD_IN, "").replace(TRAILER, "");
+  const whole = QUOTED.exec(said)?.[1] ?? said;
+  if (whole.includes("[REDACTED") && !whole.includes(" ")) return [];
+  if (type === "password" && !ADDRESS.test(whole)) {
+    const isWhole = /\s/.test(whole)
+      ? whole !== said || isPassphrase(whole)
+      : mayBePassword(whole.replace(/[!?]+$/, ""));
+    if (isWhole) return [whole];
+  }
+  return (reply.match(/[!-~]{4,}/g) ?? [])
+    .map((word) => word.replace(/^["'`(]+|["'`).,;:]+$/g, ""))
+    .filter((word) => (type === "password" ? looksLikePassword(word) || /^\d{4,}$/.test(word) : looksGenerated(word)))
+    .filter((word) => !ADDRESS.test(word) && !word.includes("[REDACTED"));
+}
