@@ -9,7 +9,7 @@ const WORDLIKE =
 const IDENTIFIER = String.raw`[$@]?[A-Za-z_]\w{0,47}`;
 const STEP = /\??\.|->|::|!\./;
 const EXPRESSION = new RegExp(
-  String.raw`(?:(?:await|new|yield) |[&*!])?(${IDENTIFIER}(?:(?:${STEP.source})${IDENTIFIER}){0,8})` +
+  `(?:(?:await|new|yield) |[&*!])?(${IDENTIFIER}(?:(?:${STEP.source})${IDENTIFIER}){0,8})` +
     String.raw`(?:(!?[([](?:\s|$|[)\]{[]|[bfr]?\\*["'\x60]|\d{1,3}[)\],]|[*&$:]{0,2}[A-Za-z_][A-Za-z_]{0,40}\d?[\s,.=()[\]]))|!?(?=([,;)}\]\x60:]*)(?:\s|$|\\*["'])|,))`,
   "y",
 );

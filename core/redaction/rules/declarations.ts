@@ -141,7 +141,7 @@ export const DECLARATIONS: Rule[] = [
   placed(
     PASSWORD,
     ["securestr"],
-    String.raw`securestring(?<=convertto-securestring) (?:-(?:string|asplaintext|force) ){0,3}${OPENING}`,
+    `securestring(?<=convertto-securestring) (?:-(?:string|asplaintext|force) ){0,3}${OPENING}`,
   ),
   placed(
     SECRET,
