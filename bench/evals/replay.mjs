@@ -16,6 +16,9 @@ function promptsOf(messages) {
 /** Its model has no replies and its tools throw, so all that it learns comes from the cassette. */
 async function plainAgentLoop({ model, messages: original }, alter) {
   const llm = wrapLLM(new MockLLM([]));
+  const names = original.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
+  const throwing = (name) => wrapTool((_args) => Promise.reject(new Error(`${name} was really run.`)), { name });
+  const tools = new Map(names.map((name) => [name, throwing(name)]));
   const [messages, made] = [[], []];
   for (const prompt of promptsOf(original)) {
     messages.push(...prompt);
@@ -24,7 +27,7 @@ async function plainAgentLoop({ model, messages: original }, alter) {
     for (const { id, name, arguments: asked } of toolCalls) {
       const args = alter(asked, made.length);
       made.push({ name, args });
-      const result = await wrapTool((_args) => Promise.reject(new Error(`${name} was really run.`)), { name })(args);
+      const result = await tools.get(name)(args);
       messages.push({
         role: "tool",
         toolCallId: id,

@@ -21,7 +21,7 @@ export const ATTRIBUTE = {
   partialOutput: "partial_output",
   /** True on a tool span that was rebuilt from messages rather than seen running. */
   rebuilt: "rebuilt",
-  /** True on a framework's tool span whose function is not wrapped, so that a cassette cannot stand in for it. */
+  /** True on a framework's tool span whose function is not wrapped, so that its output is what the framework got. */
   unwrapped: "unwrapped",
   /** True on the tool span of a call for which the source shows no result, so that it may never have run. */
   noResult: "no_result",

@@ -4,12 +4,15 @@ export { objectOf, objectsOf } from "./integrations/fields.js";
 export { guarded } from "./integrations/guarded.js";
 export { readModelSpec } from "./integrations/llm-clients.js";
 export { type Cassette, type RecordedCall, readCassette, writeCassette } from "./testing/cassette.js";
-export { type Divergence, describeDivergence } from "./testing/divergence.js";
+export { consentFor, type Divergence, describeDivergence } from "./testing/divergence.js";
 export { CASSETTE_MODES, type CassetteMode, Playback } from "./testing/playback.js";
+export type { StandIn } from "./testing/stand-ins.js";
+export { namesTool } from "./testing/tool-names.js";
 export {
   addContextSource,
   type Context,
   captureRuns,
+  interceptStrayCalls,
   outsideContext,
   withContext,
   withInterceptor,
@@ -17,6 +20,7 @@ export {
 export { beginOutgoing, type Outgoing } from "./tracing/outgoing.js";
 export { FOLLOW, type FollowingSink, Recorder } from "./tracing/recorder.js";
 export { RecordingSpan } from "./tracing/recording-span.js";
+export { prepareReplay } from "./tracing/replay-preparation.js";
 export { startSpan } from "./tracing/span.js";
 export { fromSpanError, toSpanError } from "./tracing/span-error.js";
 export { singleton } from "./tracing/state.js";

@@ -3,6 +3,7 @@ import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
 import { type Decorator, decoratorOf, disguise } from "../tracing/decorator.js";
 import { randomHex } from "../tracing/ids.js";
+import { callOrReplay } from "../tracing/intercepted-call.js";
 import { askedKind, requireKind } from "../tracing/kinds.js";
 import type { LiveTrace, RunOptions, SessionSpanOptions } from "../tracing/live.js";
 import { inputReader } from "../tracing/parameters.js";
@@ -14,6 +15,7 @@ import { type AnyFunction, callInSpan } from "../tracing/span-call.js";
 import { labelOf } from "../tracing/step.js";
 import { warnOnce } from "../tracing/warn.js";
 import { ownName, type TraceOptions } from "../tracing/wrap-function.js";
+import { noteWrappedTool } from "../tracing/wrapped-tools.js";
 import { BATCH_PROTOCOL } from "./batch-protocol.js";
 import { Exporter } from "./exporter.js";
 import { type DeliveryOptions, deliverySettings, environmentVariable } from "./settings.js";
@@ -117,10 +119,14 @@ export class Tellwatch {
     const name = options.name ?? member ?? ownName(fn);
     const inputOf = inputReader(fn, options.params);
     const { sink } = this;
+    if (kind === "tool_call") noteWrappedTool(name);
     function wrapper(this: unknown, ...args: unknown[]): unknown {
       const recorder = new Recorder(name, { sink, input: inputOf(args) });
       const start = { kind, name, input: recorder.trace.input, attributes: options.attributes };
-      return callInRun(recorder, () => callInSpan(new RecordingSpan(start, recorder.context), fn, this, args));
+      return callInRun(recorder, () => {
+        const span = new RecordingSpan(start, recorder.context);
+        return kind === "tool_call" ? callOrReplay({ span, fn, self: this, args }) : callInSpan(span, fn, this, args);
+      });
     }
     return disguise(wrapper, fn);
   }

@@ -4,10 +4,14 @@ import { ATTRIBUTE, firstText } from "../../../core/model/index.js";
 import { currentContext, moveTo, withContext } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";
+import { beforeReplay } from "../tracing/replay-preparation.js";
 import { claimByContent, claimInside } from "./claims.js";
+import { interceptFetch } from "./fetch.js";
 import { defined, numberOf, objectOf, objectsOf } from "./fields.js";
+import { interceptTools, isIntercepted, type ToolSet } from "./frameworks/ai-tools.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree, type TreeNode } from "./frameworks/span-tree.js";
+import { askToRunUnpatched, isIntercepting } from "./frameworks/tool-call.js";
 import { guarded } from "./guarded.js";
 import { EMBEDDINGS, type ModelCall, modelSpanStart, replyAttributes } from "./model-span.js";
 import { recordedRequest } from "./recorded-request.js";
@@ -26,6 +30,8 @@ export type TellwatchTelemetry = Record<keyof typeof LISTENERS | "onStart", List
 interface CallState {
   /** The last error of a step. A stream reports it as a part, and then ends as if all were well. */
   error?: unknown;
+  /** Set under an interceptor. The SDK hides them where the app told it not to record inputs. */
+  tools?: ToolSet;
 }
 
 const tree = () => SpanTree.of<CallState>("ai", () => ({}));
@@ -107,7 +113,8 @@ const LISTENERS = {
   },
   onObjectStepStart(event) {
     const span = openModelCall(event, { input: chatRequest(event, event.promptMessages) })?.span;
-    if (span) claimByContent(span);
+    // Some providers give an object as a call to a tool, which nothing runs.
+    if (span) claimByContent(span).intercepts = () => true;
   },
   onObjectStepEnd(event) {
     const reply = defined({ content: event.objectText, reasoning: event.reasoning });
@@ -159,7 +166,10 @@ function start(event: JsonObject, options: FrameworkOptions): void {
   const lastMessage = objectsOf(event.messages).at(-1)?.content;
   const input = event.recordInputs === false ? undefined : (event.prompt ?? lastMessage ?? event.value);
   const span = { kind: "agent_step", name, input } as const;
-  tree().open({ id: String(event.callId), parentId: undefined, span, run: () => ({ name, options }) });
+  const node = tree().open({ id: String(event.callId), parentId: undefined, span, run: () => ({ name, options }) });
+  if (!node || !isIntercepting() || event.recordInputs === false) return;
+  node.call.state.tools = objectOf(event.tools) as ToolSet;
+  interceptTools(node.call.state.tools);
 }
 
 function inside<T>(node: TreeNode<CallState> | undefined, execute: () => T): T {
@@ -171,6 +181,8 @@ const executeLanguageModelCall: Wrapper = async ({ execute, ...fields }) => {
   const event = objectOf(fields);
   const node = guarded(() => openModelCall(event, { input: chatRequest(event, event.messages) }));
   const claim = node?.span && claimInside(node.span);
+  const tools = node?.call.state.tools;
+  if (claim && tools) claim.intercepts = (name) => isIntercepted(tools, name);
   try {
     return await inside(node, execute);
   } catch (thrown) {
@@ -181,12 +193,21 @@ const executeLanguageModelCall: Wrapper = async ({ execute, ...fields }) => {
   }
 };
 
+const executeTool: Wrapper = (event) => {
+  const node = tree().get(toolStepId(objectOf(event)));
+  const execute = () => inside(node, event.execute);
+  if (!node?.span || !isIntercepting()) return execute();
+  const isPatched = node.call.state.tools && isIntercepted(node.call.state.tools, node.span.name);
+  return isPatched ? execute() : askToRunUnpatched(node.span).then(execute);
+};
+
+beforeReplay("ai", interceptFetch);
+
 /** Pass it to `registerTelemetry`. It joins the run that is open, or starts one for each call. */
 export function tellwatchTelemetry(...settings: FrameworkArguments): TellwatchTelemetry {
   const options = optionsOf(settings);
   const listeners = Object.entries({ ...LISTENERS, onStart: (event: JsonObject) => start(event, options) }).map(
     ([name, listener]) => [name, (event: unknown) => void guarded(() => listener(objectOf(event)))],
   );
-  const executeTool: Wrapper = (event) => inside(tree().get(toolStepId(objectOf(event))), event.execute);
   return { ...Object.fromEntries(listeners), executeLanguageModelCall, executeTool };
 }

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../../core/model/index.js";
 import { type Context, currentContext } from "../tracing/context.js";
-
+import type { Circumstances } from "../tracing/interceptor.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
 import { singleton } from "../tracing/state.js";
 import { objectOf, objectsOf } from "./fields.js";
@@ -15,6 +15,8 @@ export interface Claim {
   sent?: JsonObject;
   /** Set by the HTTP layer: what the interceptor threw. */
   refusal?: unknown;
+  /** Set by the framework. */
+  intercepts?: Circumstances["frameworkIntercepts"];
 }
 
 interface Expectation {
@@ -46,12 +48,13 @@ export function claimInside(span: RecordingSpan): Claim {
 }
 
 /** Where a framework gives no way to make `span` current, its request is known by its content, until `release`. */
-export function claimByContent(span: RecordingSpan): void {
+export function claimByContent(span: RecordingSpan): Claim {
   const { expected, expectations } = claims();
   const key = keyOf(span.input);
   const expectation = { claim: { span }, key, ambient: currentContext().recorder, isSending: false };
   expected.set(key, (expected.get(key) ?? new Set()).add(expectation));
   expectations.set(span, expectation);
+  return expectation.claim;
 }
 
 export function release(span: RecordingSpan): void {

@@ -4,11 +4,15 @@ import { ATTRIBUTE, firstText, structured } from "../../../core/model/index.js";
 import { addContextSource } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";
+import { beforeReplay } from "../tracing/replay-preparation.js";
 import { claimByContent } from "./claims.js";
+import { interceptFetch } from "./fetch.js";
 import { objectOf, objectsOf } from "./fields.js";
+import { LangChainTools } from "./frameworks/langchain-tools.js";
 import { modelResultOf, plainMessage, readableValue, toolResultOf } from "./frameworks/langchain-values.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree } from "./frameworks/span-tree.js";
+import { askToRunUnpatched, isIntercepting } from "./frameworks/tool-call.js";
 import { guarded } from "./guarded.js";
 import { modelSpanStart, replyAttributes } from "./model-span.js";
 import { recordedRequest } from "./recorded-request.js";
@@ -19,9 +23,18 @@ interface CallState {
   /** That of the latest model call: LangChain shows a signal to no other callback. */
   signal?: AbortSignal;
   streamed: Map<string, string>;
+  /** Under an interceptor: the tools that the call's graphs are known to hold. */
+  tools?: string[];
 }
 
 const tree = () => SpanTree.of<CallState>("langchain", () => ({ streamed: new Map() }));
+
+const tools = new LangChainTools((id) => tree().get(id)?.span);
+
+beforeReplay("langchain", () => {
+  interceptFetch();
+  return tools.watchPackage();
+});
 
 const HIDDEN_TAG = "langsmith:hidden";
 const INTERNAL_METADATA = /^(?:ls_|lc_|langgraph_|checkpoint_|__|versions$)/;
@@ -61,6 +74,11 @@ export class TellwatchCallbackHandler {
     addContextSource("langchain", () => tree().placeOf(runningStepId()));
   }
 
+  /** So that an interceptor can refuse a tool. */
+  get raiseError(): boolean {
+    return isIntercepting();
+  }
+
   // LangChain's types list these parameters in another order than the one in which it passes them.
   handleChainStart(
     chain: unknown,
@@ -85,6 +103,8 @@ export class TellwatchCallbackHandler {
         input,
       });
     });
+    const state = isIntercepting() ? tree().get(id)?.call.state : undefined;
+    if (state) state.tools = [...(state.tools ?? []), ...(guarded(() => tools.interceptHeld(chain)) ?? [])];
   }
 
   handleChainEnd(outputs: unknown, id: string, _parentId?: string, _tags?: string[], late?: unknown): void {
@@ -107,6 +127,7 @@ export class TellwatchCallbackHandler {
     _tags?: string[],
     metadata?: unknown,
   ): void {
+    if (isIntercepting()) guarded(() => tools.watch(batches[0]?.[0]));
     guarded(() => this.#openModelCall(id, parentId, (batches[0] ?? []).map(plainMessage), extra, metadata));
   }
 
@@ -147,10 +168,15 @@ export class TellwatchCallbackHandler {
     metadata?: unknown,
     runName?: string,
     toolCallId?: string,
-  ): void {
+  ): Promise<void> | undefined {
     const attributes = { [ATTRIBUTE.toolCallId]: toolCallId };
     const span = { name: nameOf(tool, runName), input: structured(input), attributes, adoptable: true };
     guarded(() => this.#open(id, parentId, metadata, { kind: "tool_call", ...span }));
+    if (!isIntercepting() || guarded(() => tools.interceptShown(tool))) return undefined;
+    return askToRunUnpatched(tree().get(id)?.span).catch((error) => {
+      tree().close(id, { error });
+      throw error;
+    });
   }
 
   handleToolEnd(output: unknown, id: string): void {
@@ -199,8 +225,10 @@ export class TellwatchCallbackHandler {
     const start = modelSpanStart({ provider: firstText(ls_provider), model: firstText(input.model), input });
     const node = this.#open(id, parentId, metadata, start);
     if (!node?.span) return;
-    claimByContent(node.span);
     const { state } = node.call;
+    // `withStructuredOutput` may ask for its object as a call to a tool, which nothing runs.
+    const isForObject = objectOf(options).ls_structured_output_format !== undefined;
+    claimByContent(node.span).intercepts = (name) => isForObject || state.tools?.includes(name) || undefined;
     const signal: unknown = objectOf(options).signal;
     if (signal instanceof AbortSignal) state.signal = signal;
     node.partialOutput = () => (state.streamed.has(id) ? { content: state.streamed.get(id) } : undefined);

@@ -1,39 +1,21 @@
-import type { AsyncLocalStorage } from "node:async_hooks";
 import { ATTRIBUTE, firstText } from "../../../core/model/index.js";
 import { flush } from "../export/flush.js";
 import { addContextSource, currentContext } from "../tracing/context.js";
 import type { RecordingSpan } from "../tracing/recording-span.js";
+import { beforeReplay } from "../tracing/replay-preparation.js";
 import { holdFlush, singleton } from "../tracing/state.js";
 import { type Claim, claimInside } from "./claims.js";
+import { interceptFetch } from "./fetch.js";
 import { objectOf, objectsOf } from "./fields.js";
+import { type AgentsContext, type AgentsSpan, type AgentsTrace, agentsContext } from "./frameworks/agents-context.js";
 import { endingOf, errorOf, startOf } from "./frameworks/agents-spans.js";
+import { interceptAgentsTools } from "./frameworks/agents-tools.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree } from "./frameworks/span-tree.js";
+import { isIntercepting } from "./frameworks/tool-call.js";
 import { guarded } from "./guarded.js";
 
 export type { FrameworkOptions };
-
-interface AgentsTrace {
-  traceId: string;
-  name: string;
-  groupId?: string | null;
-  metadata?: Record<string, unknown> | undefined;
-}
-
-interface AgentsSpan {
-  traceId: string;
-  spanId: string;
-  parentId: string | null;
-  spanData: object;
-  error: object | null;
-}
-
-/** What the Agents SDK keeps of where it stands. It turns `active` off when the workflow is over. */
-interface AgentsContext {
-  active: boolean;
-  trace?: AgentsTrace;
-  span?: AgentsSpan;
-}
 
 interface WorkflowState {
   /** The model's latest reply under each parent, for the handoff that may follow it. */
@@ -53,14 +35,6 @@ const shared = () =>
     waiting: new Map<string, () => void>(),
     workflows: new Map<string, AgentsContext>(),
   }));
-
-function agentsContext(): AgentsContext | undefined {
-  const storage: AsyncLocalStorage<AgentsContext> | undefined = Reflect.get(
-    globalThis,
-    Symbol.for("openai.agents.core.asyncLocalStorage"),
-  );
-  return storage?.getStore();
-}
 
 /** The id, once its span is open. */
 function opened(id: string | null | undefined): string | undefined {
@@ -84,6 +58,7 @@ function endFailedWorkflows(): void {
 }
 
 function startSpan({ traceId, spanId, parentId, spanData }: AgentsSpan): void {
+  if (isIntercepting()) interceptAgentsTools();
   const workflow = tree().get(traceId);
   if (!workflow || tree().get(spanId)) return;
   const ambient = currentContext();
@@ -134,6 +109,11 @@ function endSpan({ spanId, parentId, spanData, error: given }: AgentsSpan): void
   state.error = error;
   if (error) holdFlush(new Promise((resolve) => setImmediate(resolve)).then(endFailedWorkflows));
 }
+
+beforeReplay("openai-agents", () => {
+  interceptFetch();
+  interceptAgentsTools();
+});
 
 /** Pass it to `setTraceProcessors` or `addTraceProcessor`. It joins the run that is open, or starts one a workflow. */
 export class TellwatchTraceProcessor {

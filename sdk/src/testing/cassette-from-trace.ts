@@ -5,7 +5,7 @@ import { redactTrace } from "../../../core/redaction/index.js";
 import { REQUEST_HASH } from "../tracing/request-hash.js";
 import type { Cassette, RecordedCall } from "./cassette.js";
 
-/** Such a tool really runs in a replay, and makes its own calls again. */
+/** A framework's tool. It is replayed like any other, but may be let run, and then makes its own calls again. */
 const isUnwrapped = ({ attributes }: Span) => attributes[ATTRIBUTE.unwrapped] === true;
 
 function outcomeOf({ error, usage }: Span): Pick<RecordedCall, "error" | "usage"> {
@@ -30,26 +30,43 @@ function toolCallOf(span: Span): RecordedCall | undefined {
   if (attributes[ATTRIBUTE.noResult] === true || span.status === "running") return undefined;
   // A result that was read from a message is what the model was told, so it is returned even if it reports a failure.
   const ending = attributes[ATTRIBUTE.rebuilt] === true ? { optional: true as const } : outcomeOf(span);
-  return { kind: "tool", name, input, output, ...ending, ...(isUnwrapped(span) && { optional: true as const }) };
+  return {
+    kind: "tool",
+    name,
+    input,
+    output,
+    ...ending,
+    ...(isUnwrapped(span) && { optional: true, byFramework: true }),
+  };
+}
+
+/** The ids of the spans that lie below one for which `isOuter` holds. */
+function below(spans: Span[], isOuter: (span: Span) => boolean): Set<string> {
+  const [outer, inner] = [new Set<string | null>(), new Set<string>()];
+  for (const span of spans) {
+    if (outer.has(span.parentId)) inner.add(span.id);
+    if (inner.has(span.id) || isOuter(span)) outer.add(span.id);
+  }
+  return inner;
 }
 
 /** The model and tool calls of a trace, apart from those made inside a wrapped tool, whose result stands for them. */
 export function cassetteFromTrace(trace: Trace): Cassette {
   const { id, spans } = trace.redaction ? trace : redactTrace(trace);
-  const insideTool = new Set<string>();
+  const insideTool = below(spans, (span) => span.kind === "tool_call" && !isUnwrapped(span));
+  const insideFrameworkTool = below(spans, isUnwrapped);
   /** For a span in a model call: that call's place, which a nested span of the same call takes over. */
   const places = new Map<string, number>();
   const calls: RecordedCall[] = [];
   for (const span of spans) {
+    if (insideTool.has(span.id)) continue;
     const parentId = span.parentId ?? "";
-    if ((span.kind === "tool_call" && !isUnwrapped(span)) || insideTool.has(parentId)) insideTool.add(span.id);
-    if (insideTool.has(parentId)) continue;
     const call = span.kind === "llm_call" ? modelCallOf(span) : span.kind === "tool_call" && toolCallOf(span);
     if (!call) continue;
     const place = (call.kind === "llm" ? places.get(parentId) : undefined) ?? calls.length;
     places.delete(parentId);
     if (call.kind === "llm") places.set(span.id, place);
-    calls[place] = call;
+    calls[place] = insideFrameworkTool.has(span.id) ? { ...call, optional: true } : call;
   }
   return { metadata: { trace: id }, calls };
 }

@@ -9,7 +9,7 @@ const VERSION = 1;
 export interface RecordedCall extends InterceptedCall, Outcome {
   /** It comes from a source that may leave things out: only the settings that it has are compared. */
   partial?: true;
-  /** A tool that was known only from the messages or from a framework, so the agent may well run it unwrapped. */
+  /** A strict replay need not make it: a tool known only from the messages or a framework, or a call that a tool made. */
   optional?: true;
 }
 
@@ -46,11 +46,12 @@ export function formatCassette({ metadata, calls }: Cassette): string {
     const request = requestOf(call);
     const { repeats, input } = request && earlier ? leaveOutRepeats(request, earlier) : { ...call, repeats: undefined };
     earlier = request ?? earlier;
-    const { kind, name, model, partial, optional, output, isVoid, errorFields, usage, delivery, wire } = call;
+    const { kind, name, model, partial, optional, byFramework, output, isVoid, errorFields, usage, delivery, wire } =
+      call;
     // A stack names one machine's folders and changes with every edit.
     const error = call.error && { type: call.error.type, message: call.error.message };
     const outcome = { output, isVoid, error, errorFields, usage, delivery, wire };
-    return { kind, name, model, partial, optional, repeats, input, ...outcome };
+    return { kind, name, model, partial, optional, byFramework, repeats, input, ...outcome };
   });
   return `${JSON.stringify({ format: FORMAT, version: VERSION, metadata, calls: stored }, null, 2)}\n`;
 }

@@ -1,15 +1,36 @@
 /** The first place at which a run left its cassette. */
 export type Divergence = {
-  reason: "request_changed" | "tool_changed" | "extra_call" | "missing_call";
+  /** `real_tool`: a tool that cannot be intercepted was about to run. `remote_tool`: the provider would have run one. */
+  reason: "request_changed" | "tool_changed" | "extra_call" | "missing_call" | "real_tool" | "remote_tool";
   /** Counted from 1 over the cassette's calls. */
   step: number;
   kind: "llm" | "tool";
   name: string;
   /** `-` is the cassette and `+` is this run. Redacted. */
   diff: string;
+  /** The tools that were kept from running. */
+  stopped?: string[];
 };
 
-export function describeDivergence({ reason, step, kind, name, diff }: Divergence): string {
+/** How a person lets these tools really run. */
+export function consentFor(tools: string[]): string {
+  const words = tools.map((name) => (/^[\w.:/-]+$/.test(name) ? name : "NAME"));
+  return `name ${tools.length > 1 ? "them" : "it"} in the suite's real_tools, or pass --real-tools ${words.join(" ")}`;
+}
+
+export function describeDivergence({ reason, step, kind, name, diff, stopped = [] }: Divergence): string {
+  const tools = stopped.join(", ");
+  const consent = `${consentFor(stopped)} (realTools in withCassette)`;
+  if (reason === "remote_tool") {
+    return `The run was stopped at step ${step}: the model's provider would really call the MCP server ${tools}.\nTo allow that, ${consent}.`;
+  }
+  if (reason === "real_tool") {
+    return [
+      `The run was stopped at step ${step}, before ${tools} could really run: a cassette cannot intercept that call.`,
+      "To replay it, wrap its function with wrapTool under that name before the model is asked, or add your framework's integration.",
+      `To let it run, or if nothing runs it, ${consent}.`,
+    ].join("\n");
+  }
   const call = kind === "llm" ? "a model call" : `a call to ${name}`;
   const what = {
     request_changed: "the request to the model changed",
@@ -17,7 +38,10 @@ export function describeDivergence({ reason, step, kind, name, diff }: Divergenc
     extra_call: `the agent made ${call} that the cassette does not have`,
     missing_call: `the cassette has ${call} that the agent did not make`,
   }[reason];
-  return `The run left its cassette at step ${step}: ${what} (- recorded, + now).\n${diff}`;
+  const waysOn = tools
+    ? `\n${tools} did not run. Give it a result in the case's stand_ins (standIns in withCassette). To let it run, ${consent}.`
+    : "";
+  return `The run left its cassette at step ${step}: ${what} (- recorded, + now).\n${diff}${waysOn}`;
 }
 
 export class DivergenceError extends Error {

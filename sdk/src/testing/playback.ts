@@ -1,19 +1,28 @@
-import type { Json, JsonObject, SpanError } from "../../../core/model/index.js";
+import { toolKey } from "../../../core/conversation/index.js";
+import { type Json, type JsonObject, type SpanError, structured } from "../../../core/model/index.js";
 import { beginRedaction, DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
-import type { InterceptedCall, Interception, Interceptor } from "../tracing/interceptor.js";
+import type {
+  Circumstances,
+  InterceptedCall,
+  Interception,
+  Interceptor,
+  Outcome,
+  Passing,
+} from "../tracing/interceptor.js";
 import type { RecordedCall } from "./cassette.js";
 import { type Divergence, DivergenceError } from "./divergence.js";
 import { diffJson } from "./json-diff.js";
+import { type Playable, playablesOf } from "./playables.js";
 import { comparedParts, createNormaliser, fits } from "./request-matching.js";
+import { standInFor } from "./stand-ins.js";
+import { type ToolConsent, ToolGate } from "./tool-gate.js";
 
 export const CASSETTE_MODES = ["strict", "lenient", "fallthrough", "live-model", "record"] as const;
 export type CassetteMode = (typeof CASSETTE_MODES)[number];
 
-export interface PlaybackOptions {
+export interface PlaybackOptions extends ToolConsent {
   mode: CassetteMode;
-  /** With `live-model`: a tool call that the cassette lacks runs for real, instead of being a divergence. */
-  recordNew?: boolean | undefined;
   /** Text that differs from run to run, such as today's date in a prompt, and is left out of the comparison. */
   ignore?: readonly (string | RegExp)[] | undefined;
   /** Applied before the default one. Defaults to that of the run which makes the calls. */
@@ -21,21 +30,23 @@ export interface PlaybackOptions {
 }
 
 /** A call with its request in the form that is compared. */
-interface Comparable<Call extends InterceptedCall> {
-  call: Call;
+interface Live {
+  call: InterceptedCall;
   request: Json;
 }
-type Playable = Comparable<RecordedCall> & { step: number };
-type Live = Comparable<InterceptedCall>;
+type Entry = Playable & { request: Json };
 
 const UNFINISHED = { type: "Error", message: "This call had not finished when the recording ended." };
 const MAX_DIFFED_CANDIDATES = 50;
 
-const isSameKind = (entry: Playable, { call }: Live) =>
-  entry.call.kind === call.kind && (call.kind === "llm" || entry.call.name === call.name);
-const sidesOf = (entry: Playable, live: Live) => comparedParts(entry.call, entry.request, live.request);
-const answers = (entry: Playable, live: Live) => isSameKind(entry, live) && fits(...sidesOf(entry, live));
-const shown = ({ call }: Live, request: Json) =>
+/** A tool that is known from a model's request goes by the model's spelling, which may not be its function's. */
+const isSameTool = ({ name, optional }: RecordedCall, live: string) =>
+  name === live || (optional === true && toolKey(name) === toolKey(live));
+const isSameKind = (entry: Entry, { call }: Pick<Live, "call">) =>
+  entry.call.kind === call.kind && (call.kind === "llm" || isSameTool(entry.call, call.name));
+const sidesOf = (entry: Entry, live: Live) => comparedParts(entry.call, entry.request, live.request);
+const answers = (entry: Entry, live: Live) => isSameKind(entry, live) && fits(...sidesOf(entry, live));
+const shown = ({ call }: Pick<Live, "call">, request: Json) =>
   call.kind === "llm" ? request : { tool: call.name, arguments: request };
 
 /** Answers one run's calls from a cassette, and keeps what a new cassette of that run would hold. */
@@ -44,9 +55,12 @@ export class Playback implements Interceptor {
   readonly liveCalls: InterceptedCall[] = [];
   readonly #options: PlaybackOptions;
   readonly #normalise: ReturnType<typeof createNormaliser>;
-  readonly #entries: Playable[];
-  readonly #unused: Playable[];
+  readonly #entries: Entry[];
+  readonly #unused: Entry[];
   readonly #calls: RecordedCall[] = [];
+  /** Recorded calls that a tool made, which are not missed when the tool is replayed. */
+  readonly #excused = new Set<Playable>();
+  readonly #gate: ToolGate;
   #divergence: Divergence | undefined;
   #redactor: Redactor | undefined;
 
@@ -54,37 +68,60 @@ export class Playback implements Interceptor {
     this.#options = options;
     this.#normalise = createNormaliser(options.ignore ?? []);
     this.#redactor = options.redactor;
-    this.#entries = recorded.map((call, index) => ({ call, request: this.#normalise(call), step: index + 1 }));
+    this.#gate = new ToolGate(recorded, options, options.mode === "record" || options.mode === "fallthrough");
+    this.#entries = playablesOf(recorded).map((one) => Object.assign(one, { request: this.#normalise(one.call) }));
     this.#unused = [...this.#entries];
   }
 
-  begin(call: InterceptedCall): Interception {
+  expect(tools: string[]): void {
+    this.#gate.expect(tools);
+  }
+
+  /** `isNested`: a tool of `realTools` makes the call. */
+  begin(call: InterceptedCall, circumstances: Circumstances = {}, isNested = false): Interception {
     // Agents catch a tool's errors and carry on, and what follows a divergence would only hide it.
     if (this.#divergence) throw new DivergenceError(this.#divergence);
-    const { mode, recordNew } = this.#options;
     const runRedactor = currentContext().recorder?.redactor;
     if (runRedactor && runRedactor !== DEFAULT_REDACTOR) this.#redactor ??= runRedactor;
-    if (mode === "record" || (mode === "live-model" && call.kind === "llm")) return this.#goLive(call);
+    const made: RecordedCall = { ...call, output: null, ...(isNested && { optional: true }) };
+    if (call.kind === "tool" && circumstances.cannotReplay) return this.#letRun(call);
+    if (call.kind === "llm" || !this.#gate.isReal(call.name)) return this.#answer(made, circumstances);
+    // Consent to one tool is not consent to those that it calls.
+    const inside: Interceptor = {
+      begin: (inner, around) => this.begin(inner, around, true),
+      expect: (tools) => this.expect(tools),
+    };
+    return { ...this.#goLive(made), inside };
+  }
+
+  #letRun(call: InterceptedCall): Passing {
+    if (!this.#gate.mayRun(call.name)) this.#stop("real_tool", [call.name]);
+    for (const entry of this.#unused) if (isSameKind(entry, { call })) this.#excused.add(entry);
+    this.liveCalls.push(call);
+    return {};
+  }
+
+  #answer(call: RecordedCall, circumstances: Circumstances): Interception {
+    const { mode, standIns = [] } = this.#options;
+    const standIn = standInFor(call, standIns);
+    if (mode === "record" || (mode === "live-model" && call.kind === "llm")) {
+      return standIn ? { replay: structuredClone(standIn) } : this.#goLive(call, circumstances);
+    }
 
     const live = { call, request: this.#normalise(call, this.#redactor) };
-    const entry = this.#find(live);
-    if (entry) {
-      const index = this.#unused.indexOf(entry);
-      if (index >= 0) this.#unused.splice(index, 1);
-      const { output, isVoid, error, errorFields, usage, delivery, wire } = entry.call;
-      const outcome = { output, isVoid, error, errorFields, usage, delivery, wire };
-      this.#calls.push({ ...call, ...outcome });
-      // A copy, because the agent may change what it is given.
-      return { replay: structuredClone(outcome) };
-    }
-    if (mode === "fallthrough" || (mode === "live-model" && recordNew)) return this.#goLive(call);
-    this.#divergence = this.#explain(live);
+    const fitting = this.#findFitting(live);
+    // A stand-in is not saved, so a result that is only implied may be its own earlier one.
+    if (standIn && (!fitting || fitting.isImplied)) return { replay: structuredClone(standIn) };
+    const entry = fitting ?? this.#findNext(live, call.optional === true);
+    if (entry) return { replay: this.#replay(entry, call, circumstances) };
+    if (mode === "fallthrough") return this.#goLive(call, circumstances);
+    this.#divergence = { ...this.#explain(live), ...(call.kind === "tool" && { stopped: [call.name] }) };
     throw new DivergenceError(this.#divergence);
   }
 
   /** In strict mode a recorded call that was never made is a divergence too, unless an error cut the run short. */
   divergence(ranToEnd: boolean): Divergence | undefined {
-    const skipped = ranToEnd && this.#options.mode === "strict" && this.#unused.find(({ call }) => !call.optional);
+    const skipped = ranToEnd && this.#options.mode === "strict" && this.#unused.find((entry) => this.#isDue(entry));
     return this.#divergence ?? (skipped ? this.#missing(skipped) : undefined);
   }
 
@@ -102,23 +139,76 @@ export class Playback implements Interceptor {
     }));
   }
 
+  #isDue(entry: Entry): boolean {
+    const { optional, kind, name } = entry.call;
+    return !optional && !this.#excused.has(entry) && !(kind === "tool" && this.#gate.isReal(name));
+  }
+
+  /** Throws if the agent, given this reply, would run a tool that no cassette can stand in for. */
+  #admit(reply: Json, circumstances: Circumstances, step?: number): void {
+    const unsafe = this.#gate.unstoppableIn(reply, circumstances);
+    if (unsafe.length > 0) this.#stop("real_tool", unsafe, step);
+  }
+
+  #stop(reason: "real_tool" | "remote_tool", stopped: string[], step = this.#calls.length): never {
+    this.#divergence ??= { reason, step: step || 1, kind: "tool", name: stopped[0] ?? "", diff: "", stopped };
+    throw new DivergenceError(this.#divergence);
+  }
+
   /** The earliest that fits, so that requests which masking has made alike replay in order. */
-  #find(live: Live): Playable | undefined {
-    const exact = this.#unused.find((entry) => answers(entry, live));
-    if (exact) return exact;
-    if (this.#options.mode === "lenient") return this.#unused.find((entry) => isSameKind(entry, live));
+  #findFitting(live: Live): Entry | undefined {
+    const unused = this.#unused.find((entry) => answers(entry, live));
     // A live model may well ask the same thing once more than the recorded one did.
-    return this.#options.mode === "live-model" ? this.#entries.findLast((entry) => answers(entry, live)) : undefined;
+    return (
+      unused ??
+      (this.#options.mode === "live-model" ? this.#entries.findLast((entry) => answers(entry, live)) : undefined)
+    );
   }
 
-  #goLive(call: InterceptedCall): Interception {
-    const recorded: RecordedCall = { ...call, output: null, error: UNFINISHED };
-    this.#calls.push(recorded);
-    this.liveCalls.push(call);
-    return { record: (outcome) => void Object.assign(recorded, { error: undefined }, outcome) };
+  /** A lenient replay takes any call of the same kind, but does not give an agent the replies that its tools got. */
+  #findNext(live: Live, isNested: boolean): Entry | undefined {
+    if (this.#options.mode !== "lenient") return undefined;
+    const isAtSameLevel = (entry: Entry) => entry.call.kind === "tool" || this.#isDue(entry) !== isNested;
+    const alike = this.#unused.filter((entry) => isSameKind(entry, live));
+    return isNested ? (alike.find(isAtSameLevel) ?? alike[0]) : alike.find(isAtSameLevel);
   }
 
-  #missing(entry: Playable): Divergence {
+  #replay(entry: Entry, made: RecordedCall, circumstances: Circumstances): Outcome {
+    const { output, isVoid, error, errorFields, usage, delivery, wire, byFramework, optional } = entry.call;
+    if (made.kind === "llm") this.#admit(output, circumstances, entry.step);
+    const index = this.#unused.indexOf(entry);
+    if (index >= 0) this.#unused.splice(index, 1);
+    // When it was recorded the framework's tool ran, with whatever it did around or beside a wrapped function.
+    const ranThen = made.kind === "tool" && !byFramework && (optional || made.byFramework);
+    if (ranThen) for (const other of entry.during ?? []) this.#excused.add(other);
+    const told = ranThen && made.byFramework ? entry.told : undefined;
+    const outcome = {
+      output: entry.isImplied ? structured(output) : output,
+      isVoid,
+      error,
+      errorFields,
+      usage,
+      delivery,
+      wire,
+    };
+    const { byFramework: _, ...plainly } = made;
+    this.#calls.push({ ...(ranThen ? plainly : made), ...outcome });
+    // A copy, because the agent may change what it is given.
+    return structuredClone({ ...outcome, ...(told !== undefined && { told }) });
+  }
+
+  #goLive(made: RecordedCall, circumstances: Circumstances = {}): Passing {
+    const recorded: RecordedCall = { ...made, error: UNFINISHED };
+    const step = this.#calls.push(recorded);
+    const remote = circumstances.remoteServers?.filter((server) => !this.#gate.mayRun(server)) ?? [];
+    if (remote.length > 0) this.#stop("remote_tool", remote);
+    this.liveCalls.push(made);
+    const record = (outcome: Outcome) => void Object.assign(recorded, { error: undefined }, outcome);
+    const isChecked = made.kind === "llm" && this.#gate.isStrict;
+    return isChecked ? { record, admit: (reply) => this.#admit(reply, circumstances, step) } : { record };
+  }
+
+  #missing(entry: Entry): Divergence {
     const { kind, name } = entry.call;
     const diff = diffJson(shown(entry, entry.request), undefined).text;
     return { reason: "missing_call", step: entry.step, kind, name, diff };
@@ -126,9 +216,10 @@ export class Playback implements Interceptor {
 
   #explain(live: Live): Divergence {
     const { kind, name } = live.call;
-    const waiting = this.#unused.filter(({ call }) => {
-      if (this.#options.mode === "live-model") return call.kind === "tool";
-      return kind === "tool" || !call.optional;
+    const waiting = this.#unused.filter((entry) => {
+      const isTool = entry.call.kind === "tool";
+      if (this.#options.mode === "live-model") return isTool;
+      return (kind === "tool" && isTool) || this.#isDue(entry);
     });
     // Calls that stand side by side may have been parallel, so the nearest of them is the one that changed.
     const end = waiting.findIndex(({ call }) => call.kind !== kind);
@@ -147,6 +238,6 @@ export class Playback implements Interceptor {
     const [next] = waiting;
     if (next && kind === "llm") return this.#missing(next);
     const diff = diffJson(undefined, shown(live, live.request)).text;
-    return { reason: "extra_call", step: next?.step ?? this.#entries.length + 1, kind, name, diff };
+    return { reason: "extra_call", step: next?.step ?? (this.#entries.at(-1)?.step ?? 0) + 1, kind, name, diff };
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { withInterceptor } from "../tracing/context.js";
+import { prepareReplay } from "../tracing/replay-preparation.js";
 import { type Cassette, readCassette, writeCassette } from "./cassette.js";
 import { DivergenceError } from "./divergence.js";
 import { CASSETTE_MODES, type CassetteMode, Playback, type PlaybackOptions } from "./playback.js";
@@ -7,7 +8,7 @@ import { CASSETTE_MODES, type CassetteMode, Playback, type PlaybackOptions } fro
 export interface CassetteOptions extends Omit<PlaybackOptions, "mode"> {
   /** Defaults to `TELLWATCH_CASSETTE_MODE`, else `strict`. */
   mode?: CassetteMode | undefined;
-  /** With `fallthrough` or `live-model`: the file is rewritten with this run's calls, and new tool calls really run. */
+  /** With `fallthrough` or `live-model`: the file is rewritten with this run's calls. */
   recordNew?: boolean | undefined;
 }
 
@@ -38,6 +39,7 @@ export async function withCassette<T>(source: string | Cassette, ...rest: [() =>
     mode === "record" || (options.recordNew === true && (mode === "fallthrough" || mode === "live-model"));
   const { metadata, calls } = open(source, mode, isSaved);
   const playback = new Playback(calls, { ...options, mode });
+  await prepareReplay();
   const [ending] = await Promise.allSettled([(async () => withInterceptor(playback, fn))()]);
 
   const divergence = playback.divergence(ending.status === "fulfilled");

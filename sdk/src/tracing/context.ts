@@ -13,9 +13,11 @@ export type CurrentRun = OpenRun<RecordingSpan>;
 /** Tells which of our spans or runs a framework is inside, for frameworks that keep their own context. */
 export type ContextSource = () => RecordingSpan | CurrentRun | undefined;
 
-const state = share<{ storage: AsyncLocalStorage<Context>; contextSources: { name: string; read: ContextSource }[] }>({
-  storage: new AsyncLocalStorage(),
-  contextSources: [],
+const state = share({
+  storage: new AsyncLocalStorage<Context>(),
+  contextSources: [] as { name: string; read: ContextSource }[],
+  /** For code that runs in no context of ours. */
+  strayContext: undefined as Context | undefined,
 });
 
 // Not exported: an app without Node's types could not compile a declaration that names it.
@@ -27,13 +29,14 @@ const OUTSIDE: Context = {
   scope: undefined,
   requested: undefined,
   callId: undefined,
-  interceptor: undefined,
-  insideTool: false,
+  interceptors: [],
   capture: undefined,
 };
 
 export function currentContext(): Context {
-  let context = storage.getStore() ?? OUTSIDE;
+  let context = storage.getStore() ?? state.strayContext ?? OUTSIDE;
+  // Another version of the SDK may have made it.
+  if (!context.interceptors) context = { ...OUTSIDE, ...context };
   // A `using` span cannot take its context back from the caller of an async function, so it is skipped once ended.
   for (let outer = context.span?.leftFor; outer; outer = context.span?.leftFor) context = moveTo(context, outer);
   for (const { read } of state.contextSources) context = deeperOf(context, read);
@@ -42,8 +45,8 @@ export function currentContext(): Context {
 
 /** `context`, at the place in a trace where `place` stands. */
 export function moveTo(context: Context, place: Context): Context {
-  const { recorder, span, insideTool } = place;
-  return { ...context, recorder, span, insideTool, requested: place.requested ?? context.requested };
+  const { recorder, span } = place;
+  return { ...context, recorder, span, requested: place.requested ?? context.requested };
 }
 
 function deeperOf(context: Context, read: ContextSource): Context {
@@ -94,7 +97,7 @@ export function enterContext(context: Context): void {
 
 /** Whether anything would see a span opened here. When not, nothing is copied. */
 export function isRecording(context: Context): boolean {
-  return context.recorder !== undefined || context.scope !== undefined || context.interceptor !== undefined;
+  return context.recorder !== undefined || context.scope !== undefined || context.interceptors.length > 0;
 }
 
 /** The trace being recorded here, or undefined outside a run. */
@@ -114,14 +117,18 @@ export function currentSession(): LiveTrace | undefined {
   return recorder?.isSession ? recorder.trace : undefined;
 }
 
-/** Model and tool calls made inside `fn`, in nested runs too, go through `interceptor`. */
+/** Model and tool calls made inside `fn`, in nested runs too, go through `interceptor`, and then through the outer ones. */
 export function withInterceptor<T>(interceptor: Interceptor, fn: () => T): T {
-  return withContext({ ...currentContext(), interceptor, insideTool: false }, fn);
+  const context = currentContext();
+  return withContext({ ...context, interceptors: [interceptor, ...context.interceptors] }, fn);
 }
 
-/** Undefined inside a tool, whose own calls are part of its recorded result. */
-export function currentInterceptor(context = currentContext()): Interceptor | undefined {
-  return context.insideTool ? undefined : context.interceptor;
+/**
+ * In a process that serves one test at a time: calls that have lost their context, such as those of a queue's worker
+ * that was started on import, go through `interceptor`.
+ */
+export function interceptStrayCalls(interceptor: Interceptor | undefined): void {
+  state.strayContext = interceptor && { ...OUTSIDE, interceptors: [interceptor] };
 }
 
 /** Every run that starts inside `fn` hands its redacted trace to `sink`, and to nothing else. */

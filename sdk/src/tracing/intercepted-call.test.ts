@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, type Mock, vi } from "vitest";
 import { MockLLM, run, wrapLLM, wrapTool } from "../index.js";
 import { withContext, withInterceptor } from "./context.js";
-import type { InterceptedCall, Outcome } from "./interceptor.js";
+import type { InterceptedCall, Interceptor, Outcome } from "./interceptor.js";
 import { startSpan } from "./span.js";
 import { outline, record } from "./test-support/record.js";
 
@@ -93,5 +93,48 @@ describe("an interceptor", () => {
     );
     expect(outline(await result)).toEqual(["lookup", "lookup > inner"]);
     expect(calls).toMatchObject([[{ name: "lookup" }, { output: "found" }]]);
+  });
+});
+
+describe("a chain of interceptors", () => {
+  const through = <T>([inner, outer]: Interceptor[], fn: () => T) =>
+    withInterceptor(outer!, () => withInterceptor(inner!, fn));
+  const waiting: Interceptor = { begin: async () => ({}) };
+
+  it("asks the innermost first, and tells it what an outer one answered or refused", async () => {
+    const [real, record] = [vi.fn(), vi.fn()];
+    const tool = wrapTool(async () => real());
+    const watching = { begin: async () => ({ record }) };
+    expect(await through([watching, { begin: () => ({ replay: { output: 7 } }) }], tool)).toBe(7);
+    const refusing = { begin: () => Promise.reject(new Error("No.")) };
+    await expect(through([watching, refusing], tool)).rejects.toThrow("No.");
+    await expect(through([refusing, watching], tool)).rejects.toThrow("No.");
+    expect(record.mock.calls).toMatchObject([[{ output: 7 }], [{ error: { message: "No." } }]]);
+    expect(real).not.toHaveBeenCalled();
+  });
+
+  it("shows a tool's own calls to those that ask for them", () => {
+    const thorough: { begin: Mock<Interceptor["begin"]> } = {
+      begin: vi.fn<Interceptor["begin"]>(() => ({ inside: thorough })),
+    };
+    const plain = { begin: vi.fn<Interceptor["begin"]>(() => ({})) };
+    const inner = wrapTool(function inner() {});
+    through(
+      [thorough, plain],
+      wrapTool(() => inner(), { name: "outer" }),
+    );
+    const names = [thorough, plain].map(({ begin }) => begin.mock.calls.map(([{ name }]) => name));
+    expect(names).toEqual([["outer", "inner"], ["outer"]]);
+  });
+
+  it("lets an async generator wait for its decision, and refuses a generator that cannot", async () => {
+    const pages = wrapTool(async function* pages() {
+      yield* [1, 2];
+    });
+    expect(await Readable.from(withInterceptor(waiting, pages)).toArray()).toEqual([1, 2]);
+    const lines = wrapTool(function* lines() {
+      yield 1;
+    });
+    expect(() => [...withInterceptor(waiting, lines)]).toThrow("lines was not called");
   });
 });

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from "../../../core/model/index.js";
-import { type Context, currentInterceptor } from "./context.js";
-import type { Interception, Outcome } from "./interceptor.js";
+import { type InterceptedCall, intercept, type Outcome, type Verdict } from "./interceptor.js";
+import { hasMethod } from "./promises.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { type AnyFunction, type CallHooks, callInSpan } from "./span-call.js";
 import { fromSpanError } from "./span-error.js";
@@ -8,50 +8,117 @@ import { toJson } from "./to-json.js";
 
 type Delivery = NonNullable<Outcome["delivery"]>;
 
-export interface InterceptableCall {
+/** For a call whose result is not simply its span's output. */
+export interface ResultHooks {
+  describe?: CallHooks["describe"];
+  /** What to record, given what the call returned or threw. */
+  keep?: (outcome: Outcome, settled: unknown, span: RecordingSpan) => Outcome;
+  /** Turns a replayed outcome into what the call would have returned. A copy of its output by default. */
+  revive?: (outcome: Outcome) => unknown;
+  /** What is returned in place of a replayed failure or, with no outcome, a refusal. Undefined lets it be thrown. */
+  recover?: (error: unknown, outcome: Outcome | undefined) => { result: unknown } | undefined;
+}
+
+export interface InterceptableCall extends ResultHooks {
   span: RecordingSpan;
-  /** Where the call was made. */
-  parent: Context;
   fn: AnyFunction;
   self: unknown;
   args: unknown[];
-  describe?: CallHooks["describe"];
-  /** Turns a replayed outcome into what `fn` would have returned. A copy of its output by default. */
-  revive?: (outcome: Outcome) => unknown;
+  byFramework?: boolean;
 }
 
-/** Makes a model or tool call in its span, unless the context's interceptor answers it. */
-export function callOrReplay({ span, parent, fn, self, args, describe, revive }: InterceptableCall): unknown {
-  const interceptor = currentInterceptor(parent);
-  if (!interceptor) return callInSpan(span, fn, self, args, describe && { describe });
+function interceptedCallOf({ kind, name, input, model }: RecordingSpan, byFramework = false): InterceptedCall {
+  return {
+    kind: kind === "llm_call" ? "llm" : "tool",
+    name,
+    input,
+    ...(model && isJsonObject(input) && !input.model && { model }),
+    ...(byFramework && { byFramework }),
+  };
+}
 
-  let interception: Interception;
-  try {
-    interception = interceptor.begin({
-      kind: span.kind === "llm_call" ? "llm" : "tool",
-      name: span.name,
-      input: span.input,
-      ...(span.model && isJsonObject(span.input) && !span.input.model && { model: span.model }),
-    });
-  } catch (error) {
-    return callInSpan(span, () => deliver(deliveryOf(fn), null, { error }), self, args);
-  }
-  if ("replay" in interception) {
-    const { replay } = interception;
-    const failure = replay.error && { error: Object.assign(fromSpanError(replay.error), replay.errorFields) };
-    const output = replay.isVoid ? undefined : toJson(replay.output);
-    const result = revive && !failure ? revive(replay) : output;
-    return callInSpan(span, () => deliver(replay.delivery ?? deliveryOf(fn), result, failure), self, args, {
-      describe,
-    });
-  }
-  const recording = interception;
+const cannotWait = ({ name }: RecordingSpan) =>
+  new TypeError(`${name} was not called: it has to wait for a decision, and only an async function can.`);
+
+/** Makes a model or tool call in its span, unless an interceptor answers or refuses it. */
+export function callOrReplay(call: InterceptableCall): unknown {
+  const { span, fn, self, args, describe } = call;
+  const { interceptors } = span.context;
+  if (interceptors.length === 0) return callInSpan(span, fn, self, args, describe && { describe });
+
+  const verdict = intercept(interceptors, interceptedCallOf(span, call.byFramework));
+  if (!("then" in verdict)) return carryOut(call, verdict);
+  if (deliveryOf(fn) === "iterator") return carryOut(call, refusedMeanwhile(verdict, span));
+  const result = verdict.then((settled) => carryOut(call, settled));
+  if (deliveryOf(fn) !== "async-iterator") return result;
+  return (async function* () {
+    return yield* (await result) as AsyncGenerator;
+  })();
+}
+
+function refusedMeanwhile(pending: Promise<Verdict>, span: RecordingSpan): Verdict {
+  const record = (outcome: Outcome) => void pending.then((verdict) => verdict.record(outcome));
+  return { refusal: { error: cannotWait(span) }, record, admit: undefined, inside: [] };
+}
+
+function carryOut(call: InterceptableCall, verdict: Verdict): unknown {
+  const { span, fn, self, args, describe, keep } = call;
   const ended = (delivery: Delivery, settled: unknown) => {
     const { output, error, usage } = span;
     const ending = error ? { error, ...fieldsOf(settled) } : settled === undefined && { isVoid: true as const };
-    recording.record({ output, delivery, ...ending, ...(usage && { usage }) });
+    const outcome = { output, delivery, ...ending, ...(usage && { usage }) };
+    verdict.record(verdict.replay ?? keep?.(outcome, settled, span) ?? outcome);
   };
-  return callInSpan(span, fn, self, args, { describe, ended });
+  if (span.kind === "tool_call") span.interceptInside(verdict.inside);
+  const isAnswered = verdict.replay || verdict.refusal;
+  const made = isAnswered ? () => answer(call, verdict) : verdict.admit ? admitting(fn, verdict.admit) : fn;
+  return callInSpan(span, made, self, args, { describe, ended });
+}
+
+function answer({ fn, revive, recover, byFramework }: InterceptableCall, { replay, refusal }: Verdict): unknown {
+  const thrown =
+    refusal ?? (replay?.error && { error: Object.assign(fromSpanError(replay.error), replay.errorFields) });
+  const recovered = thrown && recover?.(thrown.error, replay);
+  const failure = recovered ? undefined : thrown;
+  let result = recovered?.result;
+  if (replay && revive && !thrown) result = revive(replay);
+  else if (replay && !recovered && !replay.isVoid) result = toJson(replay.output);
+  if (!byFramework) return deliver(replay?.delivery ?? deliveryOf(fn), result, failure);
+  return deliveryOf(fn) === "async-iterator" ? streamOf(result, failure) : deliver("promise", result, failure);
+}
+
+/** A framework's tool that streams its progress gives its result last, or returns it. */
+async function* streamOf(result: unknown, failure: { error: unknown } | undefined) {
+  if (failure) throw failure.error;
+  yield result;
+  return result;
+}
+
+function admitting(fn: AnyFunction, admit: NonNullable<Verdict["admit"]>): AnyFunction {
+  const admitted = (reply: unknown) => {
+    admit(toJson(reply));
+    return reply;
+  };
+  return function (this: unknown, ...args) {
+    const reply: unknown = Reflect.apply(fn, this, args);
+    return hasMethod(reply, "then") ? (reply as PromiseLike<unknown>).then(admitted) : admitted(reply);
+  };
+}
+
+/** For a tool whose function is out of reach, so that it can only be let run or refused. Throws or rejects to refuse. */
+export function askToRun(span: RecordingSpan, chain: RecordingSpan["context"]["interceptors"], canWait: boolean) {
+  const decide = ({ replay, refusal, record }: Verdict): void => {
+    span.onEnd = () => record({ output: span.output, ...(span.error && { error: span.error }) });
+    if (!replay && !refusal) return;
+    const error = refusal
+      ? refusal.error
+      : new Error(`${span.name} was not called, and its result cannot be replayed.`);
+    span.end({ error });
+    throw error;
+  };
+  const verdict = intercept(chain, interceptedCallOf(span), { cannotReplay: true });
+  if (!("then" in verdict)) return decide(verdict);
+  return canWait ? verdict.then(decide) : decide(refusedMeanwhile(verdict, span));
 }
 
 /** Read without running getters. Objects are left out, since an HTTP client's error holds its whole request. */

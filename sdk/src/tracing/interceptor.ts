@@ -7,6 +7,8 @@ export interface InterceptedCall {
   input: Json;
   /** The client's model, where the request names none. */
   model?: string | undefined;
+  /** A tool that is called by a framework, which may do more around a wrapped function than call it. */
+  byFramework?: true;
 }
 
 /** How a call ended, as its span records it. */
@@ -20,17 +22,86 @@ export interface Outcome {
   usage?: Usage;
   /** How the caller got the result, so that a replay hands it over the same way. Absent when unknown. */
   delivery?: "value" | "promise" | "iterator" | "async-iterator";
-  /** What a provider integration needs, beyond `output`, to give the same HTTP response again. */
+  /** What an integration needs, beyond `output`, to give the same HTTP response or result again. */
   wire?: Json;
+  /** In a replay: the text that the model was given for this call, where `output` may not be what the framework got. */
+  told?: string;
 }
 
-/** Either the call is answered without being made, or it is made and its outcome reported. */
-export type Interception = { replay: Outcome } | { record(outcome: Outcome): void };
+/** What is known of a call beyond what a cassette holds. */
+export interface Circumstances {
+  /** The call can be let through or refused, but nothing can be returned in its place. */
+  cannotReplay?: boolean;
+  /** The MCP servers whose tools the model's provider would call by itself. */
+  remoteServers?: string[];
+  /** Whether the framework that asks the model hands this tool's calls to the chain. Undefined if it cannot tell. */
+  frameworkIntercepts?: ((tool: string) => boolean | undefined) | undefined;
+}
+
+/** The call goes on to the next interceptor, and after the last one it is made. */
+export interface Passing {
+  /** Told how the call ended, also when a later interceptor answered or refused it. */
+  record?(outcome: Outcome): void;
+  /** Sees a model's whole reply before the app sees any of it, and throws to withhold it. */
+  admit?(reply: Json): void;
+  /** Takes this interceptor's place for the calls that a tool makes. With none, it does not see them. */
+  inside?: Interceptor;
+}
+
+export type Interception = { replay: Outcome } | Passing;
 
 /**
- * Lets a cassette answer calls in place of the real model or tool. This is the one hook that may throw into the app,
- * which asked for a replay. Calls made inside a tool are not intercepted.
+ * Stands between the app and its model and tool calls: it answers a call, lets it pass, or throws to refuse it. This is
+ * the one hook that may throw into the app, which asked for it. While none returns a promise, a synchronous call stays so.
  */
 export interface Interceptor {
-  begin(call: InterceptedCall): Interception;
+  begin(call: InterceptedCall, circumstances: Circumstances): Interception | Promise<Interception>;
+  /** Told of tools that a framework will hand to the chain, before the model is asked. */
+  expect?(tools: string[]): void;
+}
+
+/** What a whole chain made of a call. With neither `replay` nor `refusal`, the call is to be made. */
+export interface Verdict {
+  replay?: Outcome;
+  refusal?: { error: unknown };
+  record(outcome: Outcome): void;
+  admit: ((reply: Json) => void) | undefined;
+  /** The chain for the calls that a tool makes. */
+  inside: Interceptor[];
+}
+
+function verdictOf(passed: Passing[], ending?: Pick<Verdict, "replay" | "refusal">): Verdict {
+  const admit = (reply: Json) => {
+    for (const passing of passed) passing.admit?.(reply);
+  };
+  return {
+    ...ending,
+    record(outcome) {
+      for (const passing of passed) passing.record?.(outcome);
+    },
+    admit: passed.some((passing) => passing.admit) ? admit : undefined,
+    inside: passed.flatMap(({ inside }) => inside ?? []),
+  };
+}
+
+/** Asks each interceptor in turn, until one answers or refuses. Never throws or rejects. */
+export function intercept(
+  chain: readonly Interceptor[],
+  call: InterceptedCall,
+  circumstances: Circumstances = {},
+  passed: Passing[] = [],
+): Verdict | Promise<Verdict> {
+  const next = chain[passed.length];
+  if (!next) return verdictOf(passed);
+  const refuse = (error: unknown) => verdictOf(passed, { refusal: { error } });
+  const carryOn = (interception: Interception) =>
+    "replay" in interception
+      ? verdictOf(passed, interception)
+      : intercept(chain, call, circumstances, [...passed, interception]);
+  try {
+    const interception = next.begin(call, circumstances);
+    return "then" in interception ? interception.then(carryOn, refuse) : carryOn(interception);
+  } catch (error) {
+    return refuse(error);
+  }
 }

@@ -19,8 +19,8 @@ export interface Place<Span> {
   readonly requested: RequestedCalls | undefined;
   /** Set by `setCurrentToolCallId`, and emptied by the tool call that takes it. */
   readonly callId: { value: string | undefined } | undefined;
-  readonly interceptor: Interceptor | undefined;
-  readonly insideTool: boolean;
+  /** The innermost first. */
+  readonly interceptors: readonly Interceptor[];
   /** Takes the place of every run's own sink. */
   readonly capture: TraceSink | undefined;
 }

@@ -35,7 +35,10 @@ export class RecordingSpan extends Step implements LiveSpan {
   kind: SpanKind;
   declare model?: string | undefined;
   usage: Usage | null = null;
-  readonly #context: Context;
+  /** On a framework's tool span: its call has been through the interceptors. */
+  declare isIntercepted?: true;
+  declare onEnd?: () => void;
+  #context: Context;
   readonly #clock: Clock;
   readonly #order = ++state.opened;
   readonly #owner: string | undefined;
@@ -61,7 +64,7 @@ export class RecordingSpan extends Step implements LiveSpan {
     this.#isTwin = twinOf !== undefined;
     this.#adoptable = start.adoptable === true;
     const isTool = start.kind === "tool_call";
-    this.#context = { ...parent, span: this, insideTool: parent.insideTool || (isTool && !this.#adoptable) };
+    this.#context = { ...parent, span: this };
     if (start.input !== undefined) this.input = start.input;
     if (start.attributes) this.metadata = start.attributes;
     if (this.#isTwin) return;
@@ -151,6 +154,7 @@ export class RecordingSpan extends Step implements LiveSpan {
     if (this.kind === "llm_call") requested?.add(this.plainOutput());
     if (this.kind === "tool_call") scope?.ended(this, this.bytes);
     recorder?.spanEnded(this);
+    this.onEnd?.();
   }
 
   [Symbol.dispose](): void {
@@ -164,6 +168,15 @@ export class RecordingSpan extends Step implements LiveSpan {
 
   enteredFrom(outer: Context): void {
     this.#outer = outer;
+  }
+
+  /** Sets the chain for the work inside this span, before that begins. */
+  interceptInside(interceptors: Context["interceptors"]): void {
+    this.#context = { ...this.#context, interceptors };
+  }
+
+  get isAdoptable(): boolean {
+    return this.#adoptable;
   }
 
   /** True once, for the wrapped function that a framework's tool span stands for. */

@@ -1,10 +1,13 @@
-import type { SpanKind } from "../../../core/model/index.js";
+import { canonicalJson, isJsonObject, type SpanKind } from "../../../core/model/index.js";
 import { type Context, type CurrentRun, currentContext, enterContext, isRecording, moveTo } from "./context.js";
 import { inertSpan } from "./inert-span.js";
+import { askToRun, callOrReplay } from "./intercepted-call.js";
+import type { Outcome } from "./interceptor.js";
 import { askedKind, kindOrCustom } from "./kinds.js";
 import type { LiveSpan, SessionSpanOptions, SpanFunction, SpanOptions } from "./live.js";
 import { RecordingSpan, type SpanStart } from "./recording-span.js";
 import { callInSpan } from "./span-call.js";
+import { toJson } from "./to-json.js";
 
 type Callback = (span: LiveSpan) => unknown;
 
@@ -24,17 +27,33 @@ function spanFunction(defaultKind: SpanKind, recorder?: CurrentRun): SpanFunctio
     const ambient = currentContext();
     const parent = parentContext(ambient, options.parent, recorder);
     const kind = kindOrCustom(askedKind(options, defaultKind));
-    if (!parent.recorder && !(parent.scope && (kind === "tool_call" || kind === "llm_call"))) {
+    const isIntercepted = kind === "tool_call" && parent.interceptors.length > 0;
+    if (!parent.recorder && !isIntercepted && !(parent.scope && (kind === "tool_call" || kind === "llm_call"))) {
       return fn ? fn(inertSpan(name, kind)) : inertSpan(name, kind);
     }
     const { input, attributes, model, signal } = options;
     const span = new RecordingSpan({ kind, name, input, attributes, model, signal }, parent);
-    if (fn) return callInSpan(span, fn, undefined, [span]);
+    if (fn) return isIntercepted ? callToolBlock(span, fn) : callInSpan(span, fn, undefined, [span]);
+    if (isIntercepted) askToRun(span, parent.interceptors, false);
     span.enteredFrom(ambient);
     enterContext(span.context);
     return span;
   }
   return open as SpanFunction<SessionSpanOptions>;
+}
+
+/** A callback may set its span's output to something other than what it returns, and a replay gives both again. */
+function callToolBlock(span: RecordingSpan, fn: Callback): unknown {
+  const keep = (outcome: Outcome, settled: unknown): Outcome => {
+    if (outcome.error || outcome.isVoid || outcome.delivery?.endsWith("iterator")) return outcome;
+    const returned = toJson(settled);
+    return canonicalJson(returned) === canonicalJson(outcome.output) ? outcome : { ...outcome, wire: { returned } };
+  };
+  const revive = ({ output, isVoid, wire }: Outcome) => {
+    span.output = output;
+    return isVoid ? undefined : toJson(isJsonObject(wire) ? wire.returned : output);
+  };
+  return callOrReplay({ span, fn, self: undefined, args: [span], keep, revive });
 }
 
 function parentContext(ambient: Context, parent: LiveSpan | null | undefined, recorder?: CurrentRun): Context {

@@ -7,6 +7,7 @@ import type { Fields } from "./live.js";
 import { inputReader } from "./parameters.js";
 import { RecordingSpan } from "./recording-span.js";
 import { type AnyFunction, callInSpan } from "./span-call.js";
+import { noteWrappedTool } from "./wrapped-tools.js";
 
 export interface ToolOptions {
   /** The function's own name by default. */
@@ -30,6 +31,7 @@ function traced(fn: AnyFunction, kind: SpanKind, nameFor: (self: unknown) => str
   const { params, attributes } = options;
   const inputOf = inputReader(fn, params);
   const isTool = kind === "tool_call";
+  if (isTool) noteWrappedTool(nameFor(undefined));
   function wrapper(this: unknown, ...args: unknown[]): unknown {
     const parent = currentContext();
     if (isTool ? !isRecording(parent) : !parent.recorder) return Reflect.apply(fn, this, args);
@@ -38,7 +40,8 @@ function traced(fn: AnyFunction, kind: SpanKind, nameFor: (self: unknown) => str
     // A framework also passes its own context, which differs in every run and would keep a cassette from matching.
     const input = adopted?.input ?? inputOf(args);
     const span = new RecordingSpan({ kind, name, input, attributes }, parent, adopted);
-    return isTool ? callOrReplay({ span, parent, fn, self: this, args }) : callInSpan(span, fn, this, args);
+    const isInterceptable = isTool && !adopted?.isIntercepted;
+    return isInterceptable ? callOrReplay({ span, fn, self: this, args }) : callInSpan(span, fn, this, args);
   }
   return disguise(wrapper, fn);
 }

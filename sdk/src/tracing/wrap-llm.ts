@@ -99,7 +99,7 @@ function complete(client: LLMClient, method: string, args: unknown[], options: W
     return Reflect.apply(fn, client, args);
   }
   const describe = (response: unknown) => describeResponse(response, options.includeRaw === true);
-  return callOrReplay({ span, parent, fn, self: client, args, describe, revive });
+  return callOrReplay({ span, fn, self: client, args, describe, revive });
 }
 
 const textOrNothing = (value: unknown) => (typeof value === "string" ? value : undefined);

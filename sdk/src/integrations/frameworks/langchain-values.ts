@@ -32,6 +32,9 @@ export function readableValue(value: unknown, depth = MESSAGE_DEPTH): unknown {
 
 /** A tool that was called with a model's request wraps its result in a message. */
 export function toolResultOf(output: unknown): { output: unknown; error?: string } {
+  const { lg_name, update, goto, graph } = objectOf(output);
+  // A Command's own JSON form leaves out which graph it is for.
+  if (lg_name === "Command") return { output: defined({ lg_name, update, goto, graph }) };
   if (roleOf(output) !== "tool") return { output: readableValue(output) };
   const { content, isError } = readableValue(output) as Message;
   return { output: structured(content), ...(isError && { error: content ?? "The tool reported an error." }) };

@@ -1,5 +1,5 @@
 import { ATTRIBUTE, firstText, isJsonObject, type JsonObject, parseJson } from "../../../../core/model/index.js";
-import { defined, objectOf } from "../fields.js";
+import { defined, objectOf, objectsOf } from "../fields.js";
 import { EMBEDDINGS } from "../model-span.js";
 import { anthropicMessages } from "../protocols/anthropic-messages.js";
 import { openaiChat } from "../protocols/openai-chat.js";
@@ -75,4 +75,10 @@ export function modelRequestOf(url: URL, text: string, signal: AbortSignal | und
   const fields = protocol ? chatFields(body) : EMBEDDINGS.call(model, body.input ?? null);
   const attributes = defined({ ...fields.attributes, [ATTRIBUTE.dialect]: protocol?.name });
   return { protocol, body, signal, provider, model, input: fields.input, attributes };
+}
+
+/** The MCP servers that OpenAI or Anthropic is asked to call while it answers. */
+export function remoteServersOf({ body }: ModelRequest): string[] {
+  const servers = [...objectsOf(body.tools).filter(({ type }) => type === "mcp"), ...objectsOf(body.mcp_servers)];
+  return servers.map(({ server_label, name }) => firstText(server_label, name) ?? "mcp");
 }

@@ -57,6 +57,29 @@ export function tapBody(response: Response, streamed: boolean, listener: BodyLis
       : { cancel, start: (controller) => void forwardAll(controller) },
     { highWaterMark: 0 },
   );
+  return withBody(response, body);
+}
+
+/** The same response once all of its body has come. One that broke off breaks off at the same place. */
+export async function readWhole(response: Response): Promise<Response> {
+  const chunks: Uint8Array[] = [];
+  let failure: { error: unknown } | undefined;
+  try {
+    for await (const chunk of response.body ?? []) chunks.push(chunk);
+  } catch (error) {
+    failure = { error };
+  }
+  const pending = chunks.values();
+  const pull = (controller: ReadableStreamDefaultController<Uint8Array>) => {
+    const { done, value } = pending.next();
+    if (!done) controller.enqueue(value);
+    else if (failure) controller.error(failure.error);
+    else controller.close();
+  };
+  return withBody(response, new ReadableStream({ pull }, { highWaterMark: 0 }));
+}
+
+function withBody(response: Response, body: ReadableStream<Uint8Array>): Response {
   const { status, statusText, headers, url, redirected, type } = response;
   return Object.defineProperties(new Response(body, { status, statusText, headers }), {
     url: { value: url },

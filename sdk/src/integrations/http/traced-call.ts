@@ -1,6 +1,7 @@
+import type { Json } from "../../../../core/model/index.js";
 import { withinDeadline } from "../../export/flush.js";
-import { type Context, currentContext, currentInterceptor, withContext } from "../../tracing/context.js";
-import type { Interception, Outcome } from "../../tracing/interceptor.js";
+import { type Context, currentContext, withContext } from "../../tracing/context.js";
+import { intercept, type Outcome, type Verdict } from "../../tracing/interceptor.js";
 import { RecordingSpan } from "../../tracing/recording-span.js";
 import { holdFlush } from "../../tracing/state.js";
 import { WRAP_LLM_OWNER } from "../../tracing/wrap-llm.js";
@@ -8,8 +9,9 @@ import { takeClaim } from "../claims.js";
 import { guarded } from "../guarded.js";
 import { modelSpanStart, replyAttributes } from "../model-span.js";
 import { type Ending, Exchange } from "./exchange.js";
-import { type ModelRequest, modelRequestOf, modelUrlOf } from "./model-request.js";
+import { type ModelRequest, modelRequestOf, modelUrlOf, remoteServersOf } from "./model-request.js";
 import { refusalResponse, replayedResponse } from "./replay.js";
+import { readWhole } from "./tap.js";
 
 export interface TracingOptions {
   /** Who serves the model, where the address does not tell: `vllm`, or your gateway's name. */
@@ -36,7 +38,8 @@ export function sendTraced(
 ): Promise<Response> {
   const context = currentContext();
   const owner = context.span?.owner;
-  if (!(context.recorder || context.interceptor) || owner === HTTP_OWNER || owner === WRAP_LLM_OWNER) return send();
+  const isWatched = context.recorder || context.interceptors.length > 0;
+  if (!isWatched || owner === HTTP_OWNER || owner === WRAP_LLM_OWNER) return send();
   const url = guarded(() => modelUrlOf(target, init));
   if (!url) return send();
 
@@ -66,7 +69,8 @@ function startCall(request: ModelRequest, context: Context, { provider, callerSi
     : new RecordingSpan({ ...start, owner: HTTP_OWNER }, context);
   if (claim) claim.sent = request.input;
 
-  let interception: Interception | undefined;
+  let verdict: Verdict | undefined;
+  let reply: Json = null;
   let onEnded = () => {};
   const ended = new Promise<void>((resolve) => (onEnded = resolve));
   const exchange = new Exchange(request, {
@@ -76,7 +80,8 @@ function startCall(request: ModelRequest, context: Context, { provider, callerSi
       span.end({ status, output, error, usage, attributes: { ...replyAttributes(output), ...attributes } });
       if (status !== "ok") taken?.failed();
       onEnded();
-      if (interception && "record" in interception) interception.record(outcomeOf(ending));
+      reply = output;
+      verdict?.record(verdict.replay ?? outcomeOf(ending));
     },
   });
   span.onRunEnd(() => {
@@ -87,23 +92,40 @@ function startCall(request: ModelRequest, context: Context, { provider, callerSi
     holdFlush(ended.then(() => clearInterval(check)));
   });
 
-  return async (send: () => Promise<Response>): Promise<Response> => {
+  function refuse(error: unknown): Response {
+    if (claim) claim.refusal = error;
+    span.end({ error });
+    exchange.cancel();
+    return refusalResponse(error);
+  }
+
+  async function admitted(response: Response, admit: (reply: Json) => void): Promise<Response> {
+    const whole = await readWhole(response);
     try {
-      // A stored trace holds the framework's span, so a cassette made from it holds the framework's view of the request.
-      const { name, input } =
-        claim && claim.span.input !== null ? claim.span : { name: start.name, input: request.input };
-      interception = currentInterceptor(context)?.begin({ kind: "llm", name, input });
+      admit(reply);
+      return whole;
     } catch (error) {
-      if (claim) claim.refusal = error;
-      span.end({ error });
-      exchange.cancel();
-      return refusalResponse(error);
+      return refuse(error);
     }
+  }
+
+  function ask(): Verdict | Promise<Verdict> {
+    // A stored trace holds the framework's span, so a cassette made from it holds the framework's view of the request.
+    const { name, input } =
+      claim && claim.span.input !== null ? claim.span : { name: start.name, input: request.input };
+    const circumstances = { remoteServers: remoteServersOf(request), frameworkIntercepts: claim?.intercepts };
+    return intercept(context.interceptors, { kind: "llm", name, input }, circumstances);
+  }
+
+  return async (send: () => Promise<Response>): Promise<Response> => {
+    if (context.interceptors.length > 0) verdict = await ask();
+    if (verdict?.refusal) return refuse(verdict.refusal.error);
     try {
-      const replay = interception && "replay" in interception ? interception.replay : undefined;
+      const replay = verdict?.replay;
       const response = replay ? replayedResponse(request, replay) : await withContext(span.context, send);
       if (!response.ok) taken?.failed();
       const watched = guarded(() => exchange.watch(response)) ?? response;
+      if (verdict?.admit && response.ok && watched !== response) return await admitted(watched, verdict.admit);
       if (!request.body.stream) await withinDeadline(ended, BODY_WAIT_MS);
       return watched;
     } catch (error) {

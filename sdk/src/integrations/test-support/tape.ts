@@ -22,7 +22,8 @@ export async function replay<T>(tape: Tape, work: () => T | Promise<T>) {
   const calls: InterceptedCall[] = [];
   const begin = (call: InterceptedCall) => ({ replay: tape[calls.push(call) - 1]!.outcome! });
   const run = await withInterceptor({ begin }, () => traced(work));
-  expect(calls).toEqual(tape.map(({ call }) => call));
+  const essentials = ({ byFramework: _, ...call }: InterceptedCall) => call;
+  expect(calls.map(essentials)).toEqual(tape.map(({ call }) => essentials(call)));
   return run;
 }
 
