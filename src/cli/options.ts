@@ -55,3 +55,12 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
 }
+
+export const realToolsOption = () =>
+  new Option(
+    "--real-tools <name...>",
+    "tools that really run, where a cassette would stand in or stop the run",
+  ).argParser((names, earlier: string[] = []) => [
+    ...earlier,
+    ...names.split(",").flatMap((name) => name.trim() || []),
+  ]);

@@ -10,7 +10,7 @@ import { type Config, loadConfig } from "../config-file.js";
 import { experimentInFile, storedExperiment } from "../evals/find-experiment.js";
 import { outputReport, type ReportOptions, withReportOptions } from "../evals/report-output.js";
 import { EXIT } from "../exit.js";
-import { configOption, databaseOption, projectOption, wholeNumber } from "../options.js";
+import { configOption, databaseOption, projectOption, realToolsOption, wholeNumber } from "../options.js";
 import { adoptRules } from "../project-rules.js";
 import { withPipeline } from "../with-store.js";
 
@@ -24,6 +24,7 @@ interface Options extends ReportOptions {
   model?: string;
   mode?: CassetteMode;
   update?: boolean;
+  realTools?: string[];
   baseline?: string;
   setBaseline?: boolean;
   watch?: boolean;
@@ -99,10 +100,8 @@ export function register(program: Command): void {
     .option("--concurrency <n>", "runs at a time", wholeNumber(1, MAX_CONCURRENCY))
     .option("--model <name>", "passed to the agent as context.model")
     .addOption(new Option("--mode <mode>", "how to use the cassettes (default: strict)").choices(CASSETTE_MODES))
-    .option(
-      "--update",
-      "record again where a replay fails: the model, and any tool call that was not recorded, really run",
-    )
+    .option("--update", "record again where a replay fails: a live model on the recorded tools")
+    .addOption(realToolsOption())
     .option("--baseline <id or file>", "what to compare with (default: the suite's stored baseline)")
     .option("--set-baseline", "make this experiment the suite's baseline")
     .option("--name <text>", "a label for this experiment")

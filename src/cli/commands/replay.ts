@@ -24,7 +24,7 @@ import { type Config, loadConfig } from "../config-file.js";
 import { type FindTraceOptions, findTrace, withFindTraceOptions } from "../evals/find-trace.js";
 import { explanation } from "../evals/text-report.js";
 import { EXIT } from "../exit.js";
-import { wholeNumber } from "../options.js";
+import { realToolsOption, wholeNumber } from "../options.js";
 import { adoptRules } from "../project-rules.js";
 import { paint, terminalLine } from "../terminal.js";
 
@@ -33,6 +33,7 @@ interface Options extends FindTraceOptions {
   mode: CassetteMode;
   input?: string;
   ignore?: string[];
+  realTools?: string[];
   timeout: number;
   json?: boolean;
 }
@@ -69,7 +70,7 @@ async function replay(reference: string, options: Options): Promise<void> {
   const history = Array.isArray(metadata.history) ? metadata.history : undefined;
   // What a simulated user said is among the turns already.
   const agentsCalls = calls.filter(({ name }) => name !== SIMULATED_USER);
-  const playback = { calls: agentsCalls, mode, recordNew: false, ignore: options.ignore ?? [] };
+  const playback = { calls: agentsCalls, mode, ignore: options.ignore ?? [], realTools: options.realTools ?? [] };
   const result = await executor
     .run({ ...identity, history, turns, model, timeoutMs: options.timeout * 1000, metadata: {}, playback })
     .finally(() => executor.close());
@@ -105,6 +106,7 @@ export function register(program: Command): void {
     .addOption(new Option("--mode <mode>", "how to use the recording").choices(modes).default("strict"))
     .option("--input <text>", "what to ask the agent (default: what was recorded)")
     .option("--ignore <pattern>", "text that differs from run to run (may be repeated)", addPattern)
+    .addOption(realToolsOption())
     .option("--timeout <seconds>", "how long the agent may take", wholeNumber(1, 86_400), 120)
     .option("--json", "print { divergence, trace, summary }");
   withFindTraceOptions(command).action(replay);

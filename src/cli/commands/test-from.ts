@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { consentFor } from "../../../sdk/src/internal.js";
 import type { EvaluatorSpec } from "../../analysis/evaluators/index.js";
 import { counted } from "../../analysis/language/counted.js";
 import { catalogOf } from "../../analysis/settings.js";
@@ -42,7 +43,7 @@ export function register(program: Command): void {
     const objection = score ?? (options.bad ? { spanId: null, comment: null } : undefined);
     const [worst] = faultsAmong(findings);
     const id = options.name ?? `${worst?.detector ?? "run"}-${trace.id.replace(/^([\da-f]{8})[\da-f]{24}$/, "$1")}`;
-    const { cassetteFile, calls, hasInput, history, evaluators } = addCase({
+    const { cassetteFile, realTools, calls, hasInput, history, evaluators } = addCase({
       suiteFile: options.suite,
       agent: options.agent,
       id,
@@ -60,6 +61,9 @@ export function register(program: Command): void {
       ...(hasInput ? [] : ["The trace does not say what the agent was asked, so fill in the case's input."]),
       ...(history
         ? [`The run followed ${counted(history.length, "message")}, which the agent finds in context.messages.`]
+        : []),
+      ...(realTools
+        ? [`A webhook would really run ${realTools.join(", ")}. Where that does no harm, ${consentFor(realTools)}.`]
         : []),
       "",
       `Run it: ${evalCommand(options.suite)}`,

@@ -50,7 +50,8 @@ export function textReport(report: Report, storedIn: ProjectOptions): string {
       ...(failed[0] ? [dim(`      ${terminalLine(showCommand(failed[0].traceId, storedIn))}`)] : []),
     ];
   });
-  const hasDiverged = report.trials.some(({ status }) => status === "diverged");
+  // A tool that was stopped has its own ways on, and --update alone is not one.
+  const hasDiverged = report.trials.some(({ divergence }) => divergence && !divergence.stopped);
   const sections = [
     [bold(terminalLine(report.suite)), ...cases],
     hasDiverged

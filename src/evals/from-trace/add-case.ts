@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { Document, isMap, isSeq } from "yaml";
+import { toolCallsOf } from "../../../core/conversation/index.js";
+import type { Trace } from "../../../core/model/index.js";
 import { writeCassette } from "../../../sdk/src/internal.js";
 import { LocatedYaml } from "../../formats/located-yaml.js";
 import { type Problem, ProblemsError } from "../../formats/problems.js";
@@ -59,6 +61,16 @@ function openSuite({ suiteFile, agent, trace }: NewCase): Document {
   return yaml.document;
 }
 
+function cassetteFolderOf(suite: Document): string {
+  const folder = suite.getIn(["cassettes", "folder"]) ?? suite.get("cassettes");
+  return typeof folder === "string" ? folder : "./cassettes";
+}
+
+function toolsRunIn(trace: Trace): string[] | undefined {
+  const names = new Set(toolCallsOf(trace).map(({ name }) => name));
+  return names.size > 0 ? [...names] : undefined;
+}
+
 /** Adds a case to a YAML suite, keeping its comments, and writes the case's cassette beside it. */
 export function addCase(newCase: NewCase) {
   const { suiteFile, id, trace, findings, objection, rules } = newCase;
@@ -73,10 +85,7 @@ export function addCase(newCase: NewCase) {
     ? agentSourceOf(agent, dirname(suiteFile))
     : { kind: "webhook", url: "", headers: {} };
   const replay = replayOf(trace, source);
-  const folder = suite.getIn(["cassettes", "folder"]) ?? suite.get("cassettes");
-  const cassette = isRecordable
-    ? `${typeof folder === "string" ? folder : "./cassettes"}/${cassetteNameOf(id)}`
-    : undefined;
+  const cassette = isRecordable ? `${cassetteFolderOf(suite)}/${cassetteNameOf(id)}` : undefined;
   const cassetteFile = cassette && join(dirname(suiteFile), cassette);
   if (
     cases.items.some((item) => isMap(item) && String(item.get("id")) === id) ||
@@ -88,6 +97,8 @@ export function addCase(newCase: NewCase) {
   const { turns, history } = replay.metadata;
   const complaint = faultsAmong(findings)[0]?.message ?? (objection && (objection.comment ?? "It was scored as bad."));
   const evaluators = assertionsOf(newCase, { ...rules, isWebhook: !isRecordable });
+  // No cassette reaches into a webhook, which would do again all that the run did.
+  const realTools = isRecordable ? undefined : toolsRunIn(trace);
   cases.flow = false;
   cases.add(
     suite.createNode({
@@ -97,6 +108,7 @@ export function addCase(newCase: NewCase) {
       ...(turns.length === 1 ? { input: turns[0] } : { turns }),
       user_id: trace.userId,
       cassette,
+      needs_real_tools: realTools,
       evaluators,
     }),
   );
@@ -104,5 +116,6 @@ export function addCase(newCase: NewCase) {
   mkdirSync(dirname(resolve(suiteFile)), { recursive: true });
   if (cassetteFile) writeCassette(cassetteFile, replay);
   writeFileSync(suiteFile, suite.toString({ lineWidth: 120, flowCollectionPadding: true }));
-  return { cassetteFile, calls: replay.calls.length, hasInput: !turns.some(isEmptyInput), history, evaluators };
+  const hasInput = !turns.some(isEmptyInput);
+  return { cassetteFile, realTools, calls: replay.calls.length, hasInput, history, evaluators };
 }

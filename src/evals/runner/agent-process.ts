@@ -75,7 +75,9 @@ process.on("message", async (message: ToAgent) => {
   }
   const run = { attempt: message.attempt, interrupt: new AbortController(), hasEnded: false };
   current = run;
-  const result = await owner.run(run, () => conduct(players, run.attempt, run.interrupt));
+  const result = await owner.run(run, () =>
+    conduct(players, run.attempt, { interrupt: run.interrupt, ownsProcess: true }),
+  );
   run.hasEnded = true;
   send({ result });
 });

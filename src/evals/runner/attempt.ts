@@ -1,5 +1,5 @@
 import type { Json, JsonObject, Trace } from "../../../core/model/index.js";
-import type { CassetteMode, Divergence, RecordedCall } from "../../../sdk/src/internal.js";
+import type { CassetteMode, Divergence, RecordedCall, StandIn } from "../../../sdk/src/internal.js";
 
 /** One run of one case. It is plain data, so that it can be sent to the agent's process. */
 export interface Attempt {
@@ -16,7 +16,15 @@ export interface Attempt {
   model: string | undefined;
   timeoutMs: number;
   metadata: JsonObject;
-  playback?: { calls: RecordedCall[]; mode: CassetteMode; recordNew: boolean; ignore: string[] } | undefined;
+  playback?: AttemptPlayback | undefined;
+}
+
+export interface AttemptPlayback {
+  calls: RecordedCall[];
+  mode: CassetteMode;
+  ignore: string[];
+  realTools: string[];
+  standIns?: StandIn[] | undefined;
 }
 
 /** All of it is redacted. */

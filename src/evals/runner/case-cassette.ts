@@ -5,16 +5,17 @@ import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import type { CassetteMode } from "../../../sdk/src/internal.js";
 import { type Cassette, readCassette, writeCassette } from "../../../sdk/src/internal.js";
 import type { Trial } from "../experiment.js";
-import type { Attempt, AttemptResult } from "./attempt.js";
+import type { Attempt, AttemptPlayback, AttemptResult } from "./attempt.js";
 
 export interface CassetteUse {
   mode: CassetteMode;
   /** Where a strict replay does not pass, run live and keep that recording if it does. */
   update: boolean;
   ignore: string[];
+  realTools: string[];
 }
 
-export const isOffline = ({ mode, update }: Omit<CassetteUse, "ignore">) =>
+export const isOffline = ({ mode, update }: Pick<CassetteUse, "mode" | "update">) =>
   !update && (mode === "strict" || mode === "lenient");
 
 /** One case's cassette, for the length of an experiment. Its repetitions all start from the file as it was. */
@@ -36,14 +37,10 @@ export class CaseCassette {
   }
 
   /** The ways to run the case. Each is tried if the one before did not pass. */
-  playbacks(): NonNullable<Attempt["playback"]>[] {
-    const { mode, update, ignore } = this.use;
-    const playback = (chosen: CassetteMode) => ({
-      calls: this.#recorded?.calls ?? [],
-      mode: chosen,
-      recordNew: update,
-      ignore,
-    });
+  playbacks(standIns: AttemptPlayback["standIns"]): AttemptPlayback[] {
+    const { mode, update, ignore, realTools } = this.use;
+    const calls = this.#recorded?.calls ?? [];
+    const playback = (chosen: CassetteMode) => ({ calls, mode: chosen, ignore, realTools, standIns });
     if (!this.#recorded) return [playback("record")];
     if (!update) return [playback(mode)];
     return [playback("strict"), playback(mode === "fallthrough" ? mode : "live-model")];
@@ -72,7 +69,7 @@ export class CaseCassette {
     const { history: _outdated, ...kept } = this.#recorded?.metadata ?? {};
     const metadata = { ...kept, ...given, ...(history && { history: DEFAULT_REDACTOR(history) as Json }) };
     writeCassette(this.file, { metadata, calls: recording.calls });
-    const newTools = mode === "record" ? [] : [...new Set(recording.liveTools)];
-    return `Recorded ${name}.${newTools.length > 0 ? ` Not in the old recording, so really run: ${newTools.join(", ")}.` : ""}`;
+    const realTools = [...new Set(recording.liveTools)];
+    return `Recorded ${name}.${realTools.length > 0 ? ` Really run: ${realTools.join(", ")}.` : ""}`;
   }
 }

@@ -3,7 +3,14 @@ import { readMessages } from "../../../core/dialects/index.js";
 import type { LLMClient, Message } from "../../../core/model/index.js";
 import { asText, isJsonObject, type Json, valueAt } from "../../../core/model/index.js";
 import { configuredFingerprintKey } from "../../../core/redaction/index.js";
-import { outsideContext, Playback, toJson, withInterceptor } from "../../../sdk/src/internal.js";
+import {
+  interceptStrayCalls,
+  outsideContext,
+  Playback,
+  prepareReplay,
+  toJson,
+  withInterceptor,
+} from "../../../sdk/src/internal.js";
 import type { Agent } from "./agent.js";
 import { type Attempt, type AttemptResult, timeoutError } from "./attempt.js";
 import { nextUserMessage } from "./simulated-user.js";
@@ -52,14 +59,16 @@ async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[
 export async function conduct(
   players: Players,
   attempt: Attempt,
-  interrupt = new AbortController(),
+  { interrupt = new AbortController(), ownsProcess = false } = {},
 ): Promise<AttemptResult> {
   const { signal } = interrupt;
   const playback = attempt.playback && new Playback(attempt.playback.calls, attempt.playback);
+  if (ownsProcess) interceptStrayCalls(playback);
   const turns: Turn[] = [];
   const timer = setTimeout(() => interrupt.abort(timeoutError(attempt)), attempt.timeoutMs);
   const interrupted = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
   const play = async () => {
+    if (playback) await prepareReplay();
     await converse(players, attempt, turns, signal);
     // A rejection that the agent left unhandled surfaces only now, and belongs to this case.
     await setImmediate();

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import type { FromAgent, Setup, ToAgent } from "./agent-process.js";
 import { type Attempt, type AttemptResult, type Executor, timeoutError } from "./attempt.js";
-import { Turn } from "./turn.js";
+import { failedAttempt } from "./turn.js";
 
 const LOAD_TIMEOUT_MS = 120_000;
 /** How long after its timeout a process may take to send the trace, before it counts as stuck in a loop. */
@@ -26,12 +26,6 @@ function ask(child: ChildProcess, message: ToAgent, timeoutMs: number): Promise<
   });
 }
 
-function lostAttempt(attempt: Attempt, error: Error): AttemptResult {
-  const turn = new Turn(attempt, attempt.turns[0] ?? null);
-  turn.fail(error);
-  return { turns: [turn.trace()], wasInterrupted: true };
-}
-
 /** Gives each running attempt a process to itself, so that a crash or an endless loop fails one case alone. */
 export class ProcessPool implements Executor {
   readonly #all = new Set<ChildProcess>();
@@ -53,7 +47,7 @@ export class ProcessPool implements Executor {
     if ("result" in answer && !answer.result.wasInterrupted) this.#idle.push(child);
     else this.#end(child);
     if ("result" in answer) return answer.result;
-    return lostAttempt(
+    return failedAttempt(
       attempt,
       "ended" in answer ? new Error(`The agent's process ended: ${answer.ended}.`) : timeoutError(attempt),
     );

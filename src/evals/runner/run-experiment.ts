@@ -3,17 +3,18 @@ import { join, relative, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { JsonObject, Trace } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type RedactionSettings } from "../../../core/redaction/index.js";
-import type { CassetteMode } from "../../../sdk/src/internal.js";
+import { type CassetteMode, consentFor, namesTool } from "../../../sdk/src/internal.js";
 import { type EvalContext, listed } from "../../analysis/evaluators/evaluator.js";
 import { nearestHint } from "../../formats/nearest.js";
 import type { Experiment, Trial } from "../experiment.js";
 import { cachingJudge } from "../models.js";
 import type { Case, Suite } from "../suite/suite.js";
-import type { Attempt } from "./attempt.js";
+import type { Attempt, AttemptPlayback } from "./attempt.js";
 import { CaseCassette, type CassetteUse, isOffline } from "./case-cassette.js";
 import { executorOf } from "./executor.js";
 import { gitStateOf } from "./git-state.js";
 import { grade } from "./grade.js";
+import { failedAttempt } from "./turn.js";
 
 export interface ExperimentOptions extends Pick<EvalContext, "settings" | "plugins" | "prices"> {
   name?: string | undefined;
@@ -27,6 +28,8 @@ export interface ExperimentOptions extends Pick<EvalContext, "settings" | "plugi
   model?: string | undefined;
   mode?: CassetteMode | undefined;
   update?: boolean | undefined;
+  /** These really run, as do those of the suite's `real_tools`. */
+  realTools?: string[] | undefined;
   redaction?: RedactionSettings | undefined;
   /** Called as each run ends, and awaited. */
   onTrial?: ((trial: Trial, trace: Trace, total: number) => unknown) | undefined;
@@ -73,9 +76,24 @@ function attemptOf(suite: Suite, experiment: Experiment, testCase: Case, repetit
   };
 }
 
+/** With no cassette all is real, apart from what has a stand-in. */
+function uncassettedPlaybacks({ stand_ins: standIns }: Case, realTools: string[]): AttemptPlayback[] {
+  return standIns ? [{ calls: [], mode: "record", ignore: [], realTools, standIns }] : [];
+}
+
+function lackOfConsent({ needs_real_tools = [] }: Case, realTools: string[]): Error | undefined {
+  const unnamed = needs_real_tools.filter((tool) => !realTools.some((name) => namesTool(name, tool)));
+  if (unnamed.length === 0) return undefined;
+  return new Error(
+    `The case was not run, because the agent would really run ${unnamed.join(", ")}.\nWhere that does no harm, ${consentFor(unnamed)}.`,
+  );
+}
+
 export async function runExperiment(suite: Suite, options: ExperimentOptions = {}): Promise<Experiment> {
   const cases = chosenCases(suite, options);
-  const use = { ...suite.cassettes, mode: options.mode ?? suite.cassettes.mode, update: options.update ?? false };
+  const realTools = [...suite.real_tools, ...(options.realTools ?? [])];
+  const mode = options.mode ?? suite.cassettes.mode;
+  const use = { ...suite.cassettes, mode, update: options.update ?? false, realTools };
   const cassettes = openCassettes(cases, use);
   const experiment: Experiment = {
     format: "tellwatch-experiment",
@@ -107,10 +125,11 @@ export async function runExperiment(suite: Suite, options: ExperimentOptions = {
 
   async function runTrial(testCase: Case, repetition: number): Promise<{ trial: Trial; trace: Trace }> {
     const cassette = cassettes.get(testCase);
-    const playbacks = cassette?.playbacks() ?? [];
+    const playbacks = cassette?.playbacks(testCase.stand_ins) ?? uncassettedPlaybacks(testCase, realTools);
+    const refusal = lackOfConsent(testCase, realTools);
     for (;;) {
       const attempt = { ...attemptOf(suite, experiment, testCase, repetition), playback: playbacks.shift() };
-      const result = await executor.run(attempt);
+      const result = refusal ? failedAttempt(attempt, refusal) : await executor.run(attempt);
       const { trial, trace } = await grade(testCase, repetition, result, grading);
       if (trial.status !== "passed" && playbacks.length > 0) continue;
       return { trial: { ...trial, cassetteNote: cassette?.keep(attempt, result, trial) }, trace };

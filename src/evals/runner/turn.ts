@@ -9,7 +9,7 @@ import {
   toSpanError,
   withContext,
 } from "../../../sdk/src/internal.js";
-import type { Attempt } from "./attempt.js";
+import type { Attempt, AttemptResult } from "./attempt.js";
 
 const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>
   typeof value === "object" && value !== null && Symbol.asyncIterator in value;
@@ -59,4 +59,11 @@ export class Turn {
     const spans = this.#runs.flatMap((run) => run.trace.spans.map((span) => closed(outgoing.span(span))));
     return { ...outgoing.again(header), spans: spans.map(outgoing.again).sort((a, b) => a.startTime - b.startTime) };
   }
+}
+
+/** The result of an attempt of which nothing was seen. */
+export function failedAttempt(attempt: Attempt, error: Error): AttemptResult {
+  const turn = new Turn(attempt, attempt.turns[0] ?? null);
+  turn.fail(error);
+  return { turns: [turn.trace()], wasInterrupted: true };
 }

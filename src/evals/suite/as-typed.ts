@@ -13,9 +13,9 @@ type Reading = "setting" | "schema" | "text" | "said" | "data" | "expected";
 
 const KEYS: Partial<Record<Reading, string>> = {
   text: `id name description user_id tags context instructions model headers cassette text texts pattern criteria path
-    tool tools forbidden only writes ignore inside`,
+    tool tools forbidden only writes ignore inside real_tools needs_real_tools`,
   said: "input turns history",
-  data: "options metadata",
+  data: "options metadata stand_ins",
   expected: "expected value arguments reply",
   schema: "schema gates",
 };

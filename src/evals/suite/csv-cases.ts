@@ -36,7 +36,7 @@ function cellValue(field: string, cell: string): unknown {
   const text = cell.replace(/\r\n?/g, "\n");
   if (field === "tags") return text.split(/[,;]/).flatMap((tag) => tag.trim() || []);
   if (field === "evaluators") return [yamlCell(field, text)].flat();
-  if (["turns", "history", "user", "timeout_s"].includes(field)) return yamlCell(field, text);
+  if (["turns", "history", "user", "timeout_s", "stand_ins"].includes(field)) return yamlCell(field, text);
   const value = field === "input" || field === "expected" ? structured(text) : text;
   return field === "expected" && value !== text && /\d\.\d*0\b/.test(text) ? yamlCell(field, text) : value;
 }

@@ -87,8 +87,8 @@ async function resolveSuite(stated: Stated, file: string | undefined, plugins: r
   };
   const cases = statedCases ? await resolveCases(within(stated, "cases"), caseSettings, problems) : [];
   if (cases.length === 0 && problems.length === 0) report(["cases"], "the suite has no cases");
-  if (agent?.kind === "webhook" && cases.some(({ cassette }) => cassette)) {
-    report(["agent"], "a webhook agent runs in another process, so its cases cannot have cassettes");
+  if (agent?.kind === "webhook" && cases.some(({ cassette, stand_ins }) => cassette || stand_ins)) {
+    report(["agent"], "a webhook agent runs in another process, so its cases cannot have cassettes or stand_ins");
   }
 
   const gates: Gates = settings.gates ?? {};

@@ -43,6 +43,15 @@ const simulatedUserSchema = z.strictObject({
   max_turns: z.int().min(1).max(100).default(10),
 });
 
+const standInSchema = z
+  .strictObject({
+    tool: text,
+    arguments: z.record(z.string(), jsonOption).optional().describe("Only for calls that have these arguments."),
+    result: jsonOption.optional(),
+    error: text.optional().describe("The message of an error that the tool throws."),
+  })
+  .refine(({ result, error }) => (result === undefined) !== (error === undefined), "needs either a result or an error");
+
 export const caseSchema = z.strictObject({
   id: textOption,
   description: z.string().optional(),
@@ -61,6 +70,8 @@ export const caseSchema = z.strictObject({
   tags: texts.default([]),
   timeout_s: seconds.optional(),
   cassette: text.optional().describe("The file of its recorded calls."),
+  stand_ins: z.array(standInSchema).optional().describe("Results for tool calls that the cassette lacks."),
+  needs_real_tools: texts.optional().describe("The case is not run unless real_tools names all of these."),
 });
 
 export const suiteSchema = z.strictObject({
@@ -101,6 +112,7 @@ export const suiteSchema = z.strictObject({
       }),
     )
     .prefault({}),
+  real_tools: texts.default([]).describe("The tools that really run in a case that has a cassette."),
   defaults: z
     .strictObject({ evaluators: evaluatorsSchema.default([]), tags: texts.default([]), context: texts.default([]) })
     .prefault({}),
