@@ -86,7 +86,10 @@ export async function loadConfig(given?: string): Promise<Config> {
   }
   if (problems.length > 0) throw new ProblemsError(problems);
   const written = SECTIONS.filter((section) => Object(document.value)[section] != null);
-  const declared = Object.fromEntries(written.map((section) => [section, sections[section]]));
+  const declared: FileSettings = Object.fromEntries(written.map((section) => [section, sections[section]]));
+  // A default that stands in for a key must not be taken for a wish to change what is stored.
+  const isWritten = ([key]: [string, unknown]) => Object(document.value).redaction[key] != null;
+  if (declared.redaction) declared.redaction = Object.fromEntries(Object.entries(redaction).filter(isWritten));
   return { ...(path !== undefined && { path }), settings, redaction, prices, declared, plugins, pluginFiles };
 }
 

@@ -34,6 +34,13 @@ export function configOption(): Option {
   );
 }
 
+export function replaceRedactionOption(): Option {
+  return new Option(
+    "--replace-redaction",
+    "store the config file's redaction even where it masks less than the project's",
+  );
+}
+
 function origin(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && ["http:", "https:"].includes(url.protocol) && url.pathname === "/") return url.origin;

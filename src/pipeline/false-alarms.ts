@@ -4,14 +4,16 @@ import { analyseNow } from "./analyse.js";
 import type { Context } from "./context.js";
 import { getTrace } from "./read.js";
 import { findingKeys } from "./summarise.js";
+import { storedTraceId } from "./trace-ids.js";
 
 /** Marks findings as false alarms, or takes the mark back. Issues, rates and health follow before it returns. */
 export async function markFalseAlarm(
   context: Context,
   project: string,
-  traceId: string,
+  sentId: string,
   { detector, spanId, message, falseAlarm }: FalseAlarmMark,
 ): Promise<StoredSummary | undefined> {
+  const traceId = await storedTraceId(context, project, sentId);
   const summaryNow = async () => (await getTrace(context, project, traceId, { firstSpans: 0 }))?.summary;
   const findings = (await summaryNow())?.findings;
   if (!findings) return undefined;

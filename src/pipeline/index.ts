@@ -2,8 +2,9 @@ import type { Detector } from "../analysis/detectors/detector.js";
 import { type Bound, bindAll } from "../store/bind.js";
 import { openStore, type Store, type StoreOptions } from "../store/index.js";
 import { analyseAll, analysePending } from "./analyse.js";
-import { adoptSettings, changeSchema, updateSettings } from "./change-settings.js";
+import { adoptSettings, changeSchema, settingsWithRevision, updateSettings } from "./change-settings.js";
 import type { Context } from "./context.js";
+import { deleteUser } from "./delete-user.js";
 import { exportTraces } from "./export.js";
 import { markFalseAlarm } from "./false-alarms.js";
 import { CommitGroups } from "./group-commit.js";
@@ -12,10 +13,11 @@ import { OpenTraces } from "./open-traces.js";
 import { loadPlugins } from "./plugins.js";
 import { getTrace, traceRevision } from "./read.js";
 import { addScores } from "./scores.js";
-import { completeSearch, deleteUser, listTraces } from "./search.js";
+import { completeSearch, listTraces } from "./search.js";
 import { detectorCatalog, getSettings, redactor } from "./settings.js";
+import { storedTraceId } from "./trace-ids.js";
 
-export type { FileSettings } from "./change-settings.js";
+export type { Adoption, FileSettings } from "./change-settings.js";
 export type { Settings } from "./settings.js";
 
 export interface PipelineOptions extends StoreOptions {
@@ -27,8 +29,8 @@ export interface PipelineOptions extends StoreOptions {
 
 const OPERATIONS = {
   ...{ takeBody, ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
-  ...{ getTrace, traceRevision, listTraces, completeSearch, deleteUser, exportTraces },
-  ...{ getSettings, updateSettings, adoptSettings, changeSchema, detectorCatalog, redactor },
+  ...{ storedTraceId, getTrace, traceRevision, listTraces, completeSearch, deleteUser, exportTraces },
+  ...{ getSettings, settingsWithRevision, updateSettings, adoptSettings, changeSchema, detectorCatalog, redactor },
 };
 
 /** All that decodes, redacts or analyses on the way into a store or out of it. Methods need no `this`. */

@@ -14,6 +14,7 @@ import { type Arrival, type IngestOptions, type IngestResult, refusal } from "./
 import type { Visit } from "./open-traces.js";
 import { encodeArrival } from "./pages.js";
 import { loadProject } from "./settings.js";
+import { mayHoldAddresses, storedTraceId, withStoredIds } from "./trace-ids.js";
 
 export type Protocol = "batch" | "agentdecode" | "otlp-json" | "otlp-protobuf";
 
@@ -41,8 +42,17 @@ export function ingest(context: Context, project: string, fragments: Fragment[],
   return takeIn(context, project, fragments, context.openTraces.visit(project), options);
 }
 
-async function takeIn(context: Context, project: string, fragments: Fragment[], visit: Visit, options: IngestOptions) {
-  const { redactFragment } = await loadProject(context, project);
+async function takeIn(context: Context, project: string, sent: Fragment[], visit: Visit, options: IngestOptions) {
+  const loaded = await loadProject(context, project);
+  const { redactFragment } = loaded;
+  const fragments = [...sent];
+  const sentIds = new Map<string, string>();
+  for (const [at, fragment] of sent.entries()) {
+    if (!mayHoldAddresses(fragment)) continue;
+    const traceId = await storedTraceId(context, project, fragment.traceId);
+    fragments[at] = withStoredIds(loaded, fragment, traceId);
+    sentIds.set(traceId, fragment.traceId);
+  }
   const result: IngestResult = { spans: 0, refused: [], tables: {} };
   const store = async (batch: Fragment[]) => {
     const packings = batch.map(visit.pack);
@@ -52,7 +62,7 @@ async function takeIn(context: Context, project: string, fragments: Fragment[], 
     });
     const { spans, refused, tables } = await context.commitGroups.commit(project, arrivals);
     result.spans += spans;
-    result.refused.push(...refused);
+    result.refused.push(...refused.map((one) => ({ ...one, traceId: sentIds.get(one.traceId) ?? one.traceId })));
     Object.assign(result.tables, tables);
     const stateOf = (at: number) => tables[packings[at]?.fragment.table?.id ?? ""];
     for (const [at, { settle }] of packings.entries()) settle(stateOf(at) === "open");
@@ -73,7 +83,7 @@ async function takeIn(context: Context, project: string, fragments: Fragment[], 
 /** Redacts, stores and analyses a whole trace, with no server. */
 export async function saveTrace(context: Context, trace: Trace, project = DEFAULT_PROJECT): Promise<void> {
   const [refusal] = (await ingest(context, project, [fragmentOf(trace)], { complete: true })).refused;
-  await analyseNow(context, project, trace.id);
+  await analyseNow(context, project, await storedTraceId(context, project, trace.id));
   if (!refusal) return;
   throw new StoreInputError(
     refusal.cause === "conflict" ? "conflict" : "invalid",

@@ -8,6 +8,7 @@ import { loadStart, loadTrace } from "./load.js";
 import { withStandIns } from "./plugin-findings.js";
 import { loadProject } from "./settings.js";
 import { summarise } from "./summarise.js";
+import { storedTraceId } from "./trace-ids.js";
 
 const revisionOf = (row: TraceRow) => `${row.created_at}-${row.revision}-${row.analysed_at}`;
 
@@ -28,10 +29,11 @@ async function freshSummary(context: Context, row: TraceRow, trace: Trace): Prom
 export async function getTrace(
   context: Context,
   project: string,
-  id: string,
+  sentId: string,
   { firstSpans }: { firstSpans?: number | undefined } = {},
 ): Promise<StoredTrace | undefined> {
   const { store } = context;
+  const id = await storedTraceId(context, project, sentId);
   const row = await store.traceWithSummary(project, id);
   if (!row) return undefined;
   const revision = revisionOf(row);
@@ -48,6 +50,6 @@ export async function getTrace(
 }
 
 export async function traceRevision(context: Context, project: string, id: string): Promise<string | undefined> {
-  const [row] = await context.store.traceRows(project, [id]);
+  const [row] = await context.store.traceRows(project, [await storedTraceId(context, project, id)]);
   return row && revisionOf(row);
 }

@@ -1,12 +1,16 @@
+import type { Spellings } from "../store/search/plan.js";
 import type { Completions, TracePage, TraceQuery } from "../store/types.js";
 import type { Context } from "./context.js";
 import { loadTrace } from "./load.js";
 import { loadProject } from "./settings.js";
+import { traceIdSpellings } from "./trace-ids.js";
 
 /** The analysed traces that match, newest first. */
 export async function listTraces(context: Context, project: string, query: TraceQuery = {}): Promise<TracePage> {
   const { store } = context;
-  const { spellingsOf, catalog } = await loadProject(context, project);
+  const { catalog, salt, ...loaded } = await loadProject(context, project);
+  const spellingsOf: Spellings = (kind, id) =>
+    kind === "id" ? traceIdSpellings(id, salt) : loaded.spellingsOf(kind, id);
   const detectors = catalog.map(({ name }) => name);
   return store.searchTraces(
     { project, detectors, spellingsOf, loadTrace: (id) => loadTrace(store, project, id) },
@@ -22,11 +26,4 @@ export async function completeSearch(
   caret?: number,
 ): Promise<Completions> {
   return context.store.searchCompletions(project, (await loadProject(context, project)).catalog, line, caret);
-}
-
-/** Takes the id as the app sent it or as it is stored, and returns how many traces were deleted. */
-export async function deleteUser(context: Context, project: string, userId: string): Promise<number> {
-  const { store } = context;
-  const ids = (await loadProject(context, project)).spellingsOf("user", userId);
-  return store.deleteTracesOfUser(project, ids, async (id) => (await loadTrace(store, project, id))?.userId);
 }

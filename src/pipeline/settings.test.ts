@@ -59,9 +59,9 @@ describe.each(DATABASES)("projects and settings on $name", ({ location }) => {
 
     await store.replaceSections("default", () => whole);
     await store.updateSettings("default", { retentionDays: 7 });
-    expect(await storedIn(store)).toEqual({ ...chosen, retentionDays: 7 });
+    expect(await storedIn(store)).toEqual({ ...chosen, redaction: {}, retentionDays: 7 });
     await store.updateSettings("default", { retentionDays: null, analysis: {} });
-    expect(await storedIn(store)).toEqual({});
+    expect(await storedIn(store)).toEqual({ redaction: {} });
   });
 
   it("works with, and keeps, the settings of detectors and options that it does not know", async () => {

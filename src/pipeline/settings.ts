@@ -1,4 +1,4 @@
-import { ATTRIBUTE } from "../../core/model/index.js";
+import { ATTRIBUTE, type JsonObject } from "../../core/model/index.js";
 import type { Redactor } from "../../core/redaction/index.js";
 import type { Detector } from "../analysis/detectors/detector.js";
 import { catalogOf, type DetectorInfo, spelledOut } from "../analysis/settings.js";
@@ -30,7 +30,11 @@ const ID_KEYS = { user: ATTRIBUTE.userId, session: ATTRIBUTE.sessionId, score: "
 export interface LoadedProject {
   /** What this was compiled from. */
   source: string;
+  /** The project's secret, which keys its digests. */
+  salt: string;
   settings: Settings;
+  /** The sections as they are stored. */
+  stored: JsonObject;
   plugins: Detector[];
   /** The names of the plugins' detectors that have found something or failed in this project, in any process. */
   finders: string[];
@@ -67,6 +71,8 @@ export async function findProject(
     settings.analysis.detectors = spelledOut(settings.analysis.detectors, catalog);
     projects.set(id, {
       ...{ source, settings, plugins, finders, absent, catalog },
+      salt: row.salt,
+      stored: JSON.parse(row.settings),
       redactFragment: createFragmentRedactor(settings.redaction, row.salt),
       redact: createPolicyRedactor(settings.redaction, row.salt),
       storedId: (kind, given) => storedIdOf(given, settings.redaction, row.salt, ID_KEYS[kind]),

@@ -129,10 +129,11 @@ export class Backend {
     caller: Caller,
     request?: Address & { route: number },
   ): Promise<(Admission & { isLong: boolean }) | { refusal: Refusal }> {
-    return this.orRefusal("authorize", async ({ store }) => {
+    return this.orRefusal("authorize", async ({ pipeline, store }) => {
       const admission = await authorize(store, access, caller);
       const ids = (request && ROUTES[request.route]?.reads?.(request))?.flatMap((id) => id ?? []) ?? [];
-      const rows = await store.traceRows(admission.project, ids);
+      const stored = await Promise.all(ids.map((id) => pipeline.storedTraceId(admission.project, id)));
+      const rows = await store.traceRows(admission.project, stored);
       return { ...admission, isLong: rows.some(({ bytes }) => bytes > SMALL_BYTES) };
     });
   }

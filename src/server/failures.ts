@@ -2,6 +2,7 @@ import { DEFAULT_REDACTOR } from "../../core/redaction/index.js";
 import { FormatError } from "../formats/fragment.js";
 import { NestingError } from "../formats/parse-json.js";
 import { SearchError, StoreInputError, StoreUnavailableError } from "../store/errors.js";
+import { StaleRevisionError } from "../store/revisions.js";
 import { HttpError, type Refusal } from "./errors.js";
 import { errorFields, type Log } from "./log.js";
 
@@ -30,6 +31,7 @@ function httpErrorOf(error: unknown): HttpError {
   }
   if (error instanceof SearchError)
     return new HttpError(400, error.message, { code: "bad-search", range: error.range });
+  if (error instanceof StaleRevisionError) return new HttpError(409, error.message, { code: "stale-revision" });
   if (error instanceof StoreInputError) return new HttpError(MISTAKES[error.mistake], error.message);
   if (error instanceof StoreUnavailableError) {
     // Not the error's own message, which can name the database's host and user.

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { FileSettings, Pipeline } from "../pipeline/index.js";
+import type { Adoption, FileSettings, Pipeline } from "../pipeline/index.js";
 import { DEFAULT_PROJECT } from "../store/index.js";
 
 /** A heading of the config file. */
@@ -10,11 +10,12 @@ export async function sectionsFromFile(pipeline: Pipeline, project: string): Pro
   return ((await pipeline.store.getSection(project, "fromFile")) ?? []) as FileSection[];
 }
 
-/** Gives the default project the file's sections, and records which those are. */
-export async function applyFileSettings(pipeline: Pipeline, settings: FileSettings = {}): Promise<void> {
+/** Gives the default project the file's sections, and records which those are. Returns what it did not follow. */
+export async function applyFileSettings(pipeline: Pipeline, settings: FileSettings = {}, adoption: Adoption = {}) {
   const sections = Object.keys(settings);
-  if (sections.length > 0) await pipeline.adoptSettings(DEFAULT_PROJECT, settings);
+  const withheld = sections.length > 0 ? await pipeline.adoptSettings(DEFAULT_PROJECT, settings, adoption) : undefined;
   if (!isDeepStrictEqual(sections, await sectionsFromFile(pipeline, DEFAULT_PROJECT))) {
     await pipeline.store.changeSection(DEFAULT_PROJECT, "fromFile", () => sections);
   }
+  return withheld;
 }

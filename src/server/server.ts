@@ -42,7 +42,7 @@ const notReady: RequestListener = (_request, response) => {
 };
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { site, database, plugins, allowPrivateUrls, limits, log, demo, settings } = options;
+  const { site, database, plugins, allowPrivateUrls, limits, log, demo, settings, replaceRedaction } = options;
   let listener = notReady;
   // Longer than a load balancer's usual 60 s, or it would send requests into connections that are being closed.
   const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: 120_000 }, (request, response) =>
@@ -60,7 +60,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await Promise.all(LANES.map((name) => threads[name].stop()));
   };
   try {
-    const preparation = { demo, settings, needsAccounts: !isLocalSite(site) };
+    const preparation = { demo, settings, replaceRedaction, needsAccounts: !isLocalSite(site) };
     const { routes, setupToken, notices } = await lanes.background((backend) => backend.prepare(preparation));
     // So that no short request waits for its thread to load. Many servers never need the long lane's memory.
     await Promise.all([lanes.write, lanes.read].map((lane) => lane((backend) => backend.health())));

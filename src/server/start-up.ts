@@ -1,10 +1,10 @@
 import { fragmentOf } from "../formats/fragment.js";
-import type { FileSettings, Pipeline } from "../pipeline/index.js";
+import type { Adoption, FileSettings, Pipeline } from "../pipeline/index.js";
 import { DEFAULT_PROJECT, type Store } from "../store/index.js";
 import { createSetupToken } from "./access/accounts.js";
 import { applyFileSettings } from "./file-settings.js";
 
-export interface Preparation {
+export interface Preparation extends Adoption {
   demo: boolean;
   settings?: FileSettings;
   needsAccounts: boolean;
@@ -19,8 +19,8 @@ export interface Prepared {
 /** What a server does once, before it answers. */
 export async function prepare(pipeline: Pipeline, preparation: Preparation): Promise<Prepared> {
   const { demo, settings, needsAccounts } = preparation;
-  await applyFileSettings(pipeline, settings);
-  const notices = await checkSecrets(pipeline.store);
+  const withheld = await applyFileSettings(pipeline, settings, preparation);
+  const notices = [withheld ?? [], await checkSecrets(pipeline.store)].flat();
   if (demo) await loadDemo(pipeline);
   const needsOwner = needsAccounts && !(await pipeline.store.access.state()).hasPeople;
   return { setupToken: needsOwner ? await createSetupToken(pipeline.store) : undefined, notices };

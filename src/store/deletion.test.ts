@@ -147,6 +147,33 @@ describe.each(DATABASES)("deletion on $name", ({ location }) => {
     expect(await store.deleteUser("default", "ann@example.com")).toBe(2);
   });
 
+  it.each([
+    [{ patterns: ["EMP-\\d+"] }, "shop/EMP-1042/web", "shop/EMP-1043/web"],
+    [{ patterns: ["EMP-(?<secret>\\d+)"] }, "EMP-7 Ann@Example.com", "EMP-7 bo@example.com"],
+    [{ patterns: ["EMP-\\d+"] }, "EMP-7?to=ann%40example.com", "EMP-77?to=ann%40example.com"],
+    [{ patterns: ["EMP-\\d+"] }, `${"long ".repeat(60)}EMP-7`, `${"long ".repeat(60)}EMP-8`],
+    [{ keys: ["user.id"] }, "customer 7", "customer 70"],
+    [{ ipAddresses: true }, "guest 203.0.113.9", "host 203.0.113.9"],
+  ])("finds a user who was masked under %j, and no other", async (redaction, userId, neighbour) => {
+    const store = await openTestStore(location);
+    await store.updateSettings("default", { redaction });
+    await put(store, [traceOf("masked", { userId }), traceOf("other", { userId: neighbour })]);
+    await store.ingest("default", [fragmentOf(traceOf("waiting", { userId }))]);
+    expect((await store.getTrace("default", "masked"))?.trace.userId).toContain("[REDACTED:");
+    await store.updateSettings("default", { redaction: {} });
+    await store.saveTrace(traceOf("later", { userId }));
+    expect([await store.deleteUser("default", userId), await found(store)]).toEqual([3, ["other"]]);
+  });
+
+  it("takes an id as it is shown for the original too", async () => {
+    const store = await openTestStore(location);
+    await put(store, [traceOf("plain", { userId: "EMP-7" }), traceOf("other", { userId: "EMP-8" })]);
+    await store.updateSettings("default", { redaction: { patterns: ["EMP-\\d+"] } });
+    await put(store, [traceOf("masked", { userId: "EMP-7" })]);
+    const shown = (await store.getTrace("default", "masked"))!.trace.userId!;
+    expect([await store.deleteUser("default", shown), await found(store)]).toEqual([2, ["other"]]);
+  });
+
   it("finds a user whose id has just reached a server with a slower clock", async () => {
     const place = await testLocation(location);
     const [store, slower] = [await openTestStore(place, clock(T0 + 5000)), await openTestStore(place, clock(T0))];

@@ -6,9 +6,9 @@ import type { Sql } from "./database/schema.js";
 import { ALL_TABLES } from "./database/tables.js";
 import { DAY_MS } from "./durations.js";
 import { StoreInputError } from "./errors.js";
-import { shortName } from "./hash.js";
+import { LONGEST_NAME } from "./hash.js";
 import type { Facts } from "./insights/facts.js";
-import { groupKey, newestMembers, updateGroups } from "./insights/groups.js";
+import { groupIds, groupKey, newestMembers, updateGroups } from "./insights/groups.js";
 import { forgetIssuesWithoutRuns } from "./insights/issue-changes.js";
 import { updateRollups } from "./insights/rollups.js";
 import { IN_BACKGROUND, lockTraces, withLock } from "./locks.js";
@@ -97,15 +97,14 @@ export async function deleteTraces(context: Context, project: string, ids: strin
 export const deleteTrace = async (context: Context, project: string, id: string) =>
   (await deleteTraces(context, project, [id])) > 0;
 
-/** Deletes the traces of a user who is stored under any of `userIds`, and returns how many there were. */
+/** Deletes the traces of a user whose stored id `isUser` accepts, and returns how many there were. */
 export async function deleteTracesOfUser(
   context: Context,
   project: string,
-  userIds: string[],
+  isUser: (storedId: string) => boolean,
   userOf: (traceId: string) => Promise<string | undefined>,
 ): Promise<number> {
   const { sql } = context.db;
-  const spellings = userIds.map(shortName);
   let deleted = 0;
   // Whose a trace is becomes known only by its analysis, so those that wait for one are read.
   const waiting = tracesOf(context, project)
@@ -114,11 +113,14 @@ export async function deleteTracesOfUser(
     .whereRef("revision", ">", "analysed_revision");
   for (const id of idsOf(await waiting.execute())) {
     const owner = await userOf(id);
-    if (owner === undefined || !spellings.includes(shortName(owner))) continue;
+    if (owner === undefined || !isUser(owner)) continue;
     deleted += await removeTraces(context, project, [id], true);
   }
-  for (const spelling of spellings) {
-    const key = groupKey("user", spelling);
+  for await (const id of groupIds(sql, project, "user")) {
+    const key = groupKey("user", id);
+    // A key may hold only the start of a long id, and a trace all of it.
+    const [member] = id.length > LONGEST_NAME - 16 ? await newestMembers(sql, project, key, 1) : [];
+    if (!isUser(id) && !(member && isUser((await userOf(member)) ?? id))) continue;
     deleted += await removeAll(context, project, () => newestMembers(sql, project, key, DELETION_BATCH));
   }
   if (deleted > 0) await purge(context);

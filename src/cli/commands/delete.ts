@@ -16,7 +16,7 @@ async function deleteNamed(pipeline: Pipeline, project: string, ids: string[]): 
   for (const id of ids) if ((await pipeline.traceRevision(project, id)) === undefined) missing.push(JSON.stringify(id));
   if (missing.length > 0)
     throw new Error(`Project "${project}" has no trace ${missing.join(", ")}. Nothing was deleted.`);
-  return pipeline.store.deleteTraces(project, ids);
+  return pipeline.store.deleteTraces(project, await Promise.all(ids.map((id) => pipeline.storedTraceId(project, id))));
 }
 
 async function deleteExpired(pipeline: Pipeline): Promise<number> {

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
 import type { Fragment } from "../../formats/fragment.js";
-import type { Pipeline } from "../../pipeline/index.js";
+import type { Adoption, Pipeline } from "../../pipeline/index.js";
 import { warnOfFailures } from "../analysis-failures.js";
 import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
 import { type Place, Reporter } from "../files/reporter.js";
 import { readFragments } from "../files/trace-files.js";
-import { configOption, databaseOption, projectOption } from "../options.js";
+import { configOption, databaseOption, projectOption, replaceRedactionOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
 import { withPipeline } from "../with-store.js";
 
-interface Options {
+interface Options extends Adoption {
   db: string;
   project: string;
   name?: string;
@@ -71,10 +71,11 @@ export function register(program: Command): void {
     .addOption(projectOption())
     .option("--name <agent>", "the agent's name, for runs that give none")
     .addOption(configOption())
+    .addOption(replaceRedactionOption())
     .action(async (files: string[], options: Options) => {
       const config = await loadConfig(options.config);
       await withPipeline({ ...options, create: true, plugins: config.pluginFiles }, async (pipeline) => {
-        if (configSetsProject(options)) await storeConfig(pipeline, options.project, config);
+        if (configSetsProject(options)) await storeConfig(pipeline, options, config);
         await importFiles(pipeline, files, options);
       });
     });

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
+import type { Adoption } from "../../pipeline/index.js";
 import { warnOfFailures } from "../analysis-failures.js";
 import { loadConfig } from "../config-file.js";
-import { databaseOption, projectOption } from "../options.js";
+import { databaseOption, projectOption, replaceRedactionOption } from "../options.js";
 import { storeConfig } from "../store-config.js";
 import { withPipeline } from "../with-store.js";
 
@@ -16,11 +17,13 @@ export function register(program: Command): void {
       "--config <file>",
       "first store this file's detectors, rules, prices and redaction as the project's settings",
     )
-    .action(async ({ db, project, config: file }: { db: string; project: string; config?: string }) => {
+    .addOption(replaceRedactionOption())
+    .action(async (options: Adoption & { db: string; project: string; config?: string }) => {
+      const { db, project, config: file } = options;
       // A file that is only found here stores no settings, but its plugins still say what they find.
       const config = await loadConfig(file ?? process.env.TELLWATCH_CONFIG);
       await withPipeline({ db, project, create: file !== undefined, plugins: config.pluginFiles }, async (pipeline) => {
-        if (file !== undefined) await storeConfig(pipeline, project, config);
+        if (file !== undefined) await storeConfig(pipeline, options, config);
         const total = await pipeline.store.reanalyse(project);
         let done = 0;
         await pipeline.analyseAll((step) => {

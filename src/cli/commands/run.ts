@@ -10,12 +10,19 @@ import {
 } from "../../gateway/destinations.js";
 import { exitLike } from "../../gateway/program.js";
 import { traceProgram } from "../../gateway/trace-program.js";
-import type { Settings } from "../../pipeline/index.js";
+import type { Adoption, Settings } from "../../pipeline/index.js";
+import { keepingMasking } from "../../pipeline/keep-masking.js";
 import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
 import { refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
-import { configOption, databaseOption, type ProjectOptions, projectOption } from "../options.js";
+import {
+  configOption,
+  databaseOption,
+  type ProjectOptions,
+  projectOption,
+  replaceRedactionOption,
+} from "../options.js";
 import { adoptRules } from "../project-rules.js";
 import { keyOption, serverOption } from "../remote.js";
 import { reportOf } from "../run-report.js";
@@ -24,7 +31,7 @@ import { showCommand } from "../suggestions.js";
 import { terminalLine } from "../terminal.js";
 import { withPipeline } from "../with-store.js";
 
-interface RunOptions extends ProjectOptions {
+interface RunOptions extends ProjectOptions, Adoption {
   name?: string;
   server?: URL | "";
   key?: string;
@@ -53,7 +60,10 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   const config = await loadConfig(options.config);
 
   async function traceTo(destination: Destination, placeOf: (trace: Trace) => string, stored?: Settings) {
-    const { redaction, ...ownRules } = adoptRules(config, stored);
+    // The store takes the program's word for what is personal data, so it may allow only what the project does.
+    const { allow, allowKeys } = keepingMasking(stored?.redaction ?? config.redaction, config.redaction).policy;
+    const policy = { ...config.redaction, allow, allowKeys };
+    const { redaction, ...ownRules } = adoptRules({ ...config, redaction: policy }, stored);
     const rules = stored ? { ...ownRules, settings: stored.analysis, prices: stored.prices } : ownRules;
     const { exit, delivery } = await traceProgram(words, { name, redaction, destination });
     if (delivery.status === "fulfilled") console.error(reportOf(delivery.value, rules, placeOf));
@@ -69,7 +79,7 @@ async function run(words: string[], options: RunOptions): Promise<void> {
   const where = isPostgresUrl(db) ? "PostgreSQL" : db;
   const placeOf = ({ id }: Trace) => `Stored in ${where}. To read it: ${showCommand(id, options)}`;
   await withPipeline({ db, create: true, plugins: config.pluginFiles }, async (pipeline) => {
-    if (configSetsProject(options)) await storeConfig(pipeline, project, config, console.error);
+    if (configSetsProject(options)) await storeConfig(pipeline, options, config, console.error);
     await traceTo(storeDestination(pipeline, project), placeOf, await pipeline.getSettings(project));
   });
 }
@@ -94,6 +104,7 @@ export function register(program: Command): void {
     .addOption(described(keyOption(), "an API key that may ingest, for --server"))
     .addOption(new Option("-o, --output <file>", "write to this file instead, gzipped if it ends in .gz"))
     .addOption(configOption())
+    .addOption(replaceRedactionOption())
     .action((words: string[], options: RunOptions, command: Command) =>
       run(words, withOneDestination(options, command)),
     );

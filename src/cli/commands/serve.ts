@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_LIMITS, MIB } from "../../server/limits.js";
 import { LOG_LEVELS, type LogLevel } from "../../server/log.js";
 import { configPath } from "../config-path.js";
-import { configOption, databaseOption, publicUrlOption, wholeNumber } from "../options.js";
+import { configOption, databaseOption, publicUrlOption, replaceRedactionOption, wholeNumber } from "../options.js";
 import { terminalLine } from "../terminal.js";
 
 interface ServeOptions {
@@ -12,6 +12,7 @@ interface ServeOptions {
   demo?: boolean;
   open?: boolean;
   config?: string;
+  replaceRedaction?: boolean;
   publicUrl?: string;
   trustProxy: number;
   allowPrivateUrls: boolean;
@@ -45,6 +46,7 @@ export function register(program: Command): void {
     .option("--demo", "run a small example agent and store its traces")
     .option("--open", "open the web app in a browser")
     .addOption(configOption())
+    .addOption(replaceRedactionOption())
     .addOption(publicUrlOption())
     .addOption(
       setting("--trust-proxy <count>", "proxies in front that add to X-Forwarded-For")
@@ -91,6 +93,7 @@ async function serve(options: ServeOptions): Promise<void> {
     database: options.db,
     demo: options.demo ?? false,
     settings: config?.declared,
+    replaceRedaction: options.replaceRedaction,
     plugins: config?.pluginFiles,
     allowPrivateUrls: options.allowPrivateUrls,
     limits: {

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { SEVERITIES } from "../../analysis/summary.js";
+import { ruleRevision } from "../../store/monitoring/rules.js";
 import type { Delivery, StoredIncident, WatchedRule } from "../../store/monitoring/types.js";
 import { nameSchema } from "../access/accounts.js";
 import { found } from "../errors.js";
 import { summaryOf } from "../monitoring/messages.js";
 import { defineRoute, Reply } from "../route.js";
 import { channelSchema, shownChannel } from "./alert-channels.js";
-import { described, pageQuery } from "./schemas.js";
+import { described, pageQuery, sentRevision } from "./schemas.js";
 
 const agent = z.string().min(1).max(256).optional().describe("Counts only the runs of this name.");
 const overWindow = {
@@ -42,8 +43,12 @@ const ruleFields = z.strictObject({
 
 const ruleSchema = ruleFields.extend({ id: z.string(), firing: z.boolean() });
 /** So that a rule can be sent back as it was read. */
-const sentRule = ruleSchema.partial({ id: true, firing: true });
-const alertsSchema = z.object({ channels: z.array(channelSchema), rules: z.array(ruleSchema) });
+const sentRule = ruleSchema.partial({ id: true, firing: true }).extend({ revision: sentRevision });
+const alertsSchema = z.object({
+  channels: z.array(channelSchema),
+  rules: z.array(ruleSchema),
+  revisions: z.record(z.string(), z.string()).describe("Of each rule, by its id."),
+});
 
 const shownRule = ({ rule, incident }: WatchedRule) => ({ ...rule, firing: incident !== undefined });
 
@@ -62,10 +67,14 @@ export const alertRoutes = [
     summary: "Lists the project's alert channels and rules.",
     access: "viewer",
     response: alertsSchema,
-    handle: async ({ store, project }) => ({
-      channels: (await store.monitoring.listChannels(project)).map(shownChannel),
-      rules: (await store.monitoring.listRules(project)).map(shownRule),
-    }),
+    async handle({ store, project }) {
+      const rules = await store.monitoring.listRules(project);
+      return {
+        channels: (await store.monitoring.listChannels(project)).map(shownChannel),
+        rules: rules.map(shownRule),
+        revisions: Object.fromEntries(rules.map(({ rule }) => [rule.id, ruleRevision(rule)])),
+      };
+    },
   }),
 
   defineRoute({
@@ -89,9 +98,11 @@ export const alertRoutes = [
     access: "owner",
     body: sentRule,
     response: z.object({ rule: ruleSchema }),
-    async handle({ store, project, params, body: { firing: _, ...rule } }) {
+    async handle({ store, project, params, body: { firing: _, revision, ...rule } }) {
       return {
-        rule: shownRule(found(await store.monitoring.replaceRule(project, { ...rule, id: params.id }), "rule")),
+        rule: shownRule(
+          found(await store.monitoring.replaceRule(project, { ...rule, id: params.id }, revision), "rule"),
+        ),
       };
     },
   }),

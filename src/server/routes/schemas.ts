@@ -76,3 +76,8 @@ export const summarySchema: z.ZodType<StoredSummary> = z.object({
   userId: z.string().optional(),
   demo: z.boolean().optional(),
 });
+
+export const sentRevision = z
+  .string()
+  .optional()
+  .describe("As it was read. If what this request replaces has changed since, the answer is 409 and nothing is saved.");

@@ -48,7 +48,9 @@ export const scoreRoutes = [
     summary: "Lists a trace's scores and notes.",
     access: "viewer",
     response: z.object({ scores: z.array(scoreSchema) }),
-    handle: async ({ store, project, params }) => ({ scores: await store.listScores(project, params.id) }),
+    handle: async ({ pipeline, store, project, params }) => ({
+      scores: await store.listScores(project, await pipeline.storedTraceId(project, params.id)),
+    }),
   }),
 
   defineRoute({
@@ -70,8 +72,11 @@ export const scoreRoutes = [
     path: "/api/v1/traces/:id/scores/:scoreId",
     summary: "Deletes a score or a note.",
     access: "member",
-    async handle({ store, project, params }) {
-      found(await store.deleteScore(project, params.id, params.scoreId), "score");
+    async handle({ pipeline, store, project, params }) {
+      found(
+        await store.deleteScore(project, await pipeline.storedTraceId(project, params.id), params.scoreId),
+        "score",
+      );
     },
   }),
 ];

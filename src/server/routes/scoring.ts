@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Pipeline } from "../../pipeline/index.js";
 import { isSpent } from "../../store/monitoring/budget.js";
+import { requireRevision, revisionOf } from "../../store/revisions.js";
 import { asBadGateway, budgetResetsAt, callJudge, clientOf, hasPrice } from "../monitoring/judge.js";
 import {
   changedJudge,
@@ -10,10 +11,11 @@ import {
   scoringOf,
 } from "../monitoring/scoring-settings.js";
 import { defineRoute } from "../route.js";
-import { described } from "./schemas.js";
+import { described, sentRevision } from "./schemas.js";
 
 async function shown(pipeline: Pipeline, project: string) {
-  const { judge, ...settings } = await scoringOf(pipeline.store, project);
+  const stored = await scoringOf(pipeline.store, project);
+  const { judge, ...settings } = stored;
   const usage = await pipeline.store.monitoring.judgeUsage(project);
   const key = judge?.apiKey && pipeline.store.keyring.open(judge.apiKey);
   return {
@@ -24,6 +26,7 @@ async function shown(pipeline: Pipeline, project: string) {
       needsApiKey: key === undefined || undefined,
     },
     ...settings,
+    revision: revisionOf(stored),
     status: {
       today: { ...usage, exhausted: isSpent(usage, settings.dailyBudget), resetsAt: budgetResetsAt() },
       hasPrice: judge !== null && hasPrice(judge, (await pipeline.getSettings(project)).prices),
@@ -35,7 +38,7 @@ async function shown(pipeline: Pipeline, project: string) {
 type Scoring = Awaited<ReturnType<typeof shown>>;
 
 const scoringView = described<Scoring>(
-  "`judge` (without its key), `sampleRate`, `dailyBudget`, `evaluators`, and in `status` today's use and the errors.",
+  "`judge` (without its key), `sampleRate`, `dailyBudget`, `evaluators`, `revision`, and in `status` today's use and the errors.",
 );
 
 export const scoringRoutes = [
@@ -53,12 +56,14 @@ export const scoringRoutes = [
     path: "/api/v1/scoring",
     summary: "Replaces the fields that are given. A stored key stays only while the provider and URL do.",
     access: "owner",
-    body: scoringChangeSchema,
+    body: scoringChangeSchema.extend({ revision: sentRevision }),
     response: scoringView,
-    async handle({ project, body: { judge, ...change }, ...services }) {
+    async handle({ project, body: { revision, ...given }, ...services }) {
+      const { judge, ...change } = given;
       const { pipeline } = services;
       if (change.evaluators) await onlineEvaluators(change.evaluators, pipeline.plugins);
       await changeScoring(pipeline.store, project, (stored) => {
+        requireRevision(revision, stored, Object.keys(given));
         if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
         const changed = changedJudge(pipeline.store, stored.judge, judge);
         // Throws for a model or a URL that could not be called.

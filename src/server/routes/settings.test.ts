@@ -66,6 +66,85 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     expect((await app.get("/api/v1/settings")).body).toMatchObject({ fromFile: [], analysis: { tools } });
   });
 
+  test("a config file adds to the stored masking, and takes from it only when asked", async () => {
+    const app = await openTestApp(location);
+    const start = async (redaction: FileSettings["redaction"], replaceRedaction = false) => {
+      const preparation = { demo: false, needsAccounts: false, settings: { redaction }, replaceRedaction };
+      const { notices } = await prepare(app.store, preparation);
+      return { notices, ...(await app.store.getSettings("default")).redaction };
+    };
+    const lax = {
+      mode: "secrets",
+      allow: ["*@shop.example"],
+      allowKeys: ["token"],
+    } satisfies FileSettings["redaction"];
+    for (const _ of ["first", "again"]) expect(await start(lax)).toMatchObject({ ...lax, notices: [] });
+    expect(await start({ keys: ["pin"] })).toMatchObject({ mode: "strict", allow: [], allowKeys: [], notices: [] });
+
+    const stored = {
+      mode: "fingerprint",
+      fingerprintKey: "k",
+      patterns: ["EMP-\\d+"],
+      keys: ["dob"],
+      ipAddresses: true,
+    };
+    await app.send("PATCH", "/api/v1/settings", { redaction: stored });
+    for (const file of [{}, lax, { ipAddresses: false, patterns: [] }]) {
+      const notices = [expect.stringContaining("--replace-redaction")];
+      expect(await start(file)).toEqual({ ...stored, allow: [], allowKeys: [], notices });
+    }
+    expect((await start({ patterns: ["TKT-\\d+"] })).patterns).toEqual(["TKT-\\d+", "EMP-\\d+"]);
+    expect(await start(lax, true)).toEqual({ ...lax, patterns: [], keys: [], ipAddresses: false, notices: [] });
+
+    // An owner who went back to the defaults has chosen them.
+    await app.send("PATCH", "/api/v1/settings", { redaction: {} });
+    await app.send("PATCH", "/api/v1/settings", { retentionDays: 9 });
+    expect(await start(lax)).toMatchObject({ mode: "strict", allow: [] });
+    await start({ keys: ["one"] });
+    const many = Array.from({ length: 200 }, (_, at) => `key${at}`);
+    await expect(start({ keys: many })).rejects.toThrow("cannot be added to the stored policy");
+  });
+
+  test.each([
+    ["settings", { redaction: { patterns: ["a"] } }, { redaction: { keys: ["b"] } }],
+    ["settings", { redaction: { fingerprintKey: "new" } }, { redaction: { fingerprintKey: "old" } }],
+    ["settings", { analysis: { rules: [{ tool: "a", forbidden: true }] } }, { analysis: { tools: { read: ["b"] } } }],
+    ["settings", { prices: { a: { input: 1, output: 1 } } }, { prices: {} }],
+    ["scoring", { evaluators: [{ type: "no_error" }] }, { evaluators: [] }],
+  ])("a change to %s from a revision before %j is a conflict", async (route, theirs, mine) => {
+    const app = await openTestApp(location);
+    const patch = (body: object) => app.send("PATCH", `/api/v1/${route}`, body);
+    const { revision } = (await app.get(`/api/v1/${route}`)).body;
+    const saved = (await patch({ ...theirs, revision })).body;
+    const unrelated = route === "settings" ? { retentionDays: 5 } : { sampleRate: 1 };
+    const stale = { status: 409, body: { code: "stale-revision" } };
+    expect(await patch({ ...mine, ...unrelated, revision })).toMatchObject(stale);
+    expect(await patch({ ...mine, revision: "nonsense" })).toMatchObject(stale);
+    expect((await app.get(`/api/v1/${route}`)).body).toEqual(saved);
+
+    expect((await patch({ ...unrelated, revision })).status).toBe(200);
+    expect((await patch({ ...mine, revision: saved.revision })).status).toBe(200);
+    expect((await patch(theirs)).status).toBe(200);
+  });
+
+  test("of changes that two servers get at once from one revision, one is saved", async () => {
+    const app = await openTestApp(location);
+    const apps = [app, await openTestApp(app.database)];
+    const post = async (path: string, body: object) => (await app.send("POST", `/api/v1/alerts/${path}`, body)).body;
+    const { channel } = await post("channels", { name: "A", type: "slack", url: "https://hooks.example.com/a" });
+    const { rule } = await post("rules", { name: "A", condition: { type: "issue" }, channels: [channel.id] });
+    const { revision } = (await app.get("/api/v1/settings")).body;
+    const { revisions } = (await app.get("/api/v1/alerts")).body;
+    const racing = async (method: string, path: string, bodyOf: (name: string) => object) => {
+      const replies = await Promise.all(apps.map((one, at) => one.send(method, `/api/v1/${path}`, bodyOf(`n${at}`))));
+      return replies.map(({ status }) => status).sort();
+    };
+    expect(await racing("PATCH", "settings", (key) => ({ redaction: { keys: [key] }, revision }))).toEqual([200, 409]);
+    const path = `alerts/rules/${rule.id}`;
+    expect(await racing("PUT", path, (name) => ({ ...rule, name, revision: revisions[rule.id] }))).toEqual([200, 409]);
+    expect(await racing("PUT", path, (name) => ({ ...rule, name }))).toEqual([200, 200]);
+  });
+
   test("the retention job deletes what is too old, in that project only", async () => {
     const app = await openTestApp(location);
     await app.store.createProject({ id: "other" });

@@ -4,10 +4,10 @@ import type { Pipeline } from "../../pipeline/index.js";
 import { sectionsFromFile } from "../file-settings.js";
 import { parseWith } from "../parse-request.js";
 import { defineRoute } from "../route.js";
-import { described } from "./schemas.js";
+import { described, sentRevision } from "./schemas.js";
 
 async function shown(pipeline: Pipeline, project: string) {
-  const settings = await pipeline.getSettings(project);
+  const settings = await pipeline.settingsWithRevision(project);
   const { fingerprintKey, ...redaction } = settings.redaction;
   return {
     ...settings,
@@ -26,7 +26,7 @@ async function shown(pipeline: Pipeline, project: string) {
 export type SettingsView = Awaited<ReturnType<typeof shown>>;
 
 const settingsView = described<SettingsView>(
-  "`redaction` (without its key), `analysis`, `prices`, `retentionDays`, `hasFingerprintKey` and `detectorCatalog`. " +
+  "`redaction` (without its key), `analysis`, `prices`, `retentionDays`, `revision`, `hasFingerprintKey` and `detectorCatalog`. " +
     "`fromFile` names the sections that the server's config file replaces at each start.",
 );
 
@@ -50,19 +50,14 @@ export const settingsRoutes = [
       analysis: jsonObjectSchema.optional().describe("`detectors`, `rules` and `tools`, as in tellwatch.yaml."),
       prices: jsonObjectSchema.optional().describe("As `prices` in tellwatch.yaml."),
       retentionDays: z.number().nullish().describe("Null keeps traces for ever."),
+      revision: sentRevision,
     }),
     response: settingsView,
-    async handle({ pipeline, project, body }) {
-      const current = await pipeline.getSettings(project);
-      const { fingerprintKey } = current.redaction;
-      const redaction = body.redaction ? { fingerprintKey, ...body.redaction } : current.redaction;
-      const checked = parseWith(
-        await pipeline.changeSchema(project),
-        { ...current, ...body, redaction },
-        "request body",
-      );
+    async handle({ pipeline, project, body: { revision, ...body } }) {
+      const whole = { ...(await pipeline.getSettings(project)), ...body };
+      const checked = parseWith(await pipeline.changeSchema(project), whole, "request body");
       const changes = Object.fromEntries(Object.entries(checked).filter(([section]) => section in body));
-      await pipeline.updateSettings(project, changes);
+      await pipeline.updateSettings(project, changes, revision);
       return shown(pipeline, project);
     },
   }),

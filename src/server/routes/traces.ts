@@ -42,8 +42,8 @@ export const traceRoutes = [
     path: "/api/v1/traces/:id",
     summary: "Deletes a trace with its payloads, scores and index entries.",
     access: "member",
-    async handle({ store, project, params }) {
-      found(await store.deleteTrace(project, params.id), "trace");
+    async handle({ pipeline, store, project, params }) {
+      found(await store.deleteTrace(project, await pipeline.storedTraceId(project, params.id)), "trace");
     },
   }),
 

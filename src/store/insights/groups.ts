@@ -111,6 +111,17 @@ export async function newestMembers(db: Sql, project: string, key: string, limit
   return (await newest.select("trace_id").limit(limit).execute()).map((member) => member.trace_id);
 }
 
+/** The id of every group of a kind. Groups may be deleted meanwhile. */
+export async function* groupIds(db: Sql, project: string, kind: GroupKind): AsyncGenerator<string> {
+  // A semicolon is the character after the colon.
+  const all = db.selectFrom("run_groups").select("key").where("project", "=", project).where("key", "<", `${kind};`);
+  for (let after: string | undefined = groupKey(kind, ""); after !== undefined; ) {
+    const page: { key: string }[] = await all.where("key", ">", after).orderBy("key").limit(5000).execute();
+    for (const { key } of page) yield groupId({ key, kind });
+    after = page.at(-1)?.key;
+  }
+}
+
 function runGroupOf(row: GroupRow): RunGroup {
   const counters: Counters = JSON.parse(row.counters);
   const { runs, errors, flagged, costUsd, inputTokens, outputTokens } = figuresOf(counters, "runs");

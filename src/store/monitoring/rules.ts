@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { StoreInputError } from "../errors.js";
+import { requireRevision, revisionOf } from "../revisions.js";
 import { changeProject } from "./change.js";
 import type { MonitoringDatabase, MonitoringSql } from "./tables.js";
 import type { Channel, Rule, StoredChannel, WatchedRule } from "./types.js";
@@ -35,6 +36,9 @@ export async function rulesOf(from: MonitoringSql, project?: string): Promise<Wa
     incident: row.id === null ? undefined : { id: row.id, calmSince: row.calm_since },
   }));
 }
+
+const partsOf = (rule: Rule) => ({ "the rule": rule });
+export const ruleRevision = (rule: Rule) => revisionOf(partsOf(rule));
 
 function refuseMore(stored: unknown[], what: string) {
   if (stored.length < MOST_PER_PROJECT) return;
@@ -120,10 +124,11 @@ export function ruleRepository(db: MonitoringDatabase) {
     },
 
     /** Undefined if there is no such rule. Turning it off or changing its condition ends its incident. */
-    replaceRule(project: string, rule: Rule): Promise<WatchedRule | undefined> {
+    replaceRule(project: string, rule: Rule, revision?: string): Promise<WatchedRule | undefined> {
       return changeProject(db, project, async (trx) => {
         const stored = (await rulesOf(trx, project)).find((one) => one.rule.id === rule.id);
         if (!stored) return undefined;
+        requireRevision(revision, partsOf(stored.rule), ["the rule"]);
         await requireChannels(trx, project, rule);
         await trx
           .updateTable("alert_rules")

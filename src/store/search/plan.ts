@@ -16,7 +16,7 @@ export interface Plan {
 }
 
 /** Every way in which an id may have been stored. */
-export type Spellings = (kind: "user" | "session", id: string) => string[];
+export type Spellings = (kind: "user" | "session" | "id", id: string) => string[];
 
 function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">) {
   if (!negated) plan.terms.all.push(...phrase.terms.map((term) => [term]));
@@ -25,7 +25,8 @@ function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">) {
 }
 
 function addFacet(plan: Plan, { field, values, negated }: ClauseOf<"facet">, spellingsOf: Spellings) {
-  const stored = field === "user" || field === "session" ? values.flatMap((id) => spellingsOf(field, id)) : values;
+  const stored =
+    field === "user" || field === "session" || field === "id" ? values.flatMap((id) => spellingsOf(field, id)) : values;
   const terms = [...new Set(stored)].map((value) => facetTerm(field, value));
   if (negated) plan.terms.none.push(...terms);
   else plan.terms.all.push(terms);

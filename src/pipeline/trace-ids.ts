@@ -1,0 +1,41 @@
+// An id is kept as it was sent, unless it holds an address or a phone number that the policy masks. A marker would make
+// many ids one, so such an id is replaced whole by a keyed digest, which the original can be turned into again.
+import { createHmac } from "node:crypto";
+import type { Fragment } from "../formats/fragment.js";
+import { findProject, type LoadedProject, type Projects } from "./settings.js";
+
+const MAY_HOLD_ADDRESS = /[@+]|%40|%2B/i;
+
+const digestOf = (id: string, salt: string) => createHmac("sha256", salt).update(`id ${id}`).digest("hex").slice(0, 32);
+
+/** Every way in which a trace's id may have been stored. */
+export const traceIdSpellings = (id: string, salt: string) =>
+  MAY_HOLD_ADDRESS.test(id) ? [id, digestOf(id, salt)] : [id];
+
+/** A span's id, or that of a trace of which nothing is stored yet, as the present policy has it. */
+export function withoutAddress({ redact, salt }: LoadedProject, id: string): string {
+  return MAY_HOLD_ADDRESS.test(id) && redact(id) !== id ? digestOf(id, salt) : id;
+}
+
+/** The id under which a trace is or will be stored. One that is stored keeps its id, whatever the policy says now. */
+export async function storedTraceId(context: Projects, project: string, id: string): Promise<string> {
+  const loaded = MAY_HOLD_ADDRESS.test(id) && (await findProject(context, project));
+  if (!loaded) return id;
+  const [stored] = await context.store.traceRows(project, traceIdSpellings(id, loaded.salt));
+  return stored?.trace_id ?? withoutAddress(loaded, id);
+}
+
+export const mayHoldAddresses = ({ traceId, spans }: Fragment) =>
+  MAY_HOLD_ADDRESS.test(traceId) ||
+  spans.some(({ id, parentId }) => MAY_HOLD_ADDRESS.test(id) || MAY_HOLD_ADDRESS.test(parentId ?? ""));
+
+/** The fragment under `traceId`, with no address in its spans' ids. */
+export function withStoredIds(project: LoadedProject, fragment: Fragment, traceId: string): Fragment {
+  const spans = fragment.spans.map((span) => ({
+    ...span,
+    traceId,
+    id: withoutAddress(project, span.id),
+    parentId: span.parentId && withoutAddress(project, span.parentId),
+  }));
+  return { ...fragment, traceId, spans, ...(fragment.header && { header: { ...fragment.header, id: traceId } }) };
+}
