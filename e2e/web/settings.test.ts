@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -14,7 +14,7 @@ import { scratchFolder } from "../support/scratch.js";
 import { describeInBrowser, textOf, visit } from "./test-support/browser.js";
 import { send } from "./test-support/runs.js";
 import { button, card, expectAccessibleBothWays, fill, inDialog, link } from "./test-support/screens.js";
-import { at, newProject, ownServer, read } from "./test-support/server.js";
+import { at, newProject, ownServer, read, write } from "./test-support/server.js";
 
 async function save(form: Locator) {
   await button(form, "Save").click();
@@ -57,6 +57,57 @@ describeInBrowser("settings", () => {
     await expectAccessibleBothWays(page);
     await send(home, agentRun("masked", { words }));
     expect((await read(home, "/traces/masked")).trace.input).toMatch(masked);
+  });
+
+  test("a save from a page opened earlier erases nothing of another owner's, and nothing typed is lost", async () => {
+    const theirs = (body: object) => write(home, "PATCH", "/settings", body);
+    const page = await visit(at(home, "/settings/redaction"));
+    const policy = card(page, "Policy");
+    await fill(policy, { "Also mask these patterns": "MINE-\\d+" });
+    await theirs({ redaction: { mode: "fingerprint", patterns: ["THEIRS-\\d+"] } });
+    await button(policy, "Save").click();
+    await textOf(policy.getByRole("alert")).toMatch(/Someone else changed.*patterns: added THEIRS/s);
+    const patterns = policy.getByLabel("Also mask these patterns");
+    expect(await patterns.inputValue()).toBe("MINE-\\d+");
+    expect((await read(home, "/settings")).redaction.patterns).toEqual(["THEIRS-\\d+"]);
+    await expectAccessibleBothWays(page);
+    await save(policy);
+    await expect.poll(() => patterns.inputValue()).toBe("MINE-\\d+\nTHEIRS-\\d+");
+    expect(await policy.getByRole("radio", { name: "Fingerprint" }).isChecked()).toBe(true);
+
+    // The rule that is being edited is removed meanwhile, and another takes its place.
+    await link(page, "Rules").click();
+    await inDialog(page, "New rule", { Tool: "refund", "Only after": "lookup_order" });
+    await button(page, "Edit rule 1").click();
+    const dialog = page.getByRole("dialog");
+    await fill(dialog, { Name: "Mine" });
+    await theirs({ analysis: { rules: [{ name: "Theirs", tool: "wipe", forbidden: true }] } });
+    await button(dialog, "Save").click();
+    await textOf(dialog.getByRole("alert")).toMatch(/rules: added .*Theirs/);
+    expect(await dialog.getByLabel("Name", { exact: true }).inputValue()).toBe("Mine");
+    await button(dialog, "Save").click();
+    await textOf(card(page, "Your team's rules")).toMatch(/refund only after.*Mine.*Never call wipe.*Theirs/s);
+
+    // A change to something else is no conflict, and is kept too.
+    await link(page, "Detectors").click();
+    await fill(page, { "Tools that only look": "peek" });
+    await page.getByRole("checkbox", { name: "Unrecovered error" }).uncheck();
+    await save(card(page, "What to look for"));
+    await save(card(page, "Reads and writes"));
+    expect((await read(home, "/settings")).analysis).toMatchObject({
+      rules: [{ name: "Mine" }, { name: "Theirs" }],
+      tools: { read: ["peek"] },
+      detectors: { "unrecovered-error": { enabled: false } },
+    });
+
+    await link(page, "Prices").click();
+    await button(page, "New price").click();
+    await fill(dialog, { Model: "mine", "Input, $ per million tokens": "1", "Output, $ per million tokens": "2" });
+    await theirs({ prices: { theirs: { input: 3, output: 4 } } });
+    await button(dialog, "Add the price").click();
+    await textOf(dialog.getByRole("alert")).toContain("prices, theirs: now");
+    await button(dialog, "Add the price").click();
+    await expect.poll(async () => Object.keys((await read(home, "/settings")).prices)).toEqual(["mine", "theirs"]);
   });
 
   test("detectors, rules and prices reach stored traces when they are analysed again", async () => {
@@ -173,6 +224,26 @@ describeInBrowser("settings of a whole server", () => {
     await stop();
     const restarted = await ownServer([], { cwd });
     await expect.poll(() => read(restarted.url, "/traces")).toMatchObject({ traces: [{ id: "kept" }] });
+  });
+
+  test("secrets whose key is lost are asked for again", async () => {
+    const { url, cwd } = await ownServer();
+    await write(url, "PATCH", "/scoring", { judge: { model: "openai:gpt-4o-mini", apiKey: "judge-key" } });
+    await write(url, "POST", "/alerts/channels", { name: "Pager", type: "webhook", url: "https://a.example/hook" });
+    rmSync(join(cwd, ".tellwatch/tellwatch.db.key"));
+
+    const page = await visit(`${url}/settings/judge`);
+    const judge = card(page, "Judge model");
+    await textOf(judge).toContain("Enter it again");
+    await fill(judge, { "API key": "another-key" });
+    await save(judge);
+    await textOf(judge).not.toContain("Enter it again");
+    await link(page, "Alerts").click();
+    await textOf(card(page, "Channels")).toContain("enter the URL again");
+    await expectAccessibleBothWays(page);
+    await inDialog(page, "Edit Pager", { URL: "https://b.example/hook" });
+    await button(page.getByRole("dialog", { name: "The signing secret" }), "Done").click();
+    await textOf(card(page, "Channels")).toContain("https://b.example");
   });
 
   test("a page says so when the config file sets what it edits", async () => {

@@ -23,29 +23,38 @@ function enteredFor({ name, options }: Detector, { ticked, optional, list, numbe
   };
 }
 
-export function DetectorsSection({ settings: { analysis, detectorCatalog } }: { settings: Settings }) {
+export function DetectorsSection({ settings }: { settings: Settings }) {
+  const { analysis, detectorCatalog } = settings;
+  const [unfolded] = useState(() => new Map<string, boolean>());
   const saveDetectors = (entered: Entered) => {
     const detectors = Object.fromEntries(detectorCatalog.map((one) => [one.name, enteredFor(one, entered)]));
-    return saveSettings({ analysis: { ...analysis, detectors } });
+    return saveSettings(settings, { detectors });
   };
   const saveTools = ({ list }: Entered) =>
-    saveSettings({ analysis: { ...analysis, tools: { read: list("read"), write: list("write") } } });
+    saveSettings(settings, { tools: { read: list("read"), write: list("write") } });
   return (
     <>
       <FormCard
         title="What to look for"
         description="Detectors read every run, with no model and at no cost."
+        stored={analysis.detectors}
         save={saveDetectors}
       >
         <ul className="items">
           {detectorCatalog.map((detector) => (
-            <DetectorItem key={detector.name} detector={detector} current={analysis.detectors[detector.name]} />
+            <DetectorItem
+              key={detector.name}
+              detector={detector}
+              current={analysis.detectors[detector.name]}
+              unfolded={unfolded}
+            />
           ))}
         </ul>
       </FormCard>
       <FormCard
         title="Reads and writes"
         description="Detectors tell from a tool's name whether it changes anything. List those whose names do not say, with commas between them; * stands for anything."
+        stored={analysis.tools}
         save={saveTools}
       >
         <div className="fields">
@@ -58,15 +67,22 @@ export function DetectorsSection({ settings: { analysis, detectorCatalog } }: { 
   );
 }
 
-function DetectorItem({ detector, current }: { detector: Detector; current: DetectorSettings | undefined }) {
+interface ItemProps {
+  detector: Detector;
+  current: DetectorSettings | undefined;
+  /** By name. It outlasts the fields, which are made anew after a save. */
+  unfolded: Map<string, boolean>;
+}
+
+function DetectorItem({ detector, current, unfolded }: ItemProps) {
   const { name, description, english, options } = detector;
   const { enabled = true, severity, ignoreTools = [] } = current ?? {};
   const isLinkedTo = useLocation().hash === name;
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    if (isLinkedTo) item.current?.scrollIntoView({ block: "center" });
-  }, [isLinkedTo]);
-  const [isOpen, setOpen] = useState(isLinkedTo);
+    if (isLinkedTo && !unfolded.has(name)) item.current?.scrollIntoView({ block: "center" });
+  }, [isLinkedTo, unfolded, name]);
+  const [isOpen, setOpen] = useState(unfolded.get(name) ?? isLinkedTo);
   const isTuned = severity || ignoreTools.length > 0 || options.some((one) => current?.[one.name] !== one.default);
   const label = sentenceCase(name);
   return (
@@ -75,7 +91,10 @@ function DetectorItem({ detector, current }: { detector: Detector; current: Dete
       {/* A browser cannot point at a wrong value that is folded away. */}
       <details
         open={isOpen}
-        onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+        onToggle={({ currentTarget }) => {
+          setOpen(currentTarget.open);
+          unfolded.set(name, currentTarget.open);
+        }}
         onInvalid={() => setOpen(true)}
       >
         <summary>

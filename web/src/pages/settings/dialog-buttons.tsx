@@ -3,6 +3,7 @@ import { type ComponentProps, useState } from "react";
 import { usePermissions } from "../../api/session.js";
 import { Button, IconButton } from "../../ui/button.js";
 import { FormDialog } from "../../ui/write-form.js";
+import { useHold } from "./held.js";
 
 interface DialogButtonProps extends Omit<ComponentProps<typeof FormDialog>, "onClose"> {
   /** What the button says. By default the dialog's `action`. */
@@ -15,7 +16,12 @@ interface DialogButtonProps extends Omit<ComponentProps<typeof FormDialog>, "onC
 /** A button, for owners alone, that opens a `FormDialog`. */
 export function DialogButton({ label, icon, iconOnly, ...dialog }: DialogButtonProps) {
   const [isOpen, setOpen] = useState(false);
-  const open = () => setOpen(true);
+  const hold = useHold();
+  const show = (isShown: boolean) => {
+    setOpen(isShown);
+    hold(isShown);
+  };
+  const open = () => show(true);
   if (!usePermissions().isOwner) return null;
   return (
     <>
@@ -26,7 +32,7 @@ export function DialogButton({ label, icon, iconOnly, ...dialog }: DialogButtonP
           {label ?? dialog.action}
         </Button>
       )}
-      {isOpen && <FormDialog {...dialog} onClose={() => setOpen(false)} />}
+      {isOpen && <FormDialog {...dialog} onClose={() => show(false)} />}
     </>
   );
 }

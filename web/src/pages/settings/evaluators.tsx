@@ -89,8 +89,9 @@ function detailOf(spec: JsonObject): string {
   return kind.option ? `${kind.option.label}: ${spec[kind.option.name]}` : kind.about;
 }
 
-export function EvaluatorsCard({ scoring: { evaluators, judge } }: { scoring: Scoring }) {
-  const save = (list: JsonObject[]) => saveScoring({ evaluators: list });
+export function EvaluatorsCard({ scoring }: { scoring: Scoring }) {
+  const { evaluators, judge } = scoring;
+  const save = (list: JsonObject[]) => saveScoring(scoring, { evaluators: list });
   const add = (
     <AddButton
       title="New evaluator"

@@ -11,8 +11,10 @@ export function FileNotice({ sections }: { sections: FileSection[] }) {
       <b>
         <Sentence text={`The server's config file sets ${names}.`} />
       </b>{" "}
-      A change that is saved here is undone when the server next starts. To keep it, make it in that file, which is
-      usually <code className="inline-code">tellwatch.yaml</code>.
+      {sections.includes("redaction")
+        ? "Masking that is added here stays, but a change that masks less is undone when the server next starts."
+        : "A change that is saved here is undone when the server next starts."}{" "}
+      To keep it, make it in that file, which is usually <code className="inline-code">tellwatch.yaml</code>.
     </Notice>
   );
 }

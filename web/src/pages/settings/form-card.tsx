@@ -11,6 +11,8 @@ import { type Entered, FormFailure, submitTo } from "../../ui/write-form.js";
 interface FormCardProps {
   title: string;
   description?: ReactNode;
+  /** What the fields are filled from. They follow it, except while they hold something unsaved. */
+  stored: unknown;
   save: (entered: Entered) => Promise<unknown>;
   /** More buttons, beside the one that saves. */
   actions?: ReactNode;
@@ -18,17 +20,30 @@ interface FormCardProps {
 }
 
 /** Settings that are saved together. Anyone but an owner sees them, and no button. */
-export function FormCard({ title, description, save, actions, children }: FormCardProps) {
+export function FormCard({ title, description, stored, save, actions, children }: FormCardProps) {
   const { isOwner } = usePermissions();
-  const [isEdited, setEdited] = useState(false);
-  const saving = useWrite(save);
+  // An edit is saved by the `save` of the time when it began, which knows what the fields were filled from.
+  const [edit, setEdit] = useState<{ filling: string; save: typeof save }>();
+  const [saves, setSaves] = useState(0);
+  const isEdited = edit !== undefined;
+  const filling = edit?.filling ?? JSON.stringify([stored, saves]);
+  const saving = useWrite(edit?.save ?? save);
+  const onSaved = () => {
+    setEdit(undefined);
+    setSaves(saves + 1);
+  };
   // The buttons stand outside the form, because one of them may open a dialog with a form of its own.
   const formId = useId();
   const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !isEdited, withResolver: true });
   return (
     <Card title={title} description={description}>
-      <form id={formId} onSubmit={submitTo(saving, () => setEdited(false))}>
-        <fieldset className="stack" disabled={!isOwner} onChange={() => setEdited(true)}>
+      <form id={formId} onSubmit={submitTo(saving, onSaved)}>
+        <fieldset
+          key={filling}
+          className="stack"
+          disabled={!isOwner}
+          onChange={() => setEdit(edit ?? { filling, save })}
+        >
           {children}
         </fieldset>
       </form>

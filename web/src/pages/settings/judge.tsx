@@ -8,12 +8,13 @@ import { traceLink } from "../../traces/links.js";
 import { Button } from "../../ui/button.js";
 import { Checkbox, SelectField, TextField } from "../../ui/form.js";
 import { Card, Facts } from "../../ui/page.js";
-import { Failure, Loaded, Notice } from "../../ui/states.js";
+import { Failure, Notice } from "../../ui/states.js";
 import { Ago } from "../../ui/time.js";
 import type { Entered } from "../../ui/write-form.js";
 import { DialogButton } from "./dialog-buttons.js";
 import { EvaluatorsCard } from "./evaluators.js";
 import { FormCard } from "./form-card.js";
+import { Held } from "./held.js";
 import { Item, Items } from "./items.js";
 import { saveScoring } from "./save.js";
 
@@ -31,21 +32,21 @@ const PROVIDERS = {
 
 export function JudgeSection() {
   return (
-    <Loaded query={useApi("/scoring", undefined, { everyMs: LIVE_MS })}>
+    <Held query={useApi("/scoring", undefined, { everyMs: LIVE_MS })}>
       {(scoring) => (
         <>
-          <JudgeCard judge={scoring.judge} />
+          <JudgeCard scoring={scoring} />
           <EvaluatorsCard scoring={scoring} />
           <BudgetCard scoring={scoring} />
           {(scoring.judge || scoring.status.failed > 0) && <StatusCard scoring={scoring} />}
         </>
       )}
-    </Loaded>
+    </Held>
   );
 }
 
-const saveJudge = ({ text, optional, ticked }: Entered) =>
-  saveScoring({
+const saveJudge = (scoring: Scoring, { text, optional, ticked }: Entered) =>
+  saveScoring(scoring, {
     judge: {
       model: `${text("provider")}:${text("model")}`,
       baseUrl: optional("baseUrl") ?? null,
@@ -53,7 +54,8 @@ const saveJudge = ({ text, optional, ticked }: Entered) =>
     },
   });
 
-function JudgeCard({ judge }: Pick<Scoring, "judge">) {
+function JudgeCard({ scoring }: { scoring: Scoring }) {
+  const { judge } = scoring;
   const [provider, ...model] = judge?.model.split(":") ?? [];
   const test = useWrite(() => request("POST", "/scoring/test"));
   const actions = judge && (
@@ -67,7 +69,7 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
         title="Remove the judge?"
         action="Remove"
         danger
-        write={() => saveScoring({ judge: null })}
+        write={() => saveScoring(scoring, { judge: null })}
       >
         <p>Its key is forgotten, and no more traces are sent to it. The scores that it gave stay.</p>
       </DialogButton>
@@ -77,7 +79,8 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
     <FormCard
       title="Judge model"
       description="It scores a sample of live runs, explains a trace and reruns a model call. Redacted traces are sent to it. With no judge, nothing is sent out and all the rest works."
-      save={(entered) => saveJudge(entered).then(test.reset)}
+      stored={judge}
+      save={(entered) => saveJudge(scoring, entered).then(test.reset)}
       actions={actions}
     >
       {judge?.needsApiKey && (
@@ -85,7 +88,7 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
           The stored API key is encrypted under a key that this server lacks, so the judge rests. Enter it again.
         </Notice>
       )}
-      <div key={JSON.stringify(judge)} className="fields" data-pairs>
+      <div className="fields" data-pairs>
         <SelectField label="Provider" name="provider" defaultValue={provider}>
           {Object.entries(PROVIDERS).map(([value, label]) => (
             <option key={value} value={value}>
@@ -119,9 +122,10 @@ function JudgeCard({ judge }: Pick<Scoring, "judge">) {
   );
 }
 
-function BudgetCard({ scoring: { sampleRate, dailyBudget } }: { scoring: Scoring }) {
+function BudgetCard({ scoring }: { scoring: Scoring }) {
+  const { sampleRate, dailyBudget } = scoring;
   const save = ({ number }: Entered) =>
-    saveScoring({
+    saveScoring(scoring, {
       sampleRate: tidy((number("sample") ?? 0) / 100),
       dailyBudget: { usd: number("usd") ?? 0, calls: number("calls") ?? 0 },
     });
@@ -130,6 +134,7 @@ function BudgetCard({ scoring: { sampleRate, dailyBudget } }: { scoring: Scoring
     <FormCard
       title="Sample and budget"
       description="The judge rests once either limit is reached, until midnight UTC."
+      stored={[sampleRate, dailyBudget]}
       save={save}
     >
       <div className="fields">

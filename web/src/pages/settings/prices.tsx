@@ -23,11 +23,12 @@ const RATES = [
 const ratesOf = (price: Price) =>
   RATES.flatMap(({ name, label }) => (price[name] === undefined ? [] : `${label} $${price[name]}`)).join(" · ");
 
-export function PricesSection({ settings: { prices } }: { settings: Settings }) {
+export function PricesSection({ settings }: { settings: Settings }) {
+  const { prices } = settings;
   const without = (model?: string) => Object.fromEntries(Object.entries(prices).filter(([name]) => name !== model));
   const put = (replaced?: string) => (entered: Entered) => {
     const price = Object.fromEntries(RATES.map(({ name }) => [name, entered.number(name)]));
-    return saveSettings({ prices: { ...without(replaced), [entered.text("model")]: price } });
+    return saveSettings(settings, { prices: { ...without(replaced), [entered.text("model")]: price } });
   };
   const models = useApi("/overview", { from: presetRange("30d").from }).data?.models ?? [];
   const unpriced = models.filter(
@@ -55,7 +56,7 @@ export function PricesSection({ settings: { prices } }: { settings: Settings }) 
               <RemoveButton
                 label={`Remove ${model}`}
                 title="Remove this price?"
-                write={() => saveSettings({ prices: without(model) })}
+                write={() => saveSettings(settings, { prices: without(model) })}
               >
                 <p>
                   New calls of <b>{model}</b> then cost its list price, if it has one.

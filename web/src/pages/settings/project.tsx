@@ -43,6 +43,7 @@ export function ProjectSection() {
     <>
       <FormCard
         title="This project"
+        stored={name}
         save={({ text }) => request("PATCH", "/project", { body: { name: text("name") } })}
       >
         <TextField label="Name" name="name" defaultValue={name} maxLength={100} autoComplete="off" required />

@@ -57,8 +57,8 @@ const LISTS = [
   },
 ] as const;
 
-const save = ({ text, optional, lines, ticked }: Entered) =>
-  saveSettings({
+const save = (settings: Settings, { text, optional, lines, ticked }: Entered) =>
+  saveSettings(settings, {
     redaction: {
       mode: text("mode"),
       fingerprintKey: optional("fingerprintKey"),
@@ -67,34 +67,43 @@ const save = ({ text, optional, lines, ticked }: Entered) =>
     },
   });
 
-export function RedactionSection({ settings: { redaction, hasFingerprintKey } }: { settings: Settings }) {
-  const [mode, setMode] = useState<string>(redaction.mode);
+export function RedactionSection({ settings }: { settings: Settings }) {
   return (
     <>
       <FormCard
         title="Policy"
         description="Applied before anything is stored, to traces that arrive from now on. Payloads that the SDK has masked keep its mode, and are checked again for secrets."
-        save={save}
+        stored={settings.redaction}
+        save={(entered) => save(settings, entered)}
       >
-        <RadioGroup label="Mode" name="mode" choices={MODES} defaultValue={redaction.mode} onChoose={setMode} />
-        {mode === "fingerprint" && (
-          <TextField
-            label="Fingerprint key"
-            name="fingerprintKey"
-            type="password"
-            autoComplete="new-password"
-            placeholder={hasFingerprintKey ? "Stored. Type another to replace it." : undefined}
-            hint="Optional. Give the SDK's key, so that marks made here and in your app agree. It is never shown again."
-          />
-        )}
-        <Checkbox label="Mask IP addresses too" name="ipAddresses" defaultChecked={redaction.ipAddresses} />
-        <div className="fields" data-pairs>
-          {LISTS.map((list) => (
-            <TextArea key={list.name} {...list} spellCheck={false} defaultValue={redaction[list.name].join("\n")} />
-          ))}
-        </div>
+        <PolicyFields {...settings} />
       </FormCard>
       {usePermissions().isOwner && <Trial />}
+    </>
+  );
+}
+
+function PolicyFields({ redaction, hasFingerprintKey }: Settings) {
+  const [mode, setMode] = useState<string>(redaction.mode);
+  return (
+    <>
+      <RadioGroup label="Mode" name="mode" choices={MODES} defaultValue={redaction.mode} onChoose={setMode} />
+      {mode === "fingerprint" && (
+        <TextField
+          label="Fingerprint key"
+          name="fingerprintKey"
+          type="password"
+          autoComplete="new-password"
+          placeholder={hasFingerprintKey ? "Stored. Type another to replace it." : undefined}
+          hint="Optional. Give the SDK's key, so that marks made here and in your app agree. It is never shown again."
+        />
+      )}
+      <Checkbox label="Mask IP addresses too" name="ipAddresses" defaultChecked={redaction.ipAddresses} />
+      <div className="fields" data-pairs>
+        {LISTS.map((list) => (
+          <TextArea key={list.name} {...list} spellCheck={false} defaultValue={redaction[list.name].join("\n")} />
+        ))}
+      </div>
     </>
   );
 }

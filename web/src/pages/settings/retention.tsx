@@ -22,36 +22,45 @@ const KEEPING = [
   { value: "days", label: "For a number of days", hint: "Counted from a run's start, not from when it was imported." },
 ];
 
-export function RetentionSection({ settings: { retentionDays } }: { settings: Settings }) {
-  const [keeping, setKeeping] = useState(retentionDays === null ? "always" : "days");
-  const [days, setDays] = useState(String(retentionDays ?? USUAL_DAYS));
+export function RetentionSection({ settings }: { settings: Settings }) {
   return (
     <>
       <FormCard
         title="Age"
         description="An older trace is deleted with its payloads, scores and index entries."
-        save={({ number }) => saveSettings({ retentionDays: number("days") ?? null })}
+        stored={settings.retentionDays}
+        save={({ number }) => saveSettings(settings, { retentionDays: number("days") ?? null })}
       >
-        <RadioGroup label="Keep traces" name="keeping" choices={KEEPING} defaultValue={keeping} onChoose={setKeeping} />
-        {keeping === "days" && (
-          <>
-            <div className="fields" data-pairs>
-              <TextField
-                label="Days"
-                name="days"
-                type="number"
-                step="any"
-                min={0.01}
-                value={days}
-                onChange={({ target }) => setDays(target.value)}
-                required
-              />
-            </div>
-            {Number(days) > 0 && Number(days) !== retentionDays && <Doomed days={Number(days)} />}
-          </>
-        )}
+        <AgeFields {...settings} />
       </FormCard>
       {usePermissions().isOwner && <UserDeletion />}
+    </>
+  );
+}
+
+function AgeFields({ retentionDays }: Settings) {
+  const [keeping, setKeeping] = useState(retentionDays === null ? "always" : "days");
+  const [days, setDays] = useState(String(retentionDays ?? USUAL_DAYS));
+  return (
+    <>
+      <RadioGroup label="Keep traces" name="keeping" choices={KEEPING} defaultValue={keeping} onChoose={setKeeping} />
+      {keeping === "days" && (
+        <>
+          <div className="fields" data-pairs>
+            <TextField
+              label="Days"
+              name="days"
+              type="number"
+              step="any"
+              min={0.01}
+              value={days}
+              onChange={({ target }) => setDays(target.value)}
+              required
+            />
+          </div>
+          {Number(days) > 0 && Number(days) !== retentionDays && <Doomed days={Number(days)} />}
+        </>
+      )}
     </>
   );
 }

@@ -142,8 +142,9 @@ function ruleOf({ text, optional, number, list, lines, ticked }: Entered) {
   };
 }
 
-export function RulesSection({ settings: { analysis } }: { settings: Settings }) {
-  const save = (rules: object[]) => saveSettings({ analysis: { ...analysis, rules } });
+export function RulesSection({ settings }: { settings: Settings }) {
+  const { analysis } = settings;
+  const save = (rules: object[]) => saveSettings(settings, { rules });
   const rules: object[] = analysis.rules;
   const add = (
     <AddButton title="New rule" action="Add the rule" write={async (entered) => save([...rules, ruleOf(entered)])}>

@@ -6,11 +6,12 @@ import { usePermissions } from "../../api/session.js";
 import type { FileSection, Settings } from "../../api/types.js";
 import { NotFound } from "../../shell/not-found.js";
 import { Page } from "../../ui/page.js";
-import { Empty, Loaded, Notice } from "../../ui/states.js";
+import { Empty, Notice } from "../../ui/states.js";
 import { AccountSection } from "./account.js";
 import { AlertsSection } from "./alerts/alerts.js";
 import { DetectorsSection } from "./detectors.js";
 import { FileNotice } from "./file-notice.js";
+import { Held } from "./held.js";
 import { JudgeSection } from "./judge.js";
 import { KeysSection } from "./keys.js";
 import { PeopleSection } from "./people.js";
@@ -25,14 +26,14 @@ import "./settings.css";
 /** `headings` are those of the config file that set what the section edits. */
 function withSettings(Section: ComponentType<{ settings: Settings }>, ...headings: FileSection[]) {
   return () => (
-    <Loaded query={useApi("/settings")}>
+    <Held query={useApi("/settings")}>
       {(settings) => (
         <>
           <FileNotice sections={headings.filter((heading) => settings.fromFile.includes(heading))} />
           <Section settings={settings} />
         </>
       )}
-    </Loaded>
+    </Held>
   );
 }
 

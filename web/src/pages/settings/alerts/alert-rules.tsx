@@ -9,6 +9,7 @@ import { Card } from "../../../ui/page.js";
 import type { Entered } from "../../../ui/write-form.js";
 import { AddButton, EditButton, RemoveButton } from "../dialog-buttons.js";
 import { Item, Items } from "../items.js";
+import { saveAlertRule } from "../save.js";
 
 type Condition = AlertRule["condition"];
 
@@ -52,7 +53,8 @@ function ruleOf({ text, optional, number, all, ticked, choice }: Entered): BodyO
   };
 }
 
-export function AlertRulesCard({ rules, channels }: Alerts) {
+export function AlertRulesCard({ alerts }: { alerts: Alerts }) {
+  const { rules, channels } = alerts;
   const add = channels.length > 0 && (
     <AddButton
       title="New alert"
@@ -72,14 +74,15 @@ export function AlertRulesCard({ rules, channels }: Alerts) {
         empty={channels.length > 0 ? "No alerts yet. A good first one is for new issues." : "Add a channel first."}
       >
         {rules.map((rule) => (
-          <RuleItem key={rule.id} rule={rule} channels={channels} />
+          <RuleItem key={rule.id} rule={rule} alerts={alerts} />
         ))}
       </Items>
     </Card>
   );
 }
 
-function RuleItem({ rule, channels }: { rule: AlertRule; channels: Channel[] }) {
+function RuleItem({ rule, alerts }: { rule: AlertRule; alerts: Alerts }) {
+  const { channels } = alerts;
   const params = { id: rule.id };
   const targets = channels.filter(({ id }) => rule.channels.includes(id)).map(({ name }) => name);
   const title = (
@@ -92,7 +95,7 @@ function RuleItem({ rule, channels }: { rule: AlertRule; channels: Channel[] }) 
       <EditButton
         label={`Edit ${rule.name}`}
         title="Edit the alert"
-        write={async (entered) => request("PUT", "/alerts/rules/:id", { params, body: ruleOf(entered) })}
+        write={async (entered) => saveAlertRule(alerts, rule.id, ruleOf(entered))}
       >
         <RuleFields rule={rule} channels={channels} />
       </EditButton>

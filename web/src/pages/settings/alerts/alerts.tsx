@@ -1,5 +1,5 @@
 import { useApi } from "../../../api/client.js";
-import { Loaded } from "../../../ui/states.js";
+import { Held } from "../held.js";
 import { AlertRulesCard } from "./alert-rules.js";
 import { ChannelsCard } from "./channels.js";
 import { IncidentsCard } from "./incidents.js";
@@ -8,14 +8,14 @@ const LIVE_MS = 5000;
 
 export function AlertsSection() {
   return (
-    <Loaded query={useApi("/alerts", undefined, { everyMs: LIVE_MS })}>
+    <Held query={useApi("/alerts", undefined, { everyMs: LIVE_MS })}>
       {(alerts) => (
         <>
           <ChannelsCard channels={alerts.channels} />
-          <AlertRulesCard {...alerts} />
+          <AlertRulesCard alerts={alerts} />
           <IncidentsCard everyMs={LIVE_MS} />
         </>
       )}
-    </Loaded>
+    </Held>
   );
 }
