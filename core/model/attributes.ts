@@ -2,6 +2,8 @@
 export const ATTRIBUTE = {
   /** On a tool span: the id of the model's request that it ran. */
   toolCallId: "tool_call_id",
+  /** On a tool span: where its result had a type that JSON lacks, such as a `Date`, for a replay. */
+  outputTypes: "output_types",
   /** On an LLM span: who served the model, such as `openai`. */
   provider: "provider",
   /** On an LLM span: the model that answered, where `model` is the one asked for. */
@@ -12,6 +14,8 @@ export const ATTRIBUTE = {
   operation: "operation",
   /** On an LLM span: whose spelling of messages the app used, such as `openai-responses` or `ai-sdk`. */
   dialect: "dialect",
+  /** On an LLM span: how the provider's reply differed from the plainest one with this output, for a replay. */
+  providerReply: "provider_reply",
   timeToFirstTokenMs: "time_to_first_token_ms",
   /** True when the model saw more than `input` holds, such as history that the provider keeps. */
   partialInput: "partial_input",

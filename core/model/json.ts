@@ -49,3 +49,12 @@ export function membersBefore(end: string, object: JsonObject): JsonObject {
   }
   return copy;
 }
+
+/** A list or object with each member changed. It is the same value where none is, and so is anything else. */
+export function mapMembers(value: Json, change: (member: Json, key: string, index: number) => Json): Json {
+  if (typeof value !== "object" || value === null) return value;
+  const before = Object.entries(value);
+  const after = before.map(([key, member], index) => change(member, key, index));
+  if (after.every((member, index) => member === before[index]?.[1])) return value;
+  return Array.isArray(value) ? after : Object.fromEntries(before.map(([key], index) => [key, after[index] as Json]));
+}

@@ -9,6 +9,7 @@ export {
 } from "./default-redactor.js";
 export { fingerprintOf, keyedDigest } from "./fingerprint.js";
 export { DEFAULT_SENSITIVE_KEYS, KeyClassifier } from "./keys.js";
+export { redactReply } from "./logprobs.js";
 export type { Markers } from "./markers.js";
 export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
 export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";

@@ -2,6 +2,7 @@ import type { RedactionMode, Span, SpanError, Trace, TraceHeader } from "../mode
 import { isJsonObject, type Json, type JsonObject } from "../model/index.js";
 import type { Answers, Hearsay } from "./answers.js";
 import { DEFAULT_REDACTOR } from "./default-redactor.js";
+import { redactReply, withoutLogprobs } from "./logprobs.js";
 import { REDACTED } from "./markers.js";
 import { engineOf, type PassOptions, type Redactor } from "./redactor.js";
 
@@ -24,8 +25,9 @@ function withAnswersMasked<Step extends Span | TraceHeader>(step: Step, answers:
   const { input, output, error } = step;
   const fields = "attributes" in step ? { attributes: step.attributes } : { metadata: step.metadata };
   const payloads = { input, output, error, ...fields } as unknown as JsonObject;
-  const masked = answers.mask(payloads);
-  return masked === payloads ? step : { ...step, ...(masked as JsonObject) };
+  const masked = answers.mask(payloads) as JsonObject;
+  if (masked === payloads) return step;
+  return { ...step, ...((masked.output === output ? masked : withoutLogprobs(masked)) as JsonObject) };
 }
 
 export function beginRedaction(redactor: Redactor, options?: PassOptions): RedactionPass {
@@ -41,14 +43,11 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
   };
 
   // A user's redactor may return anything, and the trace must keep its shape.
-  const object = (payload: JsonObject): JsonObject => {
-    const result = value(payload);
-    return isJsonObject(result) ? result : {};
-  };
+  const asObject = (result: Json): JsonObject => (isJsonObject(result) ? result : {});
   const text = (part: Json | undefined) => (typeof part === "string" ? part : REDACTED);
   const error = (original: SpanError | null): SpanError | null => {
     if (!original) return null;
-    const { type, message, stack } = object({ ...original });
+    const { type, message, stack } = asObject(value({ ...original }));
     return { type: text(type), message: text(message), ...(typeof stack === "string" && { stack }) };
   };
 
@@ -91,6 +90,8 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
       // A tool that asks the user.
       if (typeof output === "string" && span.kind === "tool_call")
         hearsay?.learn(traceId, (answers) => answers.hear(input, output));
+      const given = value(input);
+      const [result, attributes] = redactReply(output, span.attributes, value);
       return again({
         id: span.id,
         traceId,
@@ -100,27 +101,29 @@ export function beginRedaction(redactor: Redactor, options?: PassOptions): Redac
         startTime: span.startTime,
         endTime: span.endTime,
         status: span.status,
-        input: value(input),
-        output: value(output),
+        input: given,
+        output: result,
         error: error(span.error),
         ...(span.model !== undefined && { model: span.model }),
         usage: span.usage && { ...span.usage },
-        attributes: object(span.attributes),
+        attributes: asObject(attributes),
       });
     },
     header(header) {
       if (header.sessionId !== undefined)
         hearsay?.followSession(header.sessionId, header.id, header.input, header.output);
+      const given = value(header.input);
+      const [result, metadata] = redactReply(header.output, header.metadata, value);
       return again({
         id: header.id,
         name: header.name,
         startTime: header.startTime,
         endTime: header.endTime,
         status: header.status,
-        input: value(header.input),
-        output: value(header.output),
+        input: given,
+        output: result,
         error: error(header.error),
-        metadata: object(header.metadata),
+        metadata: asObject(metadata),
         ...(header.sessionId !== undefined && { sessionId: header.sessionId }),
         ...(header.userId !== undefined && { userId: header.userId }),
         redaction: engine.mode,

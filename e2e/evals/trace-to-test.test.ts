@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { startProvider } from "../../sdk/src/integrations/test-support/provider.js";
+import { chatWithLogprobs } from "../../sdk/src/integrations/test-support/rich-replies.js";
+import { wholeStream } from "../../sdk/src/integrations/test-support/streams.js";
 import { postJson } from "../server/http.js";
 import { node, startServer } from "../support/command.js";
 import { project } from "./project.js";
@@ -172,4 +174,39 @@ test("a run that a person scored as bad gives a test that the unchanged agent fa
     code: 1,
     stdout: expect.stringContaining("same calls"),
   });
+});
+
+test("a stored trace gives a strict agent its logprobs, its dates and a valid address", async () => {
+  const tokens = [..."Thanks for writing to us. ".repeat(4)];
+  const provider = await startProvider([wholeStream(...chatWithLogprobs(...tokens).events)]);
+  const agent = `
+    import assert from "node:assert";
+    import OpenAI from "openai";
+    import { run, wrapTool } from "tellwatch";
+    import { instrumentOpenAI } from "tellwatch/openai";
+    import { z } from "zod";
+    instrumentOpenAI(OpenAI);
+    const lookup = wrapTool(async function lookup({ email }) { return { email, since: new Date(0) }; });
+    export default (input) => run("shop", { input }, async () => {
+      const { email, since } = await lookup({ email: z.email().parse(input.email) });
+      const messages = [{ role: "user", content: "Greet " + z.email().parse(email) + ", here since " + since.getUTCFullYear() }];
+      const { choices } = await new OpenAI().chat.completions.stream({ model: "m", messages, logprobs: true }).finalChatCompletion();
+      assert.equal(choices[0].logprobs.content.map(({ token }) => token).join(""), choices[0].message.content);
+      return choices[0].message.content;
+    });`;
+  const app = project({ "agent.mjs": agent }, ["tellwatch", "openai", "zod"]);
+  const server = await startServer();
+  const env = { OPENAI_BASE_URL: provider.openaiUrl, OPENAI_API_KEY: "test" };
+  const ask = 'import agent from "./agent.mjs"; await agent({ email: "annabel@corp.io" })';
+  const production = { cwd: app.cwd, env: { ...env, TELLWATCH_ENDPOINT: server.url } };
+  expect(await node(["--input-type=module", "-e", ask], production)).toMatchObject({ code: 0 });
+  const listed = async () => (await (await fetch(`${server.url}/api/v1/traces`)).json()).traces;
+  await expect.poll(listed).toHaveLength(1);
+  const [{ id }] = await listed();
+
+  await app.run(`test-from ${id} --server ${server.url} --agent agent.mjs --name greet`);
+  expect(await app.run("eval evals/suite.yaml", env)).toMatchObject({ code: 0 });
+  expect(app.read("evals/suite.yaml") + app.read("evals/cassettes/greet.json")).not.toContain("annabel");
+  expect(provider.requests).toHaveLength(1);
+  await provider.close();
 });

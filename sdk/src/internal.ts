@@ -17,6 +17,7 @@ export {
   withContext,
   withInterceptor,
 } from "./tracing/context.js";
+export { withValidStandIns } from "./tracing/masked-values.js";
 export { beginOutgoing, type Outgoing } from "./tracing/outgoing.js";
 export { FOLLOW, type FollowingSink, Recorder } from "./tracing/recorder.js";
 export { RecordingSpan } from "./tracing/recording-span.js";

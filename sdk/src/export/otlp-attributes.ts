@@ -35,7 +35,9 @@ export function runAttributes(header: TraceHeader, includeContent: boolean): Att
 
 export function spanAttributes(span: Span, includeContent: boolean): Attributes {
   const { kind, usage } = span;
-  const own = Object.entries(span.attributes).map(([key, value]) => [CONVENTION_NAMES.get(key) ?? key, value]);
+  // These serve a replay from Tellwatch's own spans, and may hold content.
+  const { [ATTRIBUTE.providerReply]: _, [ATTRIBUTE.outputTypes]: __, ...attributes } = span.attributes;
+  const own = Object.entries(attributes).map(([key, value]) => [CONVENTION_NAMES.get(key) ?? key, value]);
   return {
     "gen_ai.operation.name": kind === "agent_step" ? "invoke_agent" : kind === "custom" ? undefined : OPERATIONS[kind],
     "gen_ai.agent.name": kind === "agent_step" ? span.name : undefined,

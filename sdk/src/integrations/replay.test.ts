@@ -120,7 +120,6 @@ test("a streamed recording holds whole texts, never chunks, and keeps a thinking
   const { tape } = await record(ask);
 
   expect(tape[0]!.outcome).toMatchObject({ output: { content: "One two three" } });
-  expect(tape[0]!.outcome!.wire).toEqual({ extras: [thinking] });
   expect((await replay(tape, ask)).result!.content[0]).toEqual(thinking);
 });
 

@@ -1,7 +1,9 @@
 import { readRequest, readResponse } from "../../../core/dialects/index.js";
 import type { Json, Span, Trace } from "../../../core/model/index.js";
-import { ATTRIBUTE } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject } from "../../../core/model/index.js";
 import { redactTrace } from "../../../core/redaction/index.js";
+import { lacksBytes } from "../tracing/bytes.js";
+import { withTypes } from "../tracing/output-types.js";
 import { REQUEST_HASH } from "../tracing/request-hash.js";
 import type { Cassette, RecordedCall } from "./cassette.js";
 
@@ -10,6 +12,16 @@ const isUnwrapped = ({ attributes }: Span) => attributes[ATTRIBUTE.unwrapped] ==
 
 function outcomeOf({ error, usage }: Span): Pick<RecordedCall, "error" | "usage"> {
   return { ...(error && { error }), ...(usage && { usage }) };
+}
+
+function wireOf({ attributes }: Span): Pick<RecordedCall, "wire"> {
+  const { [ATTRIBUTE.providerReply]: reply, [ATTRIBUTE.responseId]: id } = attributes;
+  const wire = { ...(typeof id === "string" && { id }), ...(isJsonObject(reply) && reply) };
+  return Object.keys(wire).length > 0 ? { wire } : {};
+}
+
+function lackOf({ input, output }: RecordedCall): Pick<RecordedCall, "lacksBytes"> {
+  return lacksBytes(output) ? { lacksBytes: "output" } : lacksBytes(input) ? { lacksBytes: "input" } : {};
 }
 
 function modelCallOf(span: Span): RecordedCall | undefined {
@@ -22,7 +34,7 @@ function modelCallOf(span: Span): RecordedCall | undefined {
   // The span's own `model` is the one that answered, which may be a dated version of the one that was asked.
   const { model } = span.attributes;
   const known = partial ? { partial } : typeof model === "string" && !request.model && { model };
-  return { kind: "llm", name: span.name, input, output, ...outcomeOf(span), ...known };
+  return { kind: "llm", name: span.name, input, output, ...outcomeOf(span), ...wireOf(span), ...known };
 }
 
 function toolCallOf(span: Span): RecordedCall | undefined {
@@ -34,7 +46,7 @@ function toolCallOf(span: Span): RecordedCall | undefined {
     kind: "tool",
     name,
     input,
-    output,
+    output: withTypes(output, attributes[ATTRIBUTE.outputTypes]),
     ...ending,
     ...(isUnwrapped(span) && { optional: true, byFramework: true }),
   };
@@ -66,7 +78,7 @@ export function cassetteFromTrace(trace: Trace): Cassette {
     const place = (call.kind === "llm" ? places.get(parentId) : undefined) ?? calls.length;
     places.delete(parentId);
     if (call.kind === "llm") places.set(span.id, place);
-    calls[place] = insideFrameworkTool.has(span.id) ? { ...call, optional: true } : call;
+    calls[place] = { ...call, ...lackOf(call), ...(insideFrameworkTool.has(span.id) && { optional: true }) };
   }
   return { metadata: { trace: id }, calls };
 }

@@ -11,6 +11,10 @@ export interface RecordedCall extends InterceptedCall, Outcome {
   partial?: true;
   /** A strict replay need not make it: a tool known only from the messages or a framework, or a call that a tool made. */
   optional?: true;
+  /** `input` has the text or digest of its bytes. Otherwise bytes are compared by their size. */
+  withBytes?: true;
+  /** It comes from a trace, which has only the size of the bytes in this part. */
+  lacksBytes?: "input" | "output";
 }
 
 /** The model and tool calls of one run, in the order in which they began. All of it is redacted. */
@@ -51,7 +55,8 @@ export function formatCassette({ metadata, calls }: Cassette): string {
     // A stack names one machine's folders and changes with every edit.
     const error = call.error && { type: call.error.type, message: call.error.message };
     const outcome = { output, isVoid, error, errorFields, usage, delivery, wire };
-    return { kind, name, model, partial, optional, byFramework, repeats, input, ...outcome };
+    const { withBytes, lacksBytes } = call;
+    return { kind, name, model, partial, optional, byFramework, withBytes, lacksBytes, repeats, input, ...outcome };
   });
   return `${JSON.stringify({ format: FORMAT, version: VERSION, metadata, calls: stored }, null, 2)}\n`;
 }

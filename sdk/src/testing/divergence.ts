@@ -1,7 +1,18 @@
 /** The first place at which a run left its cassette. */
 export type Divergence = {
-  /** `real_tool`: a tool that cannot be intercepted was about to run. `remote_tool`: the provider would have run one. */
-  reason: "request_changed" | "tool_changed" | "extra_call" | "missing_call" | "real_tool" | "remote_tool";
+  /**
+   * `real_tool`: a tool that cannot be intercepted was about to run. `remote_tool`: the provider would have run one.
+   * `no_bytes` and `no_id`: the cassette lacks what the call needs.
+   */
+  reason:
+    | "request_changed"
+    | "tool_changed"
+    | "extra_call"
+    | "missing_call"
+    | "real_tool"
+    | "remote_tool"
+    | "no_bytes"
+    | "no_id";
   /** Counted from 1 over the cassette's calls. */
   step: number;
   kind: "llm" | "tool";
@@ -30,6 +41,15 @@ export function describeDivergence({ reason, step, kind, name, diff, stopped = [
       "To replay it, wrap its function with wrapTool under that name before the model is asked, or add your framework's integration.",
       `To let it run, or if nothing runs it, ${consent}.`,
     ].join("\n");
+  }
+  const again = 'Record the case again, with --mode record (mode: "record" in withCassette).';
+  if (reason === "no_id") {
+    return `The run was stopped at step ${step}: the request goes on from a replayed reply, and the cassette lacks the provider's id for it.\n${again}`;
+  }
+  if (reason === "no_bytes") {
+    const instead =
+      tools && ` Or give ${tools} a result in the case's stand_ins (standIns in withCassette), or ${consent}.`;
+    return `The run was stopped at step ${step}: the call to ${name} had bytes, and a trace holds only their size.\n${again}${instead}`;
   }
   const call = kind === "llm" ? "a model call" : `a call to ${name}`;
   const what = {

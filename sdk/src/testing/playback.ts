@@ -1,7 +1,8 @@
 import { toolKey } from "../../../core/conversation/index.js";
 import { type Json, type JsonObject, type SpanError, structured } from "../../../core/model/index.js";
-import { beginRedaction, DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
+import { beginRedaction, DEFAULT_REDACTOR, type Redactor, redactReply } from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
+import { blobsBeingRead, redactExactJson, untagged } from "../tracing/exact-json.js";
 import type {
   Circumstances,
   InterceptedCall,
@@ -10,6 +11,7 @@ import type {
   Outcome,
   Passing,
 } from "../tracing/interceptor.js";
+import { withMarkersAgain, withValidStandIns } from "../tracing/masked-values.js";
 import type { RecordedCall } from "./cassette.js";
 import { type Divergence, DivergenceError } from "./divergence.js";
 import { diffJson } from "./json-diff.js";
@@ -33,6 +35,8 @@ export interface PlaybackOptions extends ToolConsent {
 interface Live {
   call: InterceptedCall;
   request: Json;
+  /** The same with only the size of its bytes. */
+  bySize: Json;
 }
 type Entry = Playable & { request: Json };
 
@@ -44,13 +48,20 @@ const isSameTool = ({ name, optional }: RecordedCall, live: string) =>
   name === live || (optional === true && toolKey(name) === toolKey(live));
 const isSameKind = (entry: Entry, { call }: Pick<Live, "call">) =>
   entry.call.kind === call.kind && (call.kind === "llm" || isSameTool(entry.call, call.name));
-const sidesOf = (entry: Entry, live: Live) => comparedParts(entry.call, entry.request, live.request);
+const sidesOf = (entry: Entry, live: Live) =>
+  comparedParts(entry.call, entry.request, entry.call.withBytes ? live.request : live.bySize);
 const answers = (entry: Entry, live: Live) => isSameKind(entry, live) && fits(...sidesOf(entry, live));
 const shown = ({ call }: Pick<Live, "call">, request: Json) =>
   call.kind === "llm" ? request : { tool: call.name, arguments: request };
 
+function bytesIn({ input }: InterceptedCall, { exactInput }: Circumstances): Partial<RecordedCall> {
+  const whole = exactInput === undefined ? input : withMarkersAgain(untagged(exactInput));
+  return whole === input || JSON.stringify(whole) === JSON.stringify(input) ? {} : { input: whole, withBytes: true };
+}
+
 /** Answers one run's calls from a cassette, and keeps what a new cassette of that run would hold. */
 export class Playback implements Interceptor {
+  readonly needsBytes = true;
   /** The calls that were really made. */
   readonly liveCalls: InterceptedCall[] = [];
   readonly #options: PlaybackOptions;
@@ -78,16 +89,32 @@ export class Playback implements Interceptor {
   }
 
   /** `isNested`: a tool of `realTools` makes the call. */
-  begin(call: InterceptedCall, circumstances: Circumstances = {}, isNested = false): Interception {
+  begin(
+    call: InterceptedCall,
+    circumstances: Circumstances = {},
+    isNested = false,
+  ): Interception | Promise<Interception> {
+    const begin = () => this.#begin(withMarkersAgain(call), circumstances, isNested);
+    const reading = circumstances.exactInput === undefined ? undefined : blobsBeingRead();
+    return reading ? reading.then(begin) : begin();
+  }
+
+  #begin(call: InterceptedCall, circumstances: Circumstances, isNested: boolean): Interception {
     // Agents catch a tool's errors and carry on, and what follows a divergence would only hide it.
     if (this.#divergence) throw new DivergenceError(this.#divergence);
     const runRedactor = currentContext().recorder?.redactor;
     if (runRedactor && runRedactor !== DEFAULT_REDACTOR) this.#redactor ??= runRedactor;
-    const made: RecordedCall = { ...call, output: null, ...(isNested && { optional: true }) };
+    const made: RecordedCall = {
+      ...call,
+      ...bytesIn(call, circumstances),
+      output: null,
+      ...(isNested && { optional: true }),
+    };
     if (call.kind === "tool" && circumstances.cannotReplay) return this.#letRun(call);
-    if (call.kind === "llm" || !this.#gate.isReal(call.name)) return this.#answer(made, circumstances);
+    if (call.kind === "llm" || !this.#gate.isReal(call.name)) return this.#answer(made, call, circumstances);
     // Consent to one tool is not consent to those that it calls.
     const inside: Interceptor = {
+      needsBytes: true,
       begin: (inner, around) => this.begin(inner, around, true),
       expect: (tools) => this.expect(tools),
     };
@@ -101,21 +128,32 @@ export class Playback implements Interceptor {
     return {};
   }
 
-  #answer(call: RecordedCall, circumstances: Circumstances): Interception {
+  #answer(call: RecordedCall, bySize: InterceptedCall, circumstances: Circumstances): Interception {
     const { mode, standIns = [] } = this.#options;
     const standIn = standInFor(call, standIns);
     if (mode === "record" || (mode === "live-model" && call.kind === "llm")) {
       return standIn ? { replay: structuredClone(standIn) } : this.#goLive(call, circumstances);
     }
 
-    const live = { call, request: this.#normalise(call, this.#redactor) };
+    const request = this.#normalise(call, this.#redactor);
+    const live = { call, request, bySize: call.withBytes ? this.#normalise(bySize, this.#redactor) : request };
     const fitting = this.#findFitting(live);
     // A stand-in is not saved, so a result that is only implied may be its own earlier one.
-    if (standIn && (!fitting || fitting.isImplied)) return { replay: structuredClone(standIn) };
+    if (standIn && (!fitting || fitting.isImplied || fitting.call.lacksBytes)) {
+      if (fitting) this.#excused.add(fitting);
+      return { replay: structuredClone(standIn) };
+    }
     const entry = fitting ?? this.#findNext(live, call.optional === true);
-    if (entry) return { replay: this.#replay(entry, call, circumstances) };
+    const lack = entry?.call.lacksBytes;
+    if (entry && (!lack || (lack === "input" && mode === "lenient"))) {
+      return { replay: this.#replay(entry, call, circumstances) };
+    }
     if (mode === "fallthrough") return this.#goLive(call, circumstances);
-    this.#divergence = { ...this.#explain(live), ...(call.kind === "tool" && { stopped: [call.name] }) };
+    const { kind, name } = call;
+    const cause = entry
+      ? ({ reason: "no_bytes", step: entry.step, kind, name, diff: "" } as const)
+      : this.#explain(live);
+    this.#divergence = { ...cause, ...(call.kind === "tool" && { stopped: [call.name] }) };
     throw new DivergenceError(this.#divergence);
   }
 
@@ -126,17 +164,22 @@ export class Playback implements Interceptor {
   }
 
   /** This run's calls, replayed and real alike, redacted. */
-  recording(): RecordedCall[] {
+  async recording(): Promise<RecordedCall[]> {
+    await blobsBeingRead();
     const [own, standard] = [this.#redactor && beginRedaction(this.#redactor), beginRedaction(DEFAULT_REDACTOR)];
     const redact = (value: Json) => standard.value(own ? own.value(value) : value);
-    return this.#calls.map(({ input, output, error, errorFields, wire, ...call }) => ({
-      ...call,
-      input: redact(input),
-      output: redact(output),
-      ...(error && { error: redact({ type: error.type, message: error.message }) as unknown as SpanError }),
-      ...(errorFields && { errorFields: redact(errorFields) as JsonObject }),
-      ...(wire !== undefined && { wire: redact(wire) }),
-    }));
+    return withMarkersAgain(this.#calls).map(({ error, errorFields, ...call }) => {
+      const input = redact(call.input);
+      const [output, wire] = redactReply(call.output, call.wire ?? null, (part) => redactExactJson(part, redact));
+      return {
+        ...call,
+        input,
+        output,
+        ...(error && { error: redact({ type: error.type, message: error.message }) as unknown as SpanError }),
+        ...(errorFields && { errorFields: redact(errorFields) as JsonObject }),
+        ...(call.wire !== undefined && { wire }),
+      };
+    });
   }
 
   #isDue(entry: Entry): boolean {
@@ -194,7 +237,7 @@ export class Playback implements Interceptor {
     const { byFramework: _, ...plainly } = made;
     this.#calls.push({ ...(ranThen ? plainly : made), ...outcome });
     // A copy, because the agent may change what it is given.
-    return structuredClone({ ...outcome, ...(told !== undefined && { told }) });
+    return structuredClone(withValidStandIns({ ...outcome, ...(told !== undefined && { told }) }));
   }
 
   #goLive(made: RecordedCall, circumstances: Circumstances = {}): Passing {
@@ -202,6 +245,10 @@ export class Playback implements Interceptor {
     const step = this.#calls.push(recorded);
     const remote = circumstances.remoteServers?.filter((server) => !this.#gate.mayRun(server)) ?? [];
     if (remote.length > 0) this.#stop("remote_tool", remote);
+    if (circumstances.hasMadeUpId) {
+      this.#divergence = { reason: "no_id", step, kind: made.kind, name: made.name, diff: "" };
+      throw new DivergenceError(this.#divergence);
+    }
     this.liveCalls.push(made);
     const record = (outcome: Outcome) => void Object.assign(recorded, { error: undefined }, outcome);
     const isChecked = made.kind === "llm" && this.#gate.isStrict;

@@ -45,7 +45,7 @@ export async function withCassette<T>(source: string | Cassette, ...rest: [() =>
   const divergence = playback.divergence(ending.status === "fulfilled");
   if (divergence) throw new DivergenceError(divergence);
   // A run that threw is saved too, since a failure path is worth replaying.
-  if (isSaved && typeof source === "string") writeCassette(source, { metadata, calls: playback.recording() });
+  if (isSaved && typeof source === "string") writeCassette(source, { metadata, calls: await playback.recording() });
   if (ending.status === "rejected") throw ending.reason;
   return ending.value;
 }

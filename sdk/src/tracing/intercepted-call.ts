@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject } from "../../../core/model/index.js";
+import { fromExactJson } from "./exact-json.js";
 import { type InterceptedCall, intercept, type Outcome, type Verdict } from "./interceptor.js";
 import { hasMethod } from "./promises.js";
 import type { RecordingSpan } from "./recording-span.js";
@@ -46,7 +47,7 @@ export function callOrReplay(call: InterceptableCall): unknown {
   const { interceptors } = span.context;
   if (interceptors.length === 0) return callInSpan(span, fn, self, args, describe && { describe });
 
-  const verdict = intercept(interceptors, interceptedCallOf(span, call.byFramework));
+  const verdict = intercept(interceptors, interceptedCallOf(span, call.byFramework), { exactInput: span.exactInput });
   if (!("then" in verdict)) return carryOut(call, verdict);
   if (deliveryOf(fn) === "iterator") return carryOut(call, refusedMeanwhile(verdict, span));
   const result = verdict.then((settled) => carryOut(call, settled));
@@ -64,7 +65,8 @@ function refusedMeanwhile(pending: Promise<Verdict>, span: RecordingSpan): Verdi
 function carryOut(call: InterceptableCall, verdict: Verdict): unknown {
   const { span, fn, self, args, describe, keep } = call;
   const ended = (delivery: Delivery, settled: unknown) => {
-    const { output, error, usage } = span;
+    const { error, usage } = span;
+    const output = span.exactOutput ?? span.output;
     const ending = error ? { error, ...fieldsOf(settled) } : settled === undefined && { isVoid: true as const };
     const outcome = { output, delivery, ...ending, ...(usage && { usage }) };
     verdict.record(verdict.replay ?? keep?.(outcome, settled, span) ?? outcome);
@@ -82,7 +84,7 @@ function answer({ fn, revive, recover, byFramework }: InterceptableCall, { repla
   const failure = recovered ? undefined : thrown;
   let result = recovered?.result;
   if (replay && revive && !thrown) result = revive(replay);
-  else if (replay && !recovered && !replay.isVoid) result = toJson(replay.output);
+  else if (replay && !recovered && !replay.isVoid) result = fromExactJson(replay.output);
   if (!byFramework) return deliver(replay?.delivery ?? deliveryOf(fn), result, failure);
   return deliveryOf(fn) === "async-iterator" ? streamOf(result, failure) : deliver("promise", result, failure);
 }

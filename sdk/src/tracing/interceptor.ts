@@ -13,6 +13,7 @@ export interface InterceptedCall {
 
 /** How a call ended, as its span records it. */
 export interface Outcome {
+  /** Exact JSON, for an interceptor that `needsBytes`. */
   output: Json;
   /** The call returned undefined, which `output` cannot tell from null. */
   isVoid?: true;
@@ -30,6 +31,10 @@ export interface Outcome {
 
 /** What is known of a call beyond what a cassette holds. */
 export interface Circumstances {
+  /** The input as exact JSON, where that holds more. */
+  exactInput?: Json | undefined;
+  /** The request goes on from a replayed reply, by an id that the provider never gave. */
+  hasMadeUpId?: boolean;
   /** The call can be let through or refused, but nothing can be returned in its place. */
   cannotReplay?: boolean;
   /** The MCP servers whose tools the model's provider would call by itself. */
@@ -56,6 +61,8 @@ export type Interception = { replay: Outcome } | Passing;
  */
 export interface Interceptor {
   begin(call: InterceptedCall, circumstances: Circumstances): Interception | Promise<Interception>;
+  /** Bytes are copied only for one that says so. */
+  needsBytes?: boolean;
   /** Told of tools that a framework will hand to the chain, before the model is asked. */
   expect?(tools: string[]): void;
 }

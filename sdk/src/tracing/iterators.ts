@@ -1,8 +1,8 @@
-import type { Json } from "../../../core/model/index.js";
 import { cutMarker } from "../../../core/model/index.js";
 import { type Context, withContext } from "./context.js";
+import { fromExactJson, toExactJson } from "./exact-json.js";
 import { hasMethod, overrideMethod } from "./promises.js";
-import { toJson } from "./to-json.js";
+import { Copier } from "./to-json.js";
 
 const MAX_ITEMS = 10_000;
 
@@ -55,15 +55,24 @@ export function followIterator(iterator: AnyIterator, context: Context, listener
 
 /** What a generator has yielded, each item as it was at that moment. */
 export class YieldedItems {
-  readonly #items: Json[] = [];
+  readonly #items: unknown[] = [];
   #leftOut = 0;
 
+  constructor(private readonly keepsBytes = false) {}
+
   add(item: unknown): void {
-    if (this.#items.length < MAX_ITEMS) this.#items.push(toJson(item));
+    if (this.#items.length < MAX_ITEMS) this.#items.push(this.#copyOf(item));
     else this.#leftOut++;
   }
 
-  list(): Json[] {
+  list(): unknown[] {
     return this.#leftOut > 0 ? [...this.#items, cutMarker(`${this.#leftOut} items`)] : this.#items;
+  }
+
+  /** With its types, which the span notes when it is given the list. */
+  #copyOf(item: unknown): unknown {
+    const copier = new Copier();
+    const copy = copier.copy(item);
+    return copier.isInexact ? fromExactJson(toExactJson(item, this.keepsBytes)) : copy;
   }
 }

@@ -1,5 +1,6 @@
 import type { RedactionMode, Span, TraceHeader } from "../../../core/model/index.js";
 import { beginRedaction, type PassOptions, type RedactionPass, type Redactor } from "../../../core/redaction/index.js";
+import { withMarkersAgain } from "./masked-values.js";
 import type { RecordingSpan } from "./recording-span.js";
 import { REQUEST_HASH, RequestHasher } from "./request-hash.js";
 import { toSpanError } from "./span-error.js";
@@ -21,10 +22,10 @@ export function beginOutgoing(redactor: Redactor | null, options?: PassOptions):
   return {
     mode: pass?.mode,
     engine: pass?.engine,
-    header: (header) => pass?.header(header) ?? header,
+    header: (header) => pass?.header(withMarkersAgain(header)) ?? header,
     span(span) {
       if (!("snapshot" in span)) return pass?.span(span) ?? span;
-      const copy = pass?.span(span.snapshot()) ?? span.snapshot();
+      const copy = pass?.span(withMarkersAgain(span.snapshot())) ?? span.snapshot();
       // Of the masked request: a hash of the real one would let a short secret be found by trying every value.
       if (span.hashesRequest) copy.attributes[REQUEST_HASH] = hasher.hash(copy.input);
       return copy;

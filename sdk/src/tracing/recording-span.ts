@@ -1,8 +1,10 @@
 import type { Span, SpanKind, Usage } from "../../../core/model/index.js";
 import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import { Clock } from "./clock.js";
+import { toExactJson } from "./exact-json.js";
 import { randomHex } from "./ids.js";
 import type { Fields, LiveSpan, SpanEnding } from "./live.js";
+import { typesIn } from "./output-types.js";
 import type { Place } from "./place.js";
 import { hashRequest, REQUEST_HASH } from "./request-hash.js";
 import { state } from "./state.js";
@@ -38,6 +40,12 @@ export class RecordingSpan extends Step implements LiveSpan {
   /** On a framework's tool span: its call has been through the interceptors. */
   declare isIntercepted?: true;
   declare onEnd?: () => void;
+  /** Under a cassette, where a payload held more than its copy does: see `toExactJson`. */
+  declare exactInput?: Json;
+  declare exactOutput?: Json | undefined;
+  /** On an LLM span: gives `provider_reply`, which depends on the output that the span ends with. */
+  declare providerReply?: (recorded: { output: Json; usage?: Usage }) => Json | undefined;
+  readonly keepsBytes: boolean;
   #context: Context;
   readonly #clock: Clock;
   readonly #order = ++state.opened;
@@ -63,6 +71,7 @@ export class RecordingSpan extends Step implements LiveSpan {
     this.#hashesRequest = start.hashRequest === true;
     this.#isTwin = twinOf !== undefined;
     this.#adoptable = start.adoptable === true;
+    this.keepsBytes = parent.interceptors.length > 0 && parent.interceptors.some(({ needsBytes }) => needsBytes);
     const isTool = start.kind === "tool_call";
     this.#context = { ...parent, span: this };
     if (start.input !== undefined) this.input = start.input;
@@ -150,6 +159,8 @@ export class RecordingSpan extends Step implements LiveSpan {
     if (this.#adoptable) this.metadata[ATTRIBUTE.unwrapped] = true;
     this.close(ending, ending.endTime ?? this.#clock.now(), this.#signal);
     if (this.#isTwin) return;
+    const reply = this.providerReply?.({ output: this.plainOutput(), ...(this.usage && { usage: this.usage }) });
+    if (reply) this.metadata = { [ATTRIBUTE.providerReply]: reply };
     const { recorder, requested, scope } = this.#context;
     if (this.kind === "llm_call") requested?.add(this.plainOutput());
     if (this.kind === "tool_call") scope?.ended(this, this.bytes);
@@ -215,16 +226,27 @@ export class RecordingSpan extends Step implements LiveSpan {
 
   protected override copyInput(value: unknown): Json {
     const { recorder } = this.#context;
-    if (!recorder) return this.copy(value);
     const copy = this.copy(
       value,
-      recorder.lastInputs[this.kind],
-      this.kind === "llm_call" ? recorder.histories : undefined,
+      recorder?.lastInputs[this.kind],
+      this.kind === "llm_call" ? recorder?.histories : undefined,
     );
+    if (this.wasInexact && this.keepsBytes) this.exactInput = toExactJson(value);
+    if (!recorder) return copy;
     const isEarlier = copy === recorder.lastInputs[this.kind];
     recorder.lastInputs[this.kind] = copy;
     // The app may add to this span's input, which must not show in the earlier one's.
     return isEarlier && isJsonObject(copy) ? { ...copy } : copy;
+  }
+
+  protected override copyOutput(value: unknown): Json {
+    const copy = this.copy(value);
+    const isTool = this.kind === "tool_call";
+    const exact = this.wasInexact && (isTool || this.keepsBytes) ? toExactJson(value, this.keepsBytes) : undefined;
+    if (this.keepsBytes) this.exactOutput = exact;
+    const types = isTool && exact ? typesIn(exact) : undefined;
+    if (types?.length) this.metadata[ATTRIBUTE.outputTypes] = types;
+    return copy;
   }
 
   #linkToRequest({ callId, requested }: Context): void {

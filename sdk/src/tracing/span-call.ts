@@ -82,7 +82,7 @@ class SpanCall implements Settlement {
 
   #followGenerator(generator: Generator): boolean {
     const { span } = this;
-    const items = new YieldedItems();
+    const items = new YieldedItems(span.keepsBytes);
     let isAwaited = false;
     let release: (() => void) | undefined;
     const stop = (end: () => void) => {

@@ -1,5 +1,6 @@
 import { canonicalJson, isJsonObject, type SpanKind } from "../../../core/model/index.js";
 import { type Context, type CurrentRun, currentContext, enterContext, isRecording, moveTo } from "./context.js";
+import { fromExactJson, toExactJson } from "./exact-json.js";
 import { inertSpan } from "./inert-span.js";
 import { askToRun, callOrReplay } from "./intercepted-call.js";
 import type { Outcome } from "./interceptor.js";
@@ -46,12 +47,12 @@ function spanFunction(defaultKind: SpanKind, recorder?: CurrentRun): SpanFunctio
 function callToolBlock(span: RecordingSpan, fn: Callback): unknown {
   const keep = (outcome: Outcome, settled: unknown): Outcome => {
     if (outcome.error || outcome.isVoid || outcome.delivery?.endsWith("iterator")) return outcome;
-    const returned = toJson(settled);
-    return canonicalJson(returned) === canonicalJson(outcome.output) ? outcome : { ...outcome, wire: { returned } };
+    const isOutput = canonicalJson(toJson(settled)) === canonicalJson(span.output);
+    return isOutput ? outcome : { ...outcome, wire: { returned: toExactJson(settled, span.keepsBytes) } };
   };
   const revive = ({ output, isVoid, wire }: Outcome) => {
-    span.output = output;
-    return isVoid ? undefined : toJson(isJsonObject(wire) ? wire.returned : output);
+    span.output = fromExactJson(output);
+    return isVoid ? undefined : fromExactJson(isJsonObject(wire) ? wire.returned : output);
   };
   return callOrReplay({ span, fn, self: undefined, args: [span], keep, revive });
 }

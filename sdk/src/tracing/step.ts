@@ -28,6 +28,8 @@ export abstract class Step {
   #bytes = BYTES_PER_STEP;
   /** The app has been handed a payload, and may have put anything into it. */
   #wasRead = false;
+  /** Of the value that was copied last: see `Copier`. */
+  protected wasInexact = false;
 
   constructor(id: string, name: string, startTime: number) {
     this.id = id;
@@ -57,7 +59,7 @@ export abstract class Step {
     return this.#output ?? null;
   }
   set output(value: unknown) {
-    this.#output = this.copy(value);
+    this.#output = this.copyOutput(value);
   }
 
   get error(): SpanError | null {
@@ -104,10 +106,15 @@ export abstract class Step {
     return this.copy(value);
   }
 
+  protected copyOutput(value: unknown): Json {
+    return this.copy(value);
+  }
+
   protected copy(value: unknown, like?: Json, histories?: Histories): Json {
     const copier = new Copier(histories);
     const copy = copier.copy(value, like);
     this.#bytes += copier.bytes;
+    this.wasInexact = copier.isInexact;
     return copy;
   }
 

@@ -15,11 +15,16 @@ const UNREADABLE = "[Unreadable]";
 export class Copier {
   /** Roughly the memory that the copies hold and `like` did not. */
   bytes = 0;
+  /** Some value had no form in JSON, and something else stands for it. */
+  isInexact = false;
   #valuesLeft = MAX_VALUES;
   readonly #ancestors: object[] = [];
 
   /** With `histories`, a list of messages takes only the memory of what it adds to an earlier one. */
-  constructor(private readonly histories?: Histories) {}
+  constructor(
+    private readonly histories?: Histories,
+    private readonly tag?: (original: unknown, copy: Json) => Json,
+  ) {}
 
   /** Never throws. */
   copy(value: unknown, like?: Json, depth = 0): Json {
@@ -31,10 +36,10 @@ export class Copier {
       this.bytes += value.length;
       return value;
     }
-    if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
+    if (typeof value === "number") return Number.isFinite(value) ? value : this.#inPlaceOf(value, String(value));
     if (typeof value === "boolean") return value;
     if (value === undefined || value === null) return null;
-    if (typeof value === "bigint" || typeof value === "symbol") return value.toString();
+    if (typeof value === "bigint" || typeof value === "symbol") return this.#inPlaceOf(value, value.toString());
     try {
       return this.#reference(value, like, depth);
     } catch {
@@ -48,10 +53,16 @@ export class Copier {
     if (depth >= MAX_DEPTH) return cutMarker(`more than ${MAX_DEPTH} levels`);
     this.#ancestors[depth] = value;
     const plain = simplified(value);
-    if (typeof plain !== "object" || plain === null) return this.copy(plain, like, depth + 1);
-    return Array.isArray(plain)
+    if (typeof plain !== "object" || plain === null) return this.#inPlaceOf(value, this.copy(plain, like, depth + 1));
+    const copy = Array.isArray(plain)
       ? this.#list(plain, Array.isArray(like) ? like : undefined, depth + 1)
       : this.#object(plain as Record<string, unknown>, isJsonObject(like) ? like : undefined, depth + 1);
+    return plain === value ? copy : this.#inPlaceOf(value, copy);
+  }
+
+  #inPlaceOf(original: unknown, copy: Json): Json {
+    this.isInexact = true;
+    return this.tag ? this.tag(original, copy) : copy;
   }
 
   #list(items: unknown[], like: Json[] | undefined, depth: number): Json[] {

@@ -7,6 +7,7 @@ import type {
 } from "../../../core/model/index.js";
 import { ATTRIBUTE, isJsonObject } from "../../../core/model/index.js";
 import { currentContext, isRecording } from "./context.js";
+import { fromExactJson } from "./exact-json.js";
 import { callOrReplay } from "./intercepted-call.js";
 import type { Outcome } from "./interceptor.js";
 import type { Fields, SpanEnding } from "./live.js";
@@ -14,7 +15,6 @@ import { requestAttributes, responseAttributes } from "./llm-attributes.js";
 import { hasMethod } from "./promises.js";
 import { RecordingSpan } from "./recording-span.js";
 import type { AnyFunction } from "./span-call.js";
-import { toJson } from "./to-json.js";
 import { warnOnce } from "./warn.js";
 
 export interface WrapLLMOptions {
@@ -129,6 +129,6 @@ function describeResponse(response: unknown, includeRaw: boolean): SpanEnding {
 }
 
 function revive({ output, usage }: Outcome): unknown {
-  const response = toJson(output);
+  const response = fromExactJson(output);
   return isJsonObject(response) ? { content: null, toolCalls: [], ...response, usage: usage ?? null } : response;
 }

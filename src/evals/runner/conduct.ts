@@ -10,6 +10,7 @@ import {
   prepareReplay,
   toJson,
   withInterceptor,
+  withValidStandIns,
 } from "../../../sdk/src/internal.js";
 import type { Agent } from "./agent.js";
 import { type Attempt, type AttemptResult, timeoutError } from "./attempt.js";
@@ -47,7 +48,7 @@ async function converse({ agent, user }: Players, attempt: Attempt, turns: Turn[
     const turn = new Turn(attempt, input);
     turns.push(turn);
     // Copies, because agents append to the messages that they are given.
-    const [given, messages] = structuredClone([input, history] as const);
+    const [given, messages] = structuredClone(withValidStandIns([input, history] as const));
     const context = { caseId, repetition, turn: turns.length, messages, userId, model, signal };
     const reply = await turn.answer(() => agent(given, context));
     history.push({ role: "assistant", content: asText(toJson(reply) ?? "") });
@@ -86,7 +87,7 @@ export async function conduct(
   return {
     turns: turns.map((turn) => turn.trace()),
     divergence: playback?.divergence(ending.status === "fulfilled"),
-    recording: playback && { calls: playback.recording(), liveTools },
+    recording: playback && { calls: await playback.recording(), liveTools },
     wasInterrupted: signal.aborted,
     fingerprintKey: configuredFingerprintKey(),
   };

@@ -1,5 +1,5 @@
 import { RecentLists } from "../../../core/history/index.js";
-import { type Json, type JsonObject, parseJson, TextMap, type Trace } from "../../../core/model/index.js";
+import { ATTRIBUTE, type Json, type JsonObject, parseJson, TextMap, type Trace } from "../../../core/model/index.js";
 import { finishHash, HIGH_SEED, LOW_SEED, mixHigh, mixLow } from "../hash.js";
 import type { TermSet } from "./term-set.js";
 
@@ -119,7 +119,11 @@ function eachText(trace: Trace, visit: (text: string) => void) {
   };
   // In the order of their worth to a search, since an index entry holds only so many terms.
   read(trace.id, trace.sessionId, trace.userId, trace.metadata);
-  for (const span of trace.spans) read(span.model, span.attributes);
+  for (const { model, attributes } of trace.spans) {
+    // What is kept for a replay is not what the run said.
+    const { [ATTRIBUTE.providerReply]: _, [ATTRIBUTE.outputTypes]: __, ...said } = attributes;
+    read(model, said);
+  }
   for (const { name, input, output, error } of [trace, ...trace.spans]) {
     read(name, input, output, error?.type, error?.message, error?.stack);
   }

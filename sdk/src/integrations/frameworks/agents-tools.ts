@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
 import { structured } from "../../../../core/model/index.js";
 import { currentContext } from "../../tracing/context.js";
+import { fromExactJson } from "../../tracing/exact-json.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import type { AnyFunction } from "../../tracing/span-call.js";
 import { toSpanError } from "../../tracing/span-error.js";
 import { singleton } from "../../tracing/state.js";
-import { toJson } from "../../tracing/to-json.js";
 import { objectOf, objectsOf } from "../fields.js";
 import { guarded } from "../guarded.js";
 import { agentsContext } from "./agents-context.js";
@@ -24,7 +24,7 @@ interface FunctionTool {
 const borrowed = () => singleton("agents-borrowed-tools", () => new WeakSet<FunctionTool>());
 
 function resultOf({ output, isVoid, told }: Outcome): unknown {
-  return told === undefined ? (isVoid ? undefined : toJson(output)) : structured(told);
+  return told === undefined ? (isVoid ? undefined : fromExactJson(output)) : structured(told);
 }
 
 function invokeIntercepted({ name }: FunctionTool, fn: AnyFunction, self: unknown, args: unknown[]): unknown {

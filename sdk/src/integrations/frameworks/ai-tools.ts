@@ -1,8 +1,8 @@
 import { structured } from "../../../../core/model/index.js";
 import { currentContext } from "../../tracing/context.js";
+import { fromExactJson } from "../../tracing/exact-json.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import { singleton } from "../../tracing/state.js";
-import { toJson } from "../../tracing/to-json.js";
 import { TOOL_NAME_ATTR } from "../../tracing/wrap-function.js";
 import { objectOf } from "../fields.js";
 import { callFrameworkTool, isPatched, patchOnce } from "./tool-call.js";
@@ -28,7 +28,7 @@ function finalOf(outcome: Outcome): Outcome {
 
 function revive(tool: Tool, outcome: Outcome): unknown {
   const { output, isVoid, told } = finalOf(outcome);
-  const result = told === undefined ? (isVoid ? undefined : toJson(output)) : structured(told);
+  const result = told === undefined ? (isVoid ? undefined : fromExactJson(output)) : structured(told);
   if (told === undefined || !tool.toModelOutput) return result;
   const converted = { type: "text", value: told };
   toldResults().add(converted);

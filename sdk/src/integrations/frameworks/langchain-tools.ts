@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, structured } from "../../../../core/model/index.js";
+import { fromExactJson, toExactJson } from "../../tracing/exact-json.js";
 import type { ResultHooks } from "../../tracing/intercepted-call.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import type { RecordingSpan } from "../../tracing/recording-span.js";
@@ -48,14 +49,18 @@ function hooksOf({ responseFormat }: Tool): ResultHooks {
       // A generator yields its progress, and returns its result.
       const isStreamed = outcome.delivery === "async-iterator";
       const [content, artifact] = partsOf(isStreamed ? span.metadata.return_value : settled);
-      const kept = { ...outcome, ...(isStreamed && { output: toJson(content), delivery: "promise" as const }) };
-      return artifact === undefined ? kept : { ...kept, wire: { artifact: toJson(artifact) } };
+      const kept = {
+        ...outcome,
+        ...(isStreamed && { output: toExactJson(content, span.keepsBytes), delivery: "promise" as const }),
+      };
+      return artifact === undefined ? kept : { ...kept, wire: { artifact: toExactJson(artifact, span.keepsBytes) } };
     },
     revive({ output, isVoid, told, wire }) {
       const isCommand = objectOf(output).lg_name === "Command";
-      const plain = told === undefined ? (isVoid ? undefined : toJson(output)) : structured(told);
-      const content = isCommand ? new RecordedCommand(output) : plain;
-      return hasArtifact ? [content, objectOf(wire).artifact] : content;
+      const plain = told === undefined ? (isVoid ? undefined : fromExactJson(output)) : structured(told);
+      const content = isCommand ? new RecordedCommand(fromExactJson(output) as Json) : plain;
+      const { artifact } = objectOf(wire);
+      return hasArtifact ? [content, artifact && fromExactJson(artifact)] : content;
     },
     recover(error, outcome) {
       const { interrupts } = objectOf(outcome?.wire);

@@ -32,6 +32,8 @@ export interface Ending {
   attributes: JsonObject;
   /** What a replay needs beyond the rest. */
   wire?: JsonObject | undefined;
+  /** A model's reply in its provider's form, put together if it was streamed. */
+  body?: JsonObject;
 }
 
 export interface ExchangeOptions {
@@ -176,8 +178,7 @@ export class Exchange {
       const output = EMBEDDINGS.output(data.map(({ embedding }) => embedding));
       return { output, usage, attributes, wire: { data } };
     }
-    const extras = protocol.extras(body);
-    return { output: readResponse(body) ?? body, usage, attributes, wire: extras.length > 0 ? { extras } : undefined };
+    return { output: readResponse(body) ?? body, usage, attributes, body };
   }
 
   #end(ending: Ending): void {

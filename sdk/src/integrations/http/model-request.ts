@@ -4,7 +4,7 @@ import { EMBEDDINGS } from "../model-span.js";
 import { anthropicMessages } from "../protocols/anthropic-messages.js";
 import { openaiChat } from "../protocols/openai-chat.js";
 import { openaiResponses } from "../protocols/openai-responses.js";
-import type { Protocol } from "../protocols/protocol.js";
+import { isMadeUpId, type Protocol } from "../protocols/protocol.js";
 import { recordedRequest } from "../recorded-request.js";
 
 const PROTOCOLS = [openaiChat, openaiResponses, anthropicMessages];
@@ -75,6 +75,16 @@ export function modelRequestOf(url: URL, text: string, signal: AbortSignal | und
   const fields = protocol ? chatFields(body) : EMBEDDINGS.call(model, body.input ?? null);
   const attributes = defined({ ...fields.attributes, [ATTRIBUTE.dialect]: protocol?.name });
   return { protocol, body, signal, provider, model, input: fields.input, attributes };
+}
+
+/** Whether it refers to what the provider keeps by an id that a replay had to make up. */
+export function hasMadeUpId({ body }: ModelRequest): boolean {
+  return [
+    body.previous_response_id,
+    ...objectsOf(body.input)
+      .filter(isReference)
+      .map(({ id }) => id),
+  ].some(isMadeUpId);
 }
 
 /** The MCP servers that OpenAI or Anthropic is asked to call while it answers. */

@@ -1,10 +1,10 @@
-import { readResponse } from "../../../../core/dialects/index.js";
 import type { SpanError } from "../../../../core/model/index.js";
-import { asText, firstText, type Json, type JsonObject } from "../../../../core/model/index.js";
+import { firstText, type Json, type JsonObject } from "../../../../core/model/index.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import { fromSpanError } from "../../tracing/span-error.js";
-import { defined, numberOf, objectOf, objectsOf } from "../fields.js";
+import { defined, numberOf, objectOf } from "../fields.js";
 import type { Protocol } from "../protocols/protocol.js";
+import { replyBodyOf } from "../protocols/reply-patch.js";
 import { DONE, frameOf, type StreamEvent } from "../protocols/sse.js";
 import { INCOMPLETE_STREAM } from "./exchange.js";
 import type { ModelRequest } from "./model-request.js";
@@ -50,13 +50,6 @@ export function refusalResponse(error: unknown): Response {
   return new Response(body, { headers: { "content-type": "application/json", "x-should-retry": "false" } });
 }
 
-function bodyOf(protocol: Protocol, request: JsonObject, { output, usage, wire }: Outcome): JsonObject {
-  const response = readResponse(output) ?? {
-    content: output === null ? null : asText(output),
-  };
-  return protocol.render({ response, usage, extras: objectsOf(objectOf(wire).extras) }, request);
-}
-
 /** The frames up to the model's last output, for a stream that broke off. */
 function openingFrames(protocol: Protocol, events: StreamEvent[]): string[] {
   const frames = events.map(frameOf);
@@ -84,7 +77,7 @@ function failedResponse(request: ModelRequest, outcome: Outcome, error: SpanErro
 
   const isNetworkError = NETWORK_ERRORS.has(error.type);
   if (protocol && asked.stream && (outcome.output !== null || status)) {
-    const frames = openingFrames(protocol, protocol.events(bodyOf(protocol, asked, outcome), asked));
+    const frames = openingFrames(protocol, protocol.events(replyBodyOf(protocol, asked, outcome), asked));
     if (error.type === INCOMPLETE_STREAM.type) return streamResponse(frames, signal);
     if (isNetworkError) return streamResponse(frames, signal, thrown(error));
     return streamResponse([...frames, frameOf(objectOf(body))], signal);
@@ -99,6 +92,6 @@ export function replayedResponse(request: ModelRequest, outcome: Outcome): Respo
   const { protocol, body: asked, signal } = request;
   if (outcome.error) return failedResponse(request, outcome, outcome.error);
   if (!protocol) return embeddingsResponse(asked, outcome);
-  const body = bodyOf(protocol, asked, outcome);
+  const body = replyBodyOf(protocol, asked, outcome);
   return asked.stream ? streamResponse(protocol.events(body, asked).map(frameOf), signal) : plainResponse(body);
 }

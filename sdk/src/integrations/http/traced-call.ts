@@ -1,4 +1,4 @@
-import type { Json } from "../../../../core/model/index.js";
+import type { Json, JsonObject } from "../../../../core/model/index.js";
 import { withinDeadline } from "../../export/flush.js";
 import { type Context, currentContext, withContext } from "../../tracing/context.js";
 import { intercept, type Outcome, type Verdict } from "../../tracing/interceptor.js";
@@ -8,8 +8,9 @@ import { WRAP_LLM_OWNER } from "../../tracing/wrap-llm.js";
 import { takeClaim } from "../claims.js";
 import { guarded } from "../guarded.js";
 import { modelSpanStart, replyAttributes } from "../model-span.js";
+import { replyPatchOf, withoutAudio } from "../protocols/reply-patch.js";
 import { type Ending, Exchange } from "./exchange.js";
-import { type ModelRequest, modelRequestOf, modelUrlOf, remoteServersOf } from "./model-request.js";
+import { hasMadeUpId, type ModelRequest, modelRequestOf, modelUrlOf, remoteServersOf } from "./model-request.js";
 import { refusalResponse, replayedResponse } from "./replay.js";
 import { readWhole } from "./tap.js";
 
@@ -77,11 +78,15 @@ function startCall(request: ModelRequest, context: Context, { provider, callerSi
     callerSignal,
     onEnd(ending) {
       const { status, output, error, usage, attributes } = ending;
+      const body = status === "ok" ? ending.body : undefined;
+      if (body)
+        (claim?.span ?? span).providerReply = (recorded) =>
+          patchOf(request, withoutAudio(body) as JsonObject, recorded);
       span.end({ status, output, error, usage, attributes: { ...replyAttributes(output), ...attributes } });
       if (status !== "ok") taken?.failed();
       onEnded();
       reply = output;
-      verdict?.record(verdict.replay ?? outcomeOf(ending));
+      verdict?.record(verdict.replay ?? outcomeOf(request, ending));
     },
   });
   span.onRunEnd(() => {
@@ -111,9 +116,14 @@ function startCall(request: ModelRequest, context: Context, { provider, callerSi
 
   function ask(): Verdict | Promise<Verdict> {
     // A stored trace holds the framework's span, so a cassette made from it holds the framework's view of the request.
-    const { name, input } =
-      claim && claim.span.input !== null ? claim.span : { name: start.name, input: request.input };
-    const circumstances = { remoteServers: remoteServersOf(request), frameworkIntercepts: claim?.intercepts };
+    const framework = claim && claim.span.input !== null ? claim.span : undefined;
+    const { name, input } = framework ?? { name: start.name, input: request.input };
+    const circumstances = {
+      exactInput: framework?.exactInput,
+      hasMadeUpId: hasMadeUpId(request),
+      remoteServers: remoteServersOf(request),
+      frameworkIntercepts: claim?.intercepts,
+    };
     return intercept(context.interceptors, { kind: "llm", name, input }, circumstances);
   }
 
@@ -139,7 +149,19 @@ function outsideTraces(context: Context): Context {
   return { ...context, recorder: undefined, span: undefined, scope: undefined, requested: undefined };
 }
 
-function outcomeOf({ status, output, usage, wire, ...ending }: Ending): Outcome {
+/** A framework that was told not to record outputs leaves none, and then nothing else of the reply is kept. */
+function patchOf(
+  { protocol, body: asked }: ModelRequest,
+  body: JsonObject,
+  recorded: Pick<Outcome, "output" | "usage">,
+) {
+  return protocol && recorded.output !== null
+    ? guarded(() => replyPatchOf(protocol, asked, body, recorded))
+    : undefined;
+}
+
+function outcomeOf(request: ModelRequest, { status, output, usage, body, ...ending }: Ending): Outcome {
+  const wire = body && status === "ok" ? patchOf(request, body, { output, ...(usage && { usage }) }) : ending.wire;
   const error = status === "cancelled" && output === null ? CANCELLED : ending.error;
   return { output, delivery: "promise", ...(error && { error }), ...(usage && { usage }), ...(wire && { wire }) };
 }

@@ -27,6 +27,7 @@ class MessageAssembler implements StreamAssembler {
     } else if (event.type === "content_block_delta") {
       const block = this.#blocks.get(index) ?? {};
       for (const key of STREAMED_FIELDS) appendText(block, key, delta[key]);
+      if (delta.citation) block.citations = [...objectsOf(block.citations), delta.citation];
       return true;
     }
     return false;
@@ -72,7 +73,9 @@ function messageUsage({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTo
 /** A block as it is when it starts, and the deltas that fill it. */
 function streamedBlock(block: JsonObject): [JsonObject, JsonObject[]] {
   if (block.type === "text") {
-    return [{ ...block, text: "" }, piecesOf(block.text).map((text) => ({ type: "text_delta", text }))];
+    const citations = objectsOf(block.citations).map((citation) => ({ type: "citations_delta", citation }));
+    const texts = piecesOf(block.text).map((text) => ({ type: "text_delta", text }));
+    return [{ ...block, text: "", ...(citations.length > 0 && { citations: [] }) }, [...citations, ...texts]];
   }
   if (block.type === "thinking") {
     const deltas = piecesOf(block.thinking).map((thinking) => ({ type: "thinking_delta", thinking }));
@@ -92,7 +95,6 @@ export const anthropicMessages: Protocol = {
     // On Vertex AI the model is named in the path.
     (path.endsWith("/messages") ? typeof request.model === "string" : typeof request.anthropic_version === "string"),
   assembler: () => new MessageAssembler(),
-  extras: (body) => objectsOf(body.content).filter(({ type }) => type !== "text" && type !== "tool_use"),
 
   render: ({ response, usage = {}, extras = [] }, request) =>
     defined({
@@ -108,7 +110,8 @@ export const anthropicMessages: Protocol = {
       usage: messageUsage(usage),
     }),
 
-  events({ content, stop_reason = null, usage = {}, ...head }): JsonObject[] {
+  events({ content, stop_reason = null, stop_sequence = null, usage = {}, ...head }): JsonObject[] {
+    const { stop_details, container } = head;
     const blocks = objectsOf(content).flatMap((block, index): JsonObject[] => {
       const [empty, deltas] = streamedBlock(block);
       return [
@@ -118,9 +121,9 @@ export const anthropicMessages: Protocol = {
       ];
     });
     return [
-      { type: "message_start", message: { ...head, content: [], stop_reason: null, usage } },
+      { type: "message_start", message: { ...head, content: [], stop_reason: null, stop_sequence: null, usage } },
       ...blocks,
-      { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage },
+      { type: "message_delta", delta: defined({ stop_reason, stop_sequence, stop_details, container }), usage },
       { type: "message_stop" },
     ];
   },

@@ -1,38 +1,53 @@
 import type { JsonObject, ToolCall, Usage } from "../../../../core/model/index.js";
-import { firstText } from "../../../../core/model/index.js";
+import { firstText, setMember } from "../../../../core/model/index.js";
 import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
-import { argumentsText, endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
+import {
+  addDelta,
+  argumentsText,
+  endingOf,
+  newId,
+  type Protocol,
+  piecesOf,
+  type StreamAssembler,
+  scoredPiecesOf,
+} from "./protocol.js";
 import { DONE } from "./sse.js";
 
 /** Compatible servers put a model's reasoning under either of the first two. */
 const TEXT_FIELDS = ["reasoning_content", "reasoning", "content", "refusal"];
 const FINISH_REASONS = { length: "length", filter: "content_filter", tools: "tool_calls", stop: "stop" };
 
+const STREAMED_FIELDS = [...TEXT_FIELDS, "arguments", "input", "data", "transcript"];
+/** The padding that hides a chunk's length. */
+const PADDING = "obfuscation";
+
 interface Choice {
+  /** All but its message. */
+  fields: JsonObject;
   message: JsonObject;
-  calls: { id: string; type: "function"; function: JsonObject }[];
-  callsByIndex: Map<number, Choice["calls"][number]>;
-  finishReason?: string | undefined;
+  calls: JsonObject[];
+  callsByIndex: Map<number, JsonObject>;
 }
 
 class ChatAssembler implements StreamAssembler {
   progress: StreamAssembler["progress"] = "open";
-  readonly #head: JsonObject = { object: "chat.completion" };
+  readonly #head: JsonObject = {};
   readonly #choices = new Map<number, Choice>();
 
-  add(chunk: JsonObject): boolean {
-    for (const key of ["id", "model", "usage"]) if (chunk[key]) this.#head[key] = chunk[key];
+  add({ choices, [PADDING]: _, ...head }: JsonObject): boolean {
+    for (const [key, value] of Object.entries(head)) if (value && key !== "error") setMember(this.#head, key, value);
     let hadOutput = false;
-    for (const { index, delta, finish_reason } of objectsOf(chunk.choices)) {
+    for (const { index, delta, message: __, ...fields } of objectsOf(choices)) {
       const choice = this.#choice(numberOf(index) ?? 0);
-      const fields = objectOf(delta);
-      for (const key of TEXT_FIELDS) hadOutput = appendText(choice.message, key, fields[key]) || hadOutput;
-      for (const piece of objectsOf(fields.tool_calls)) {
-        addCallPiece(choice, piece);
-        hadOutput = true;
-      }
-      choice.finishReason = firstText(finish_reason) ?? choice.finishReason;
-      if (choice.finishReason) this.progress = "answered";
+      const { tool_calls, content, ...said } = objectOf(delta);
+      const pieces = objectsOf(tool_calls);
+      hadOutput ||= pieces.length > 0 || TEXT_FIELDS.some((key) => firstText(objectOf(delta)[key]));
+      appendText(choice.message, "content", content);
+      addDelta(choice.message, said, STREAMED_FIELDS);
+      addDelta(choice.fields, fields, []);
+      for (const piece of pieces) addCallPiece(choice, piece);
+      choice.fields.finish_reason = firstText(fields.finish_reason, choice.fields.finish_reason) ?? null;
+      if (choice.fields.finish_reason) this.progress = "answered";
     }
     return hadOutput;
   }
@@ -41,16 +56,17 @@ class ChatAssembler implements StreamAssembler {
     this.#choice(0);
     const choices = [...this.#choices]
       .sort(([a], [b]) => a - b)
-      .map(([index, { message, calls, finishReason }]) => ({
+      .map(([index, { fields, message, calls }]) => ({
         index,
         message: { ...message, ...(calls.length > 0 && { tool_calls: calls }) },
-        finish_reason: finishReason ?? null,
+        ...fields,
       }));
-    return { ...this.#head, choices };
+    return { ...this.#head, object: "chat.completion", choices };
   }
 
   #choice(index: number): Choice {
     const choice: Choice = this.#choices.get(index) ?? {
+      fields: { finish_reason: null },
       message: { role: "assistant", content: null },
       calls: [],
       callsByIndex: new Map(),
@@ -60,20 +76,19 @@ class ChatAssembler implements StreamAssembler {
   }
 }
 
-function addCallPiece({ calls, callsByIndex }: Choice, piece: JsonObject): void {
-  const index = numberOf(piece.index) ?? 0;
+function addCallPiece({ calls, callsByIndex }: Choice, { index: given, ...piece }: JsonObject): void {
+  const index = numberOf(given) ?? 0;
   const id = firstText(piece.id);
-  const { name, arguments: text } = objectOf(piece.function);
   let call = callsByIndex.get(index);
   // Some compatible servers give every call the index 0, or none, and tell them apart by id.
-  if (!call || (id && call.id && id !== call.id && firstText(name))) {
-    call = { id: "", type: "function", function: { name: "", arguments: "" } };
+  if (!call || (id && call.id && id !== call.id && firstText(objectOf(piece.function ?? piece.custom).name))) {
+    call = piece.custom
+      ? { id: "", type: "custom" }
+      : { id: "", type: "function", function: { name: "", arguments: "" } };
     callsByIndex.set(index, call);
     calls.push(call);
   }
-  call.id ||= id ?? "";
-  call.function.name ||= firstText(name) ?? "";
-  appendText(call.function, "arguments", text);
+  addDelta(call, piece, STREAMED_FIELDS);
 }
 
 export function chatToolCall(call: ToolCall): JsonObject {
@@ -93,15 +108,30 @@ function chatUsage({ inputTokens, outputTokens, ...details }: Usage): JsonObject
   });
 }
 
-function deltasOf(message: JsonObject): JsonObject[] {
-  const texts = TEXT_FIELDS.flatMap((key) => piecesOf(message[key]).map((piece) => ({ [key]: piece })));
-  const calls = objectsOf(message.tool_calls).flatMap((call, index): JsonObject[] => {
-    const { name = "", arguments: text } = objectOf(call.function);
-    const pieces = piecesOf(text).map((piece) => ({ index, function: { arguments: piece } }));
-    return [{ ...call, index, function: { name, arguments: "" } }, ...pieces];
-  });
-  const [first, ...rest] = [...texts, ...calls.map((call) => ({ tool_calls: [call] }))];
-  return [{ role: "assistant", ...(message.content === "" && { content: "" }), ...first }, ...rest];
+function callDeltas(call: JsonObject, index: number): JsonObject[] {
+  const [kind, field] = call.custom ? ["custom", "input"] : ["function", "arguments"];
+  const target = objectOf(call[kind]);
+  const pieces = piecesOf(target[field]).map((piece) => ({ index, [kind]: { [field]: piece } }));
+  return [{ ...call, index, [kind]: { ...target, [field]: "" } }, ...pieces];
+}
+
+/** The parts of a choice's chunks, up to the one that ends it. */
+function choiceDeltas({ tool_calls, ...message }: JsonObject, logprobs: JsonObject): JsonObject[] {
+  const texts = TEXT_FIELDS.flatMap((key) =>
+    scoredPiecesOf(message[key], logprobs[key]).map(([piece, tokens]) => ({
+      delta: { [key]: piece },
+      ...(tokens.length > 0 && { logprobs: { content: null, refusal: null, [key]: tokens } }),
+    })),
+  );
+  const calls = objectsOf(tool_calls)
+    .flatMap(callDeltas)
+    .map((call) => ({ delta: { tool_calls: [call] } }));
+  const unstreamed = Object.entries(message).filter(([key, value]) => !(TEXT_FIELDS.includes(key) && value));
+  const opening = { role: "assistant", ...Object.fromEntries(unstreamed.filter(([, value]) => value !== null)) };
+  const [first = { delta: {} }, ...rest] = [...texts, ...calls];
+  // OpenAI's client counts the logprobs of the very first chunk twice, so that one carries none.
+  if ("logprobs" in first) return [{ delta: opening }, first, ...rest];
+  return [{ ...first, delta: { ...opening, ...first.delta } }, ...rest];
 }
 
 export const openaiChat: Protocol = {
@@ -109,7 +139,6 @@ export const openaiChat: Protocol = {
   provider: "openai",
   accepts: (path, request) => path.endsWith("/chat/completions") && Array.isArray(request.messages),
   assembler: () => new ChatAssembler(),
-  extras: (body) => objectsOf(body.choices).slice(1),
 
   render({ response, usage, extras = [] }, request) {
     const message = defined({
@@ -133,9 +162,11 @@ export const openaiChat: Protocol = {
 
   events({ choices, usage, ...head }, request) {
     const chunk = (fields: JsonObject) => ({ ...head, object: "chat.completion.chunk", ...fields });
-    const chunks = objectsOf(choices).flatMap(({ index = 0, message, finish_reason = null }) => [
-      ...deltasOf(objectOf(message)).map((delta) => chunk({ choices: [{ index, delta, finish_reason: null }] })),
-      chunk({ choices: [{ index, delta: {}, finish_reason }] }),
+    const chunks = objectsOf(choices).flatMap(({ index = 0, message, logprobs, ...ending }) => [
+      ...choiceDeltas(objectOf(message), objectOf(logprobs)).map((part) =>
+        chunk({ choices: [{ index, ...part, finish_reason: null }] }),
+      ),
+      chunk({ choices: [{ index, delta: {}, finish_reason: null, ...ending }] }),
     ]);
     // A caller that did not ask for this chunk may not expect one with no choices.
     if (usage && objectOf(request.stream_options).include_usage) chunks.push(chunk({ choices: [], usage }));

@@ -1,6 +1,6 @@
-import type { JsonObject, RecordedResponse, Usage } from "../../../../core/model/index.js";
+import type { Json, JsonObject, RecordedResponse, Usage } from "../../../../core/model/index.js";
 import { appendText, defined, numberOf, objectOf, objectsOf } from "../fields.js";
-import { argumentsText, endingOf, newId, type Protocol, piecesOf, type StreamAssembler } from "./protocol.js";
+import { argumentsText, endingOf, newId, type Protocol, type StreamAssembler, scoredPiecesOf } from "./protocol.js";
 
 const LAST_EVENTS = new Set<unknown>(["response.completed", "response.incomplete", "response.failed"]);
 const INCOMPLETE_REASONS = { length: "max_output_tokens", filter: "content_filter", tools: null, stop: null };
@@ -32,6 +32,7 @@ class ResponsesAssembler implements StreamAssembler {
       item[list] = [part];
       appendText(part, "text", event.delta);
     } else if (event.type === "response.function_call_arguments.delta") appendText(item, "arguments", event.delta);
+    else if (event.type === "response.custom_tool_call_input.delta") appendText(item, "input", event.delta);
     return true;
   }
 
@@ -75,37 +76,65 @@ function itemsOf({ content, reasoning, toolCalls = [] }: RecordedResponse, extra
   return items;
 }
 
+/** The events in which one field's text is streamed. */
+function textEvents(name: string, field: string, holder: JsonObject): JsonObject[] {
+  const { [field]: text = "", logprobs } = holder;
+  const scored = (tokens: Json) => logprobs !== undefined && { logprobs: tokens };
+  return [
+    ...scoredPiecesOf(text, logprobs).map(([delta, tokens]) => ({
+      type: `response.${name}.delta`,
+      delta,
+      ...scored(tokens),
+    })),
+    ...objectsOf(holder.annotations).map((annotation, index) => ({
+      type: `response.${name}.annotation.added`,
+      annotation_index: index,
+      annotation,
+    })),
+    { type: `response.${name}.done`, [field]: text, ...scored(logprobs ?? []) },
+  ];
+}
+
+function partEvents(parts: Json | undefined, list: "content" | "summary"): JsonObject[] {
+  const partName = list === "content" ? "content_part" : "reasoning_summary_part";
+  return objectsOf(parts).flatMap((part, index) => {
+    const field = part.type === "refusal" ? "refusal" : "text";
+    const emptied = defined({ [field]: "", annotations: part.annotations && [], logprobs: part.logprobs && [] });
+    return [
+      { type: `response.${partName}.added`, part: { ...part, ...emptied } },
+      ...textEvents(list === "summary" ? "reasoning_summary_text" : String(part.type), field, part),
+      { type: `response.${partName}.done`, part },
+    ].map((event) => ({ ...event, [`${list}_index`]: index }));
+  });
+}
+
+/** What an item lacks when it starts, and the events that fill it. */
+function streamedItem(item: JsonObject): [JsonObject, JsonObject[]] {
+  const status = "in_progress";
+  switch (item.type) {
+    case "function_call":
+      return [{ status, arguments: "" }, textEvents("function_call_arguments", "arguments", item)];
+    case "custom_tool_call":
+      return [{ input: "" }, textEvents("custom_tool_call_input", "input", item)];
+    case "message":
+      return [{ status, content: [] }, partEvents(item.content, "content")];
+    case "reasoning":
+      return [
+        defined({ summary: [], content: item.content && [] }),
+        [...partEvents(item.summary, "summary"), ...partEvents(item.content, "content")],
+      ];
+    default:
+      return [{}, []];
+  }
+}
+
 function itemEvents(item: JsonObject, index: number): JsonObject[] {
-  const place = { item_id: item.id ?? null, output_index: index };
-  const around = (emptied: JsonObject, events: JsonObject[]) => [
+  const [emptied, events] = streamedItem(item);
+  return [
     { type: "response.output_item.added", output_index: index, item: { ...item, ...emptied } },
-    ...events.map((event) => ({ ...event, ...place })),
+    ...events.map((event) => ({ ...event, item_id: item.id ?? null, output_index: index })),
     { type: "response.output_item.done", output_index: index, item },
   ];
-  const streamed = (name: string, field: string, text: JsonObject[string] = "") => [
-    ...piecesOf(text).map((delta) => ({ type: `response.${name}.delta`, delta })),
-    { type: `response.${name}.done`, [field]: text },
-  ];
-  const parts = (list: JsonObject[], partName: string, textName: string, indexKey: string) =>
-    list.flatMap((part, partIndex) =>
-      [
-        { type: `response.${partName}.added`, part: { ...part, text: "" } },
-        ...streamed(textName, "text", part.text),
-        { type: `response.${partName}.done`, part },
-      ].map((event) => ({ ...event, [indexKey]: partIndex })),
-    );
-
-  if (item.type === "function_call") {
-    const events = streamed("function_call_arguments", "arguments", item.arguments);
-    return around({ status: "in_progress", arguments: "" }, events);
-  }
-  if (item.type === "message") {
-    const events = parts(objectsOf(item.content), "content_part", "output_text", "content_index");
-    return around({ status: "in_progress", content: [] }, events);
-  }
-  if (item.type !== "reasoning") return around({}, []);
-  const events = parts(objectsOf(item.summary), "reasoning_summary_part", "reasoning_summary_text", "summary_index");
-  return around({ summary: [] }, events);
 }
 
 export const openaiResponses: Protocol = {
@@ -113,7 +142,6 @@ export const openaiResponses: Protocol = {
   provider: "openai",
   accepts: (path, request) => path.endsWith("/responses") && (typeof request.model === "string" || !!request.prompt),
   assembler: () => new ResponsesAssembler(),
-  extras: (body) => objectsOf(body.output).filter(({ type }) => type !== "message" && type !== "function_call"),
 
   render({ response, usage, extras = [] }, request) {
     const reason = INCOMPLETE_REASONS[endingOf(response)];
