@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, membersBefore, setMember } from "../model/index.js";
 import type { MaskType } from "./markers.js";
-import { type Asked, answersTo, askedFor, LONGEST_REPLY } from "./questions.js";
+import { type Asked, answersTo, askedFor, mayAnswer } from "./questions.js";
 import { quoteForNumber } from "./rules/values.js";
 
 /** The marker for a value, or undefined where such a value is to be kept. */
@@ -51,6 +51,7 @@ export function isFromUser(message: Json | undefined): boolean {
 export class Answers {
   readonly #markerOf: MarkerOf;
   readonly #markers = new Map<string, string>();
+  #spellings: string[] = [];
   #pattern: RegExp | undefined;
   /** So that a message which many calls resend is masked once, and stays shared. */
   #masked: WeakMap<object, Json> | undefined;
@@ -78,18 +79,19 @@ export class Answers {
 
   hear(question: Json, reply: Json): void {
     const said = textOf(reply);
-    if (said && said.length <= LONGEST_REPLY) this.answer(askedFor(textOf(question) ?? ""), said);
+    if (said && mayAnswer(said)) this.answer(askedFor(textOf(question) ?? ""), said);
   }
 
   answer(asked: Asked | undefined, reply: Json): void {
     const said = asked && textOf(reply);
-    if (!said || said.length > LONGEST_REPLY) return;
+    if (!said || !mayAnswer(said)) return;
     for (const answer of answersTo(asked, said)) {
       const marker = this.#markerOf(asked.type, answer);
       if (!marker || this.#markers.has(answer) || this.size > MOST_SPELLINGS) continue;
       const spellings = [JSON.stringify(answer).slice(1, -1), encodeURIComponent(answer.toWellFormed())];
       if (asked.shape) spellings.push(answer.replace(/\D/g, ""));
       for (const spelling of [answer, ...spellings]) this.#markers.set(spelling, marker);
+      this.#spellings = [...this.#markers.keys()].sort((a, b) => b.length - a.length);
       this.#pattern = this.#masked = undefined;
     }
   }
@@ -127,7 +129,8 @@ export class Answers {
   }
 
   #text(text: string): string {
-    this.#pattern ??= patternOf([...this.#markers.keys()]);
+    if (!this.#spellings.some((spelling) => text.includes(spelling))) return text;
+    this.#pattern ??= patternOf(this.#spellings);
     return text.replace(this.#pattern, (answer: string, at: number) => {
       const quote = (/^\d+$/.test(answer) && quoteForNumber(text, at, at + answer.length)) || "";
       return quote + this.#markers.get(answer) + quote;
@@ -135,9 +138,9 @@ export class Answers {
   }
 }
 
-/** Finds each text where it is no part of a longer word, a longer number or a marker. */
+/** Finds each text, longest first, where it is no part of a longer word, a longer number or a marker. */
 function patternOf(texts: string[]): RegExp {
-  const choices = texts.sort((a, b) => b.length - a.length).map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const choices = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const start = String.raw`(?:(?<![A-Za-z\d]|\d[.,-]|\[REDACTED:)|(?<=\\[nrt]|%[\dA-F]{2}))`;
   return new RegExp(String.raw`${start}(?:${choices.join("|")})(?![A-Za-z\d]|(?<=\d)[.,-]\d)`, "g");
 }

@@ -2,7 +2,7 @@ import type { Json, RedactionMode } from "../model/index.js";
 import { Hearsay } from "./answers.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { KeyClassifier } from "./keys.js";
-import { type Markers, type MaskType, marker } from "./markers.js";
+import { isMarker, type Markers, type MaskType, marker } from "./markers.js";
 import { compilePattern, listOf, type Pattern } from "./patterns.js";
 import { type Engine, type Redactor, redactorFor } from "./redactor.js";
 import { Scanner } from "./scanner.js";
@@ -49,8 +49,9 @@ export function buildEngine(
   const scanner = new Scanner(keys, listOf<Pattern>(rules.patterns).map(compilePattern), skipped);
   const text = new TextRedactor(scanner, allowList(listOf<Pattern>(rules.allow)), markers);
   const shared = walkRules(keys, text);
+  // What gives itself away wherever it stands need not be remembered.
   const hearsay = new Hearsay((type, value) =>
-    skipped.has(type) || text.allows(value) ? undefined : markers(type, value),
+    skipped.has(type) || text.allows(value) || isMarker(text.redact(value, "")) ? undefined : markers(type, value),
   );
   return {
     mode,

@@ -72,7 +72,7 @@ export class CueTable {
     rules.forEach((rule, index) => {
       const wide: string[] = [];
       for (const cue of rule.cues) {
-        if (cue.charCodeAt(0) > 0xff) wide.push(cue);
+        if (/[^\0-\xff]/.test(cue)) wide.push(cue);
         else this.#add(cue, index, rule);
       }
       if (wide.length > 0) this.#wide.push({ rule, cues: new RegExp(wide.join("|"), "gi") });
@@ -84,7 +84,7 @@ export class CueTable {
     let [head, openHead, tail, openTail] = [0, 0, 0, 0];
     for (let index = 0; index < 3 + TAIL; index++) {
       const code = index < cue.length ? cue.charCodeAt(index) : ANY;
-      tail = (tail << 5) | (CLASS_OF[code] ?? 0);
+      tail = (tail << 5) | (CLASS_OF[code] as number);
       openTail = (openTail << 5) | (code === ANY ? 31 : 0);
       if (index === 4) [head, openHead] = [tail, openTail];
     }

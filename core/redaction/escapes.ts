@@ -14,10 +14,8 @@ const COLOUR = String.raw`(?:${TERMINAL_ESCAPE}|\\(?<!\\\\)\\*(?:u001[bB]|x1[bB]
 /** The forms of ASCII that East Asian keyboards type, apart from quotes, brackets and what ends a clause. */
 const FULL_WIDTH = /[＋－．０-９＠Ａ-Ｚ＿ａ-ｚ]/;
 const ENTITIES: Record<string, string> = { "&quot;": "'", "&#39;": "'", "&amp;": "&", "&#64;": "@", "&#x40;": "@" };
-const ESCAPES = new RegExp(
-  [COLOUR, BACKSLASH, URL_ESCAPES, FULL_WIDTH.source, ...Object.keys(ENTITIES)].join("|"),
-  "g",
-);
+const ESCAPES = new RegExp([COLOUR, BACKSLASH, URL_ESCAPES, ...Object.keys(ENTITIES)].join("|"), "g");
+const WITH_FULL_WIDTH = new RegExp(`${ESCAPES.source}|${FULL_WIDTH.source}`, "g");
 export const ESCAPE_STARTS = ["\\", "%", "&", TERMINAL_ESCAPE];
 
 /** Parts words as a space does, but does not end a value: `password=two%20words`. */
@@ -41,16 +39,16 @@ const mayHaveEscapes = (text: string) =>
   text.includes("\\") ||
   text.includes("%") ||
   text.includes("&") ||
-  text.includes(TERMINAL_ESCAPE) ||
-  FULL_WIDTH.test(text);
+  text.includes(TERMINAL_ESCAPE);
 
 /** Reads JSON, URL, HTML and terminal escapes, so that rules need not know them. Undefined when there are none. */
 export function readEscapes(original: string): Unescaped | undefined {
-  if (!mayHaveEscapes(original)) return undefined;
+  const hasFullWidth = /[＋-ｚ]/.test(original);
+  if (!hasFullWidth && !mayHaveEscapes(original)) return undefined;
   const positions: number[] = [];
   const shifts: number[] = [];
   let shift = 0;
-  const text = original.replace(ESCAPES, (sequence: string, index: number) => {
+  const text = original.replace(hasFullWidth ? WITH_FULL_WIDTH : ESCAPES, (sequence: string, index: number) => {
     positions.push(index - shift);
     shift += sequence.length - 1;
     shifts.push(shift);

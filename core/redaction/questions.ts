@@ -34,7 +34,12 @@ const SUBJECTS: Asked[] = [
   { type: "ssn", names: named(String.raw`\bssn\b|social security`), shape: digits(9, 9) },
   { type: "phone", names: named(String.raw`\b(?:(?:tele)?phone|mobile|cell|callback) number`), shape: digits(7, 15) },
 ];
-const ANY_SUBJECT = named(...SUBJECTS.map(({ names }) => names.source));
+/** Some part of each name above. Plain words are several times quicker to search for than the names' expressions. */
+const ANY_SUBJECT = named(
+  "cv[vc]|code|pin\\b|otp|passw|passph| key\\b| token|ssn|social s|[ekl] number",
+  ...PASSWORD_NAMES,
+  ...CODE_NAMES.filter((name) => !name.includes("code")),
+);
 
 /** Before the name, with nothing between that makes the name part of another request. */
 const REQUEST = new RegExp(
@@ -51,9 +56,9 @@ const LAST_PART = 320;
 export function askedFor(text: string): Asked | undefined {
   const last = text.slice(-LAST_PART);
   if (!ANY_SUBJECT.test(last)) return undefined;
-  const sentences = last.split(/(?<=[.?!])\s+|(?<=[。？])/);
+  const sentences = last.match(/(?:[^.?!。？]|[.?!](?!\s|$))+.?/g) ?? [];
   const found = SUBJECTS.filter(({ names }) =>
-    sentences.some((sentence) => {
+    names.test(last) && sentences.some((sentence) => {
       const name = names.exec(sentence);
       if (!name) return false;
       const isEnglish =
@@ -78,7 +83,11 @@ const LEAD_IN =
 const TRAILER = /(?:,? (?:thanks|thank you|please|i think))?\.?$/i;
 const QUOTED = /^["'`“‘«](.+)["'`”’»]$/;
 const ADDRESS = /^[\w.+-]+@[\w-]+(?:\.[\w-]+)+$/;
-export const LONGEST_REPLY = 300;
+const LONGEST_REPLY = 300;
+const ONLY_WORDS = /^(?:[A-Za-z'’-]+[,.?!]?(?:\s+|$)){16,}$/;
+
+/** A quick test, since most replies are a sentence or two of plain words. */
+export const mayAnswer = (reply: string) => reply.length <= LONGEST_REPLY && !ONLY_WORDS.test(reply);
 
 /** The parts of `reply` that are what was asked for. */
 export function answersTo({ type, shape }: Asked, reply: string): string[] {

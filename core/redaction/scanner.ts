@@ -62,7 +62,7 @@ export class Scanner {
 
   /** In no order; findings may overlap. */
   scan(text: string, label: string): Found[] {
-    const scan: Scan = { text, label, keys: this.#keys, found: [] };
+    const scan: Scan = { text, label, keys: this.#keys, found: [], lastName: undefined, hasReadHeadings: false };
     this.#cues.search(scan);
     if (this.#findsAddresses) findIpAddresses(scan);
     if (this.#patterns.length > 0) this.#findPatterns(scan);

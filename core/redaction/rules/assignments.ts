@@ -5,11 +5,11 @@ import type { MaskType } from "../markers.js";
 import { PACKAGE_TEXT, SCHEMA_TEXT } from "../schema.js";
 import { isPassphrase } from "../wording.js";
 import { isExpression } from "./code.js";
-import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START } from "./names.js";
+import { NAME, NAME_CUES, nameEnd, QUOTE, STRING_START } from "./names.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
 import { bareEnd, closingQuote, lineEnd, parametersEnd, phraseEnd, quotedEnd, structureEnd } from "./values.js";
 
-const NAME_END = new RegExp(String.raw`(?:${NAME_ENDING}|value)(?:${QUOTE})?(?:\]|\*\*)?\s*(?=[:=])`, "iy");
+const BEFORE_SEPARATOR = new RegExp(String.raw`(?:${QUOTE})?(?:\]|\*\*)?\s*(?=[:=])`, "iy");
 /** Python's `b"`, `f"` and `"""`. */
 const BEFORE_QUOTE = `[bfru](?=${QUOTE}${STRING_START})|${QUOTE}${QUOTE}(?=${QUOTE}${STRING_START})`;
 const ASSIGNMENT = new RegExp(
@@ -49,6 +49,13 @@ interface Assignment {
   start: number;
 }
 
+/** Where the `=` or `:` after the name at `cue` stands, or `cue`. */
+function separatorAfter(scan: Scan, cue: number): number {
+  const end = Math.max(nameEnd(scan, cue), endOf(/value/iy, scan.text, cue));
+  BEFORE_SEPARATOR.lastIndex = end;
+  return end > cue && BEFORE_SEPARATOR.test(scan.text) ? BEFORE_SEPARATOR.lastIndex : cue;
+}
+
 /** `name=value` and `name: value` in settings, URLs, headers, code, and JSON at any depth. */
 export function assignments(hasAddedKeys: boolean): Rule {
   return {
@@ -56,7 +63,7 @@ export function assignments(hasAddedKeys: boolean): Rule {
     cues: hasAddedKeys ? ["?:?"] : [...NAME_CUES, "value"],
     check(scan, cue) {
       const { keys } = scan;
-      const at = hasAddedKeys ? cue + 1 : endOf(NAME_END, scan.text, cue);
+      const at = hasAddedKeys ? cue + 1 : separatorAfter(scan, cue);
       if (at === cue) return cue;
       const match = matchAt(ASSIGNMENT, scan.text, at);
       if (!match || matchAt(MARKER_END, scan.text, at)) return at;

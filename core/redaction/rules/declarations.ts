@@ -1,5 +1,5 @@
 import { hides, type SensitiveKey } from "../keys.js";
-import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START } from "./names.js";
+import { NAME, NAME_CUES, nameEnd, QUOTE, STRING_START } from "./names.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
 import { bareEnd, lineEnd, quotedEnd } from "./values.js";
 
@@ -42,8 +42,8 @@ const DECLARED = new RegExp(
 );
 /** A property list, and a property in XML. */
 const NEXT_ELEMENT = /<\/(?:key|name)>\s{0,80}<(?:string|value)>([^<\n"\\]{1,4096})(?=<\/)/y;
-const NAME_END = new RegExp(
-  String.raw`${NAME_ENDING}(?=${QUOTE}[ ,{]|:\r?\n|(?:: ?[\w[\]]{1,30})? = |[ \t]+${QUOTE}| string|<\/)`,
+const MAY_DECLARE = new RegExp(
+  String.raw`(?=${QUOTE}[ ,{]|:\r?\n|(?:: ?[\w[\]]{1,30})? = |[ \t]+${QUOTE}| string|<\/)`,
   "iy",
 );
 const WRITTEN_NAME = new RegExp(`(?<=(${NAME}))`, "y");
@@ -52,8 +52,8 @@ const declaredValues: Rule = {
   cues: NAME_CUES,
   check(scan, cue) {
     const { text } = scan;
-    const at = endOf(NAME_END, text, cue);
-    const key = at > cue && scan.keys.classify(matchAt(WRITTEN_NAME, text, at)?.[1] ?? "");
+    const at = nameEnd(scan, cue);
+    const key = at > cue && matchAt(MAY_DECLARE, text, at) && scan.keys.classify(matchAt(WRITTEN_NAME, text, at)?.[1] ?? "");
     if (!key) return at;
     const element = matchAt(NEXT_ELEMENT, text, at);
     if (!element?.[1]) return maskAfter(scan, key, matchAt(DECLARED, text, at)) || at;

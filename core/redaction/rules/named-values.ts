@@ -1,10 +1,9 @@
 import { looksGenerated, looksLikePassword } from "../generated.js";
 import { NO_SECRET_AHEAD } from "../harmless.js";
 import { hides, type SensitiveKey } from "../keys.js";
-import { NAME, NAME_CUES, NAME_ENDING, QUOTE, STRING_START, WORD_CHARACTER } from "./names.js";
-import { endOf, matchAt, type Rule, report } from "./rule.js";
+import { NAME, NAME_CUES, nameEnd, QUOTE, STRING_START, WORD_CHARACTER } from "./names.js";
+import { matchAt, type Rule, report } from "./rule.js";
 
-const NAME_END = new RegExp(String.raw`${NAME_ENDING}(?![\w-])`, "iy");
 const WRITTEN_NAME = new RegExp(`(?<=(?:([A-Za-z]{1,16}) )?(${NAME}))`, "y");
 const QUOTED = String.raw`b?${QUOTE}(${STRING_START}[^"'\\\n]{0,4096})(?=${QUOTE})`;
 const WORD = String.raw`[\x60*]{0,2}(?:${QUOTE})?([^\s"'\x60\\*,:;|<>()[\]{}][^\s"'\x60\\|<>]{6,4096})(?<![.,;:)\]}*])`;
@@ -52,7 +51,7 @@ export const namedValues: Rule = {
   cues: NAME_CUES,
   check(scan, cue) {
     const { keys } = scan;
-    const at = endOf(NAME_END, scan.text, cue);
+    const at = nameEnd(scan, cue);
     if (at === cue) return cue;
     const [, wordBefore = "", name = ""] = matchAt(WRITTEN_NAME, scan.text, at) ?? [];
     const key = keys.classify(name) ?? (/^key$/i.test(name) ? keys.classify(`${wordBefore} ${name}`) : null);

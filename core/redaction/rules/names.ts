@@ -1,5 +1,6 @@
 import { LAST_WORDS, TRAILING_WORDS } from "../keys.js";
 import { PASSWORD_NAMES } from "../wording.js";
+import { endOf, type Scan } from "./rule.js";
 
 // Parts of expressions for the name of a secret in text.
 
@@ -8,7 +9,7 @@ export const QUOTE = String.raw`\\*["']`;
 export const STRING_START = String.raw`[^\s"'\\,:\]}]`;
 export const WORD_CHARACTER = String.raw`[^\s"'\x60\\]`;
 export const NAME = String.raw`[\w.\u00c0-\u1fff\u3040-\ud7ff-]{1,64}`;
-export const NAME_ENDING = String.raw`(?:${LAST_WORDS.join("|")})(?:[_-]?(?:${TRAILING_WORDS.join("|")}|\d\d?))?`;
+const NAME_ENDING = String.raw`(?:${LAST_WORDS.join("|")})(?:[_-]?(?:${TRAILING_WORDS.join("|")}|\d\d?))?`;
 /** What may follow a name's last word, by its first character. */
 const NEXT = [...new Set([..." -:0+", ...TRAILING_WORDS.map((word) => word[0])])];
 /** Where a `NAME_ENDING` may start. The short words are spelled out, or every "passenger" and "typing" would be read. */
@@ -19,3 +20,11 @@ export const NAME_CUES = [
   "mot_de",
   "motdepasse",
 ];
+
+const NAME_END = new RegExp(String.raw`${NAME_ENDING}(?![\w-])`, "iy");
+
+/** Where a name ends whose last word starts at `cue`, or `cue`. Several rules ask in turn, so the answer is kept. */
+export function nameEnd(scan: Scan, cue: number): number {
+  if (scan.lastName?.start !== cue) scan.lastName = { start: cue, end: endOf(NAME_END, scan.text, cue) };
+  return scan.lastName.end;
+}

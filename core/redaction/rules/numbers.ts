@@ -4,6 +4,7 @@ import { isIdentifier, textBefore, wordsBefore } from "./context.js";
 import { marksAddedLine } from "./figures.js";
 import { phoneEnd } from "./phones.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
+import { maskNumberColumns } from "./tables.js";
 import { quoteForNumber } from "./values.js";
 
 const SSN = /(?<![\w-]|\d\.)\d{3}([ .\u2010-\u2013-]?)\d\d\1\d{4}(?!\w|[.-]\d)/y;
@@ -48,6 +49,7 @@ export const numbers: Rule = {
   check(scan, cue) {
     const at = cue + 1;
     if (endOf(CANDIDATE, scan.text, at) === at) return cue;
+    maskNumberColumns(scan, at);
     const opening = scan.text[cue] === "+" && marksAddedLine(scan, cue) ? at : openingOf(scan.text, at);
     if (opening < at && report(scan, "phone", opening, phoneEnd(scan, opening)) > at) return at;
     return (

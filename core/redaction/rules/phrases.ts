@@ -53,9 +53,9 @@ export const PHRASES: Rule[] = [
   // A line of `.pgpass`, which is no IPv6 address and no line of `grep -n`
   phrase(
     "password",
-    [":0000:", ":00000:", ": :"],
-    String.raw`(?<=(?:^|[\s"'>→])(?:[\w.-]{1,253}|\*))(?<!\.(?:py|[jt]sx?|go|rb|rs|java|c|h|cpp|php|md|txt|log|ya?ml|json))` +
-      String.raw`:(?:\d{4,5}|\*):(?![\da-f]{1,4}:[\da-f]{1,4}:)(?:[a-z_][\w-]{0,62}|\*):(?:[a-z_][\w.@-]{0,62}|\*):(?!\$\{?[A-Z_]+\}?(?!\w)|\{|%s)((?:[^\s"'\x60\\]|\\+[^\s"'\\]){1,200})`,
+    [": :", "0: :", ...Array.from("abcdefghijklmnopqrstuvwxyz-", (first) => `0:${first}`)],
+    String.raw`(?::\*|\d):(?<=(?:^|[\s"'>→])(?:[\w.-]{1,253}|\*)(?<!\.(?:py|[jt]sx?|go|rb|rs|java|c|h|cpp|php|md|txt|log|ya?ml|json)):(?:\d{4,5}|\*):)` +
+      String.raw`(?![\da-f]{1,4}:[\da-f]{1,4}:)(?:[a-z_][\w-]{0,62}|\*):(?:[a-z_][\w.@-]{0,62}|\*):(?!\$\{?[A-Z_]+\}?(?!\w)|\{|%s)((?:[^\s"'\x60\\]|\\+[^\s"'\\]){1,200})`,
   ),
   // What the AWS command prints as text
   phrase(

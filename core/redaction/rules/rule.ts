@@ -13,6 +13,8 @@ export interface Scan {
   label: string;
   keys: KeyClassifier;
   found: Found[];
+  lastName?: Range | undefined;
+  hasReadHeadings?: boolean;
 }
 
 export interface Rule {

@@ -114,6 +114,7 @@ const INDIAN_POSTAL_CODE = /^pin ?code\D*\d{3} ?\d{3}$/i;
 const oneTimeCodes: Rule = {
   cues: ["code ", "code:", "code-", "otp", "pin ", "pin:", ...CODE_NAMES],
   check(scan, at) {
+    if (!/(?<![\w#$])\d{3}[ -]?\d/.test(scan.text.slice(Math.max(at - 80, 0), at + 160))) return at;
     const [start, end] = matchAt(LEADING_CODE, scan.text, at)?.indices?.[1] ?? [at, at];
     report(scan, "password", start, end);
     const [whole, code] = matchAt(STATED_CODE, scan.text, at) ?? [];
@@ -124,6 +125,8 @@ const oneTimeCodes: Rule = {
 };
 
 const SPEAKER = String.raw`\*{0,2}(?:user|customer|human|caller|client|me|you|a|answer)\*{0,2}:\*{0,2} `;
+/** Quick to fail, unlike what follows it. */
+const TURN_AHEAD = /(?=([^\n"]{0,160}))\1(?:\n\s{0,12}[\w*]{1,12}:|"\s{0,40}[}\]])/y;
 /** The rest of a question, and the next turn: a line of a transcript, or a message in JSON text. */
 const NEXT_TURN = new RegExp(
   String.raw`([^\n"]{0,160}?)(?:\s*\n\s{0,8}${SPEAKER}|${QUOTE}[\s}\]]{1,80},\s{0,40}\{\s{0,40}${QUOTE}role${QUOTE}: ?${QUOTE}user${QUOTE},\s{0,40}${QUOTE}content${QUOTE}: ?${QUOTE})([^\n"\\]{3,200})`,
@@ -134,6 +137,7 @@ const NEXT_TURN = new RegExp(
 const transcribedAnswers: Rule = {
   cues: ["passw", "passphrase", "passcode", "pin ", "pin-", "pin:", "code:", "code ", "code-", ...PASSWORD_NAMES],
   check(scan, at) {
+    if (endOf(TURN_AHEAD, scan.text, at) === at) return at;
     const [whole, rest = "", reply] = matchAt(NEXT_TURN, scan.text, at) ?? [];
     if (!whole || !reply) return at;
     const asked = askedFor(scan.text.slice(Math.max(at - 120, 0), at + rest.length));

@@ -2,15 +2,18 @@ import { cached } from "../../model/index.js";
 import { hides, type SensitiveKey } from "../keys.js";
 import type { Range } from "../markers.js";
 import { columnNamed } from "../records.js";
-import { NAME_CUES, QUOTE } from "./names.js";
+import { NAME_CUES, nameEnd, QUOTE } from "./names.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
 
 /** A tab that was written `\t` has become a no-break space. */
 const DELIMITERS = ",;|\t\u00a0│";
 const LABEL = String.raw`[\w .#/()%\u00c0-\u1fff\u3040-\ud7ff-]`;
-/** The rest of a heading, and the delimiter after it or, for the last one, before it. */
+/** Headings have a few words each and no full stop, and a row follows. Prose fails this quickly. */
+const REST_OF_HEADER = String.raw`(?=(?:[${DELIMITERS}] {0,60}(?:[^\s${DELIMITERS}]{1,64}(?: [^\s${DELIMITERS}]{1,64}){0,5} {0,60})?){0,200}(?<![a-z]{4}[.?!])\r?\n\n?[^\n${DELIMITERS}+┼]{0,2000}[${DELIMITERS}+┼])`;
+const HEADING_END = new RegExp(`(?:${QUOTE})? {0,60}(?! )${REST_OF_HEADER}`, "y");
+/** The delimiter after a heading or, for the last one, before it. */
 const DELIMITER = new RegExp(
-  String.raw`${LABEL}{1,40}(?:${QUOTE})? {0,60}(?:([${DELIMITERS}])|\r?\n(?<=([${DELIMITERS}]) {0,60}(?:${QUOTE})?${LABEL}{1,64}(?:${QUOTE})?\r?\n))`,
+  `([${DELIMITERS}])|(?<=([${DELIMITERS}]) {0,60}(?:${QUOTE})?${LABEL}{1,64}(?:${QUOTE})?)`,
   "y",
 );
 const RULING = /[ \t]*[|+:─├┼┤-][ |+:=─├┼┤-]{2,2000}\r?\n/y;
@@ -89,15 +92,36 @@ function maskTable(scan: Scan, at: number, delimiter: string): number {
   }
 }
 
+/** `start` and `end` are those of a heading's last word. */
+function maskUnder(scan: Scan, start: number, end: number): number {
+  const heading = matchAt(HEADING_END, scan.text, end);
+  const [, after, before] = (heading && matchAt(DELIMITER, scan.text, end + heading[0].length)) ?? [];
+  const delimiter = after ?? before;
+  return delimiter ? maskTable(scan, start, delimiter) : start;
+}
+
 /** The cells under a heading such as `password`, in CSV, TSV, Markdown and what a database's shell prints. */
 const tables: Rule = {
-  cues: [...NAME_CUES, "phone", "mobile", "ssn", "social s", "card n", "card-n"],
-  check(scan, at) {
-    const [, after, before] = matchAt(DELIMITER, scan.text, at) ?? [];
-    const delimiter = after ?? before;
-    return delimiter ? maskTable(scan, at, delimiter) : at;
+  cues: NAME_CUES,
+  check(scan, cue) {
+    const end = nameEnd(scan, cue);
+    return end > cue ? maskUnder(scan, cue, end) : cue;
   },
 };
+
+const NUMBER_HEADING = /(?:phone|mobile|tel|fax|ssn|social[ _]security|card)(?:[ _-]?(?:number|num|no\.?|\d))?\b/gi;
+const OPENS_CELL = new RegExp(String.raw`(?<=[${DELIMITERS}\n] {0,60}(?:${QUOTE})?[+(]?)`, "y");
+
+/** The same for headings such as `phone`. Prose is full of those words, so a number that opens a cell is the cue. */
+export function maskNumberColumns(scan: Scan, at: number): void {
+  if (scan.hasReadHeadings || !matchAt(OPENS_CELL, scan.text, at)) return;
+  scan.hasReadHeadings = true;
+  if (!scan.text.includes("\n")) return;
+  let next = 0;
+  for (const { 0: name, index } of scan.text.matchAll(NUMBER_HEADING)) {
+    if (index >= next) next = maskUnder(scan, index, index + name.length);
+  }
+}
 
 const INSERT = /insert into [^\s(]{1,100} ?\(([^()]{1,2000})\)\s{0,40}values\s{0,40}(?=\()/iy;
 const SQL_VALUE =
