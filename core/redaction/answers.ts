@@ -7,6 +7,8 @@ import { quoteForNumber } from "./rules/values.js";
 export type MarkerOf = (type: MaskType, value: string) => string | undefined;
 
 const MOST_SPELLINGS = 200;
+/** A password may be "assistant", "text" or "running". */
+const STRUCTURE = new Set(["role", "type", "kind", "status"]);
 const USER = /^(?:user|human|HumanMessage)$/;
 const TEXT_KEYS = [
   "content",
@@ -119,8 +121,7 @@ export class Answers {
   #object(object: JsonObject, depth: number): JsonObject {
     let copy: JsonObject | undefined;
     for (const [key, value] of Object.entries(object)) {
-      // A password may be "assistant" or "text".
-      const masked = key === "role" || key === "type" ? value : this.mask(value, depth);
+      const masked = STRUCTURE.has(key) ? value : this.mask(value, depth);
       if (!copy && masked === value) continue;
       copy ??= membersBefore(key, object);
       setMember(copy, key, masked);

@@ -3,7 +3,7 @@ import { Hearsay } from "./answers.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { KeyClassifier } from "./keys.js";
 import { isMarker, type Markers, type MaskType, marker } from "./markers.js";
-import { compilePattern, listOf, type Pattern } from "./patterns.js";
+import { listOf, nativeFinder, type Pattern } from "./patterns.js";
 import { type Engine, type Redactor, redactorFor } from "./redactor.js";
 import { Scanner } from "./scanner.js";
 import { TextRedactor } from "./text-redactor.js";
@@ -43,10 +43,11 @@ export function buildEngine(
   rules: RedactionRules,
   unmasked: MaskType[],
   markers: Markers,
+  finderOf = nativeFinder,
 ): Engine {
   const keys = new KeyClassifier(listOf<string>(rules.keys), listOf<string>(rules.allowKeys));
   const skipped = new Set<MaskType>(rules.ipAddresses ? unmasked : [...unmasked, "ip_address"]);
-  const scanner = new Scanner(keys, listOf<Pattern>(rules.patterns).map(compilePattern), skipped);
+  const scanner = new Scanner(keys, listOf<Pattern>(rules.patterns).map(finderOf), skipped);
   const text = new TextRedactor(scanner, allowList(listOf<Pattern>(rules.allow)), markers);
   const shared = walkRules(keys, text);
   // What gives itself away wherever it stands need not be remembered.

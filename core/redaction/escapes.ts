@@ -36,10 +36,7 @@ function characterOf(sequence: string): string {
 }
 
 const mayHaveEscapes = (text: string) =>
-  text.includes("\\") ||
-  text.includes("%") ||
-  text.includes("&") ||
-  text.includes(TERMINAL_ESCAPE);
+  text.includes("\\") || text.includes("%") || text.includes("&") || text.includes(TERMINAL_ESCAPE);
 
 /** Reads JSON, URL, HTML and terminal escapes, so that rules need not know them. Undefined when there are none. */
 export function readEscapes(original: string): Unescaped | undefined {

@@ -15,6 +15,6 @@ export function looksLikePassword(value: string): boolean {
     value.length >= 7 &&
     /[A-Za-z]/.test(value) &&
     /[\d@#$%^&]|!\w/.test(value) &&
-    !/^\d+-[a-z]|^\d+(?:_[a-z]+)+$|:\/\//.test(value)
+    !/^\d+-[a-z]|^\d+_[a-z]+(?:_[a-z\d]+)*$|:\/\//.test(value)
   );
 }

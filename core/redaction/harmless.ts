@@ -2,7 +2,7 @@ import type { MaskType } from "./markers.js";
 
 const SQL_TYPE = String.raw`(?:n?(?:var)?char(?:acter)?2?(?: varying)?|(?:tiny|medium|long|ci|n)?text|(?:var)?binary|bytea|[bc]lob|uuid|jsonb?|(?:big|small|tiny)?int(?:eger)?)(?:\((?:\d{1,5}|max)\))?`;
 const CONSTRAINT = "not null|null|unique|primary key";
-const CODE_TYPE = String.raw`(?:&(?:'\w+ )?|\*|\[\])?(?:str|string|bytes?|number|bool(?:ean)?|object|buffer|uint8array|secret(?:str|bytes|string)|securestring)(?:\[\]|[?!])?`;
+const CODE_TYPE = String.raw`(?:&(?:'\w+ )?|\*|\[\])?(?:str|string|bytes?|number|bool(?:ean)?|object|buffer|uint8array|secret(?:str|bytes|string)|securestring|(?:char|text|string|password)field|(?:datatypes?|sequelize|schema\.types|sa|types)\.[a-z]{3,12})(?:\[\]|[?!])?`;
 const GENERIC = String.raw`(?:Optional|Option|Union|Mapped|Annotated|List|Dict|Vec|Array|Promise|Secret|Nullable|Maybe|Record|Arc|Box)[<[][\w<>[\], |.&]{1,60}`;
 const TYPE = String.raw`(?:${SQL_TYPE}(?: (?:${CONSTRAINT}))*|${CODE_TYPE}|${GENERIC})(?: ?\| ?(?:null|none|undefined))?`;
 

@@ -10,10 +10,10 @@ export {
 export { fingerprintOf, keyedDigest } from "./fingerprint.js";
 export { DEFAULT_SENSITIVE_KEYS, KeyClassifier } from "./keys.js";
 export { redactReply } from "./logprobs.js";
-export type { Markers } from "./markers.js";
+export type { Markers, Range } from "./markers.js";
 export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
 export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
-export { compilePattern } from "./patterns.js";
+export { compilePattern, type Finder, type Pattern, rangesOf } from "./patterns.js";
 export { askedFor } from "./questions.js";
 export { beginRedaction, type RedactionPass, redactTrace } from "./redact-trace.js";
 export { type PassOptions, type Redactor, redactionModeOf, redactorFor } from "./redactor.js";

@@ -21,6 +21,14 @@ export function rangesOf(pattern: RegExp, text: string): Range[] {
   return ranges;
 }
 
+/** The parts of a text that one of the user's patterns masks. */
+export type Finder = (text: string) => Range[];
+
+export function nativeFinder(pattern: Pattern): Finder {
+  const compiled = compilePattern(pattern);
+  return (text) => rangesOf(compiled, text);
+}
+
 /** `ranges` are in order. */
 export function replaceRanges<R extends Range>(text: string, ranges: R[], replacementOf: (range: R) => string): string {
   let result = "";

@@ -11,17 +11,19 @@ export interface Asked {
 }
 
 const named = (...names: string[]) => new RegExp(names.join("|"), "i");
+/** A reply may also give a date or an order's number. */
+const SOMETHING_ELSE = String.raw`(?<!\b(?:order|id|zip|booking|invoice|ticket)(?: \w{1,6}){0,2}:? )(?!\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4})`;
 const digits = (least: number, most: number) =>
-  new RegExp(String.raw`(?<![\w#.-])\d(?:[ -]?\d){${least - 1},${most - 1}}(?![\w-]|[.,:/]\d)`, "g");
-/** "Your password reset link" asks for no password. */
-const NOT_ITSELF = String.raw`\b(?! (?:reset|hint|manager|policy|problem|issue|question|field|requirements?)\b)`;
+  new RegExp(String.raw`(?<![\w#.-])${SOMETHING_ELSE}\d(?:[ -]?\d){${least - 1},${most - 1}}(?![\w-]|[.,:/]\d)`, "gi");
+/** "Your password reset link" and "which password library" ask for no password: a noun follows. */
+const NOT_ITSELF = String.raw`\b(?! (?!(?:for|to|of|on|in|at|as|with|from|and|or|so|if|is|was|that|which|you|I|we|please|again|now|first|here|below|too|do|did|should|would|will|\w+ed|per|del\w*)\b)[a-z])`;
 
 const SUBJECTS: Asked[] = [
   { type: "cvv", names: named(String.raw`\bcv[vc]2?\b`), shape: digits(3, 4) },
   {
     type: "password",
     names: named(
-      String.raw`\b(?:(?:${CODE_KINDS}) code|code (?:that )?(?:we|I|you) (?:\w+ )?(?:sent|texted|received)|pin|otp)\b`,
+      String.raw`\b(?:(?:${CODE_KINDS}) code|code (?:that )?(?:we|I|you) (?:\w+ )?(?:sent|texted|received)|(?:sent|texted|e-?mailed) (?:you )?(?:a|the) code|pin|otp)\b`,
       ...CODE_NAMES,
     ),
     shape: digits(3, 8),
@@ -52,27 +54,34 @@ const FOREIGN_REQUEST =
 /** A question is at the end of its message. */
 const LAST_PART = 320;
 
+const IS_ENGLISH =
+  /^(?!passord|passwort|code de)(?:[\w -]+ code|code|pass|pin|otp|cv|api|sec|acc|lic|auth|ssn|soc|tele|pho|mob|cell|call)/i;
+/** "I have sent you a code. What is it?" */
+const ASKS_FOR_IT =
+  /\b(?:what(?:['’]s| is) it|(?:enter|type|read|share|send|provide|paste|(?:tell|give) me) (?:it|that))\b/i;
+
+function asksFor(names: RegExp, sentence: string, next = ""): boolean {
+  const name = names.exec(sentence);
+  if (!name) return false;
+  const before = sentence.slice(0, name.index);
+  // "Password:" and "And your PIN?" ask only by how they end.
+  const endsAsking = /(?:[?:？：]|, please)\W*$/.test(sentence);
+  if (!IS_ENGLISH.test(name[0]) || /\bqual\b|inserisci/i.test(sentence)) {
+    const isTerse = /^\s*\S{0,8} ?$/.test(before) && sentence.length - before.length - name[0].length < 5;
+    return FOREIGN_REQUEST.test(sentence) || (isTerse && endsAsking);
+  }
+  const request = REQUEST.exec(before)?.[0];
+  if (request !== undefined && (endsAsking || !/^\W*(?:$|your|new|current|the|and|have)/i.test(request))) return true;
+  return ASKS_FOR_IT.test(next) && !/never|\bnot\b|n['’]t/i.test(next);
+}
+
 /** What `text`, said by an agent, asks the user to give. */
 export function askedFor(text: string): Asked | undefined {
   const last = text.slice(-LAST_PART);
   if (!ANY_SUBJECT.test(last)) return undefined;
   const sentences = last.match(/(?:[^.?!。？]|[.?!](?!\s|$))+.?/g) ?? [];
-  const found = SUBJECTS.filter(({ names }) =>
-    names.test(last) && sentences.some((sentence) => {
-      const name = names.exec(sentence);
-      if (!name) return false;
-      const isEnglish =
-        /^(?:pass[wpc](?!ort)|\w+ code|code (?!de)|pin|otp|cv|api|sec|acc|lic|auth|ssn|soc|tele|pho|mob|cell|call)/i.test(
-          name[0],
-        );
-      if (!isEnglish || /qual|inserisci/i.test(sentence)) return FOREIGN_REQUEST.test(sentence);
-      const request = REQUEST.exec(sentence.slice(0, name.index))?.[0];
-      // "Password:" and "And your PIN?" ask only by how they end.
-      return (
-        request !== undefined &&
-        (!/^\W*(?:$|your|new|current|the|and|have)/i.test(request) || /[?:]\W*$/.test(sentence))
-      );
-    }),
+  const found = SUBJECTS.filter(
+    ({ names }) => names.test(last) && sentences.some((sentence, at) => asksFor(names, sentence, sentences[at + 1])),
   );
   // Where several are asked for, a password's answers take in the others'.
   return found.find(({ shape }) => !shape) ?? found[0];

@@ -37,7 +37,9 @@ const NUMBERS: [MaskType, RegExp][] = [
 export function columnNamed(heading: string, keys: KeyClassifier): SensitiveKey | null {
   const words = wordsOf(heading).join(" ");
   const type = NUMBERS.find(([, names]) => names.test(words))?.[0];
-  return keys.classify(heading.trim()) ?? (type ? { type, hides: "filled", unless: NOT_A_NUMBER } : null);
+  return (
+    keys.classify(heading.replace(/\(.*/, "").trim()) ?? (type ? { type, hides: "filled", unless: NOT_A_NUMBER } : null)
+  );
 }
 
 /** The names in a list of headings, which may be objects with a name, if any of those columns is sensitive. */

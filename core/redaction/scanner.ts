@@ -2,7 +2,7 @@ import { cached } from "../model/index.js";
 import { CueTable } from "./cues.js";
 import type { KeyClassifier } from "./keys.js";
 import type { MaskType } from "./markers.js";
-import { rangesOf } from "./patterns.js";
+import type { Finder } from "./patterns.js";
 import { assignments } from "./rules/assignments.js";
 import { atSigns, spelledAddresses } from "./rules/at-signs.js";
 import { DECLARATIONS } from "./rules/declarations.js";
@@ -41,12 +41,12 @@ const tableFor = cached((hasAddedKeys: boolean) => new CueTable([assignments(has
 export class Scanner {
   readonly #keys: KeyClassifier;
   readonly #cues: CueTable;
-  readonly #patterns: RegExp[];
+  readonly #patterns: Finder[];
   readonly #skipped: Set<MaskType>;
   readonly #findsAddresses: boolean;
   readonly #longestPlain: number;
 
-  constructor(keys: KeyClassifier, patterns: RegExp[], skipped: Set<MaskType>) {
+  constructor(keys: KeyClassifier, patterns: Finder[], skipped: Set<MaskType>) {
     this.#keys = keys;
     this.#cues = tableFor(keys.hasAdded);
     this.#patterns = patterns;
@@ -70,8 +70,8 @@ export class Scanner {
   }
 
   #findPatterns({ text, found }: Scan): void {
-    for (const pattern of this.#patterns) {
-      for (const range of rangesOf(pattern, text)) found.push({ ...range, type: "secret" });
+    for (const find of this.#patterns) {
+      for (const range of find(text)) found.push({ ...range, type: "secret" });
     }
   }
 }

@@ -41,16 +41,22 @@ const JOINING = new RegExp(
 );
 /** What is said about a password, and what is said instead of giving one. */
 const REMARK = new RegExp(
-  `^(?:${anyOf(`\\w{2,}(?:ed|ing|ly|able|ible|ive|less), (?:in|un)?(?:correct|valid|v[aá]lid|secur|segur|sicur|safe|known|set)\\S{0,3}, wrong, right, weak, strong,
+  `^(?:${anyOf(`(?:in|un)?(?:correct|valid|v[aá]lid|secur|segur|sicur|safe|known|set)\\S{0,3}, wrong, right, weak, strong,
   short, long, bad, good, fine, ok, okay, empty, blank, null, none, nil, true, false, same, different, old, new, lost, gone, stolen, forgotten, hidden, shown,
   sent, given, kept, broken, private, personal, confidential, optional, mandatory, necessary, important, present, absent, simple, easy, hard, complex,
   unique, random, temporary, ready, here, there, below, above, due, mine, yours, public, plain(?:text)?, clear, case-\\w+, \\w+-(?:protected|based|specific),
   yes, yeah, yep, nope, sure, why, how, who, huh, hmm+, sorry, thanks, thank, hello, hey, help, stop, cancel, skip, quit, exit, wait, later, done, bye, forgot, reset,
-  idk, dunno, unsure, nevermind, agent, human, s[ií], sim, n[aã]o, oui, non, ja, nein, nee, nie, tak, gracias, merci, danke, obrigad[oa], grazie,
+  (?:no|any|some)thing, whatever, really, seriously, certainly, expired, changed, idk, dunno, unsure, nevermind, agent, human, s[ií], sim, n[aã]o, oui, non, ja, nein, nee, nie, tak, gracias, merci, danke, obrigad[oa], grazie,
   fals(?:ch|[oa]), faux, fout, errad[oa], errat[oa], err[oó]ne?[oa]?, sbagliat[oa], mauvais, d[eé]bil, faible, fraca, schwach, \\S*g[uü]ltig, abgelaufen, richtig,
-  korrekt, vergessen, weg, verlopen, onjuist, \\S+(?:ad[ao]|id[ao]|ut[ao]|é), obligato\\S+, obrigat\\S+, erforderlich, nieprawid\\S+, błędne, salah`)})$`,
+  korrekt, vergessen, weg, verlopen, onjuist, obligato\\S+, obrigat\\S+, erforderlich, nieprawid\\S+, błędne, salah`)})$`,
   "i",
 );
+/** Participles and adjectives. A capital in the middle of a sentence marks a password instead. */
+const DESCRIBING = /^[a-z]\S+(?:ed|ing|able|ible|ive|less|ad[ao]|id[ao]|ut[ao]|é)$/;
+
+/** Whether the word after "my password is" can be the password. */
+export const mayEndSentence = (word: string) =>
+  looksLikePassword(word) || (mayBePassword(word) && !DESCRIBING.test(word));
 
 /** Whether one word, where a password is due, can be one. */
 export function mayBePassword(word: string): boolean {
@@ -68,7 +74,9 @@ export function mayBePassword(word: string): boolean {
 export function isPassphrase(text: string): boolean {
   const words = text.split(" ");
   if (words.length < 2 || words.some((word) => JOINING.test(word) || !/^[\w!@#$%^*+-]+$/.test(word))) return false;
-  const remarks = words.filter((word) => REMARK.test(word));
+  const remarks = words.filter(
+    (word) => REMARK.test(word) || DESCRIBING.test(word.toLowerCase()) || word.endsWith("ly"),
+  );
   return (
     remarks.length === 0 || (remarks.length === 1 && words.length >= 4 && !/(?:ed|ing|ly)$/.test(words[0] as string))
   );

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Trace } from "../../core/model/index.js";
 import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
-import type { Redactor } from "../../core/redaction/index.js";
+import { beginRedaction, type Redactor } from "../../core/redaction/index.js";
 import { decodeArchive, encodeArchive } from "../formats/archive.js";
 import { assembleTrace } from "../formats/assemble.js";
 import { formatOf } from "../formats/document.js";
 import { FormatError } from "../formats/fragment.js";
-import { readValue } from "../formats/otlp/wire.js";
+import { decodeOtlpRequest } from "../formats/otlp/request.js";
+import { readId, readValue } from "../formats/otlp/wire.js";
 
 /** Ids and times are long runs of digits that a pattern could mistake for a card, and no reader could then use. */
 const WIRE_FIELD = /^(traceId|spanId|parentSpanId|(start|end)?[tT]imeUnixNano)$/;
@@ -28,18 +29,32 @@ function redactAttribute(pair: JsonObject, name: string, redact: Redactor): Json
   const plain = { [name]: readValue(pair.value) };
   const masked = redact(plain);
   const [[key, value] = [name, null]] = Object.entries(masked ?? {});
-  return { key, value: isDeepStrictEqual(masked, plain) ? redactOtlp(pair.value ?? {}, redact) : anyValueOf(value) };
+  return { key, value: isDeepStrictEqual(masked, plain) ? redactWire(pair.value ?? {}, redact) : anyValueOf(value) };
 }
 
-function redactOtlp(value: Json, redact: Redactor): Json {
-  if (Array.isArray(value)) return value.map((entry) => redactOtlp(entry, redact));
-  if (!isJsonObject(value)) return typeof value === "string" ? redact(value) : value;
-  if (typeof value.key === "string") return redactAttribute(value, value.key, redact);
+function redactWire(value: Json, outer: Redactor, inTrace?: (traceId: string) => Redactor): Json {
+  if (Array.isArray(value)) return value.map((entry) => redactWire(entry, outer, inTrace));
+  if (!isJsonObject(value)) return typeof value === "string" ? outer(value) : value;
+  if (typeof value.key === "string") return redactAttribute(value, value.key, outer);
+  const traceId = readId(value.traceId, 16);
+  const redact = (traceId && inTrace?.(traceId)) || outer;
   const members = Object.entries(value).flatMap(([key, member]) => {
-    if (typeof member === "object") return [[key, redactOtlp(member, redact)]];
+    if (typeof member === "object") return [[key, redactWire(member, redact, inTrace)]];
     return WIRE_FIELD.test(key) ? [[key, member]] : Object.entries(redact({ [key]: member }) ?? {});
   });
   return Object.fromEntries(members);
+}
+
+/** A question and its answer may be two attributes, so the spans are first read as ingest reads them. */
+function redactOtlp(request: Json, redact: Redactor): Json {
+  const pass = beginRedaction(redact);
+  try {
+    for (const { spans } of decodeOtlpRequest(request).fragments) spans.forEach(pass.span);
+  } catch (error) {
+    // A request that a server would refuse may be just what its owner wants to share.
+    if (!(error instanceof FormatError)) throw error;
+  }
+  return redactWire(request, redact, pass.valueIn);
 }
 
 /** Its shared values stand apart from the keys that may give them away, so it is unpacked first. */

@@ -20,6 +20,7 @@ import {
   redactorFor,
 } from "../../core/redaction/index.js";
 import type { PackedFragment } from "../formats/fragment.js";
+import { boundedFinder } from "./linear-patterns.js";
 import { createAnswerFinder } from "./redact-answers.js";
 
 const entry = z.string().min(1).max(1000);
@@ -52,7 +53,7 @@ const ID_ATTRIBUTES = [ATTRIBUTE.userId, ATTRIBUTE.sessionId];
 const PROCESS_SALT = randomBytes(32).toString("hex");
 
 function redactorOf(policy: RedactionPolicy, markers: Markers): Redactor {
-  const engine = buildEngine("custom", policy, policy.mode === "secrets" ? PERSONAL : [], markers);
+  const engine = buildEngine("custom", policy, policy.mode === "secrets" ? PERSONAL : [], markers, boundedFinder);
   return redactorFor(() => engine);
 }
 

@@ -50,6 +50,7 @@ function isSecretsVariable(text: string, path: string, isInCode: boolean, { name
   if (!words.some((word) => SECRET_WORD.test(word)) || MADE_UP.test(first)) return false;
   if (STEP.test(path)) return isInCode || !tight || name !== name.toUpperCase();
   if (/\d$/.test(path)) return false;
-  if (words.length === 1) return (isInCode && wordsOf(name).includes(first)) || path[0] === "$";
+  if (words.length === 1)
+    return (isInCode && wordsOf(name).includes(first)) || path[0] === "$" || (!tight && first.startsWith("hash"));
   return isInCode || (!tight && text[separator] === "=");
 }

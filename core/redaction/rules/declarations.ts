@@ -28,11 +28,11 @@ const SCHEMA_LINE = String.raw`\s+(?:type|description|required|noecho|sensitive|
 const DECLARED = new RegExp(
   `(?:${[
     // `define('DB_PASSWORD', '…')`, `setProperty("password", "…")`, `getenv("PASSWORD", "…")`
-    String.raw`(?<=\b(?:define|const_set|set|setdefault|setProperty|setenv|SetEnvironmentVariable|put|putenv|putString|env|getenv|get|getProperty|getOrDefault|fetch|config)\( {0,4}${QUOTE}${NAME})${QUOTE} {0,4},\s{0,40}(?=[bru]?${QUOTE})`,
+    String.raw`(?<=\b(?:define|const_set|set|setdefault|setProperty|setenv|SetEnvironmentVariable|put|putenv|putString|env|getenv|get|getProperty|getOrDefault|fetch|config) ?\( {0,4}${QUOTE}${NAME})${QUOTE} {0,4},\s{0,40}(?=[bru]?${QUOTE})`,
     // `#define PASSWORD "…"`, Bicep's `param password string = '…'`, and Go's `var password string = "…"`
     String.raw`(?:(?<=#define ${NAME})[ \t]{1,40}| string = )(?=${QUOTE})`,
     // A block, as in Terraform: `variable "password" { default = "…" }`
-    String.raw`(?<=\w ${QUOTE}${NAME})${QUOTE} ?\{(?:[^{}]|\{[^{}]{0,400}\}){0,600}?(?<![\w-])(?:default|value) {0,20}= (?=${QUOTE}|\d)`,
+    String.raw`(?:(?<=\w ${QUOTE}${NAME})${QUOTE}|(?<=variable ${NAME})) ?\{(?:[^{}]|\{[^{}]{0,400}\}){0,600}?(?<![\w-])(?:default|value) {0,20}= (?=${QUOTE}|\d)`,
     // `add_argument("--password", default="…")`, `password: str = Field(default="…")`
     String.raw`(?:${QUOTE},|(?:: ?[\w[\]]{1,30})? = [\w.]{1,40}\()[^()]{0,200}?\bdefault ?[=:] ?(?=${QUOTE})`,
     // A parameter in YAML, as in CloudFormation
@@ -43,7 +43,7 @@ const DECLARED = new RegExp(
 /** A property list, and a property in XML. */
 const NEXT_ELEMENT = /<\/(?:key|name)>\s{0,80}<(?:string|value)>([^<\n"\\]{1,4096})(?=<\/)/y;
 const MAY_DECLARE = new RegExp(
-  String.raw`(?=${QUOTE}[ ,{]|:\r?\n|(?:: ?[\w[\]]{1,30})? = |[ \t]+${QUOTE}| string|<\/)`,
+  String.raw`(?=${QUOTE}[ ,{]|:\r?\n|(?:: ?[\w[\]]{1,30})? = |[ \t]+${QUOTE}| string| \{|<\/)`,
   "iy",
 );
 const WRITTEN_NAME = new RegExp(`(?<=(${NAME}))`, "y");
@@ -53,7 +53,8 @@ const declaredValues: Rule = {
   check(scan, cue) {
     const { text } = scan;
     const at = nameEnd(scan, cue);
-    const key = at > cue && matchAt(MAY_DECLARE, text, at) && scan.keys.classify(matchAt(WRITTEN_NAME, text, at)?.[1] ?? "");
+    const key =
+      at > cue && matchAt(MAY_DECLARE, text, at) && scan.keys.classify(matchAt(WRITTEN_NAME, text, at)?.[1] ?? "");
     if (!key) return at;
     const element = matchAt(NEXT_ELEMENT, text, at);
     if (!element?.[1]) return maskAfter(scan, key, matchAt(DECLARED, text, at)) || at;
@@ -75,7 +76,10 @@ const SECRECY = new RegExp(
   String.raw`(?<=type${MAYBE_QUOTE}(?: *[:=] *| )${MAYBE_QUOTE})securestring|(?<![\w-])sensitive${MAYBE_QUOTE} *[:=] *true`,
   "iy",
 );
-const VALUE = new RegExp(String.raw`(?:(?<![\w-])value${MAYBE_QUOTE} *[:=] *|--value[ =])${MAYBE_OPENING}`, "gi");
+const VALUE = new RegExp(
+  String.raw`(?:(?<![\w-])(?:value${MAYBE_QUOTE} *[:=]|default *=(?= *${QUOTE})) *|--value[ =])${MAYBE_OPENING}`,
+  "gi",
+);
 /** A brace, an empty line, the next item of a list, or the next command. */
 const RECORD_EDGE = /(?<!\S)[{}]|[{}](?=[\s,\]]|$|\\*")|\n\s*\n|\n *- |\baws /g;
 const RECORD_REACH = 2000;

@@ -49,8 +49,8 @@ const NAMED = new RegExp(
 const MENTIONED = new RegExp(String.raw`(?:^| )(?:${NOUNS}|${VERBS})(?: [^\d ]+){0,4}$|(?:^| )office$`);
 /** "Call 4155550123", "ring Ada on …", "llama al …": enough for digits that can be dialled. */
 const DIALLING =
-  /(?<!\b(?:tool|function|api|rpc|system|method|model|llm|the|this) )(?<![\w-])(?:(?:call(?:ing|ed)?|dial(?:l?ed|l?ing)?|ring|text|phoned?|reach|contact)(?:(?: [a-z]{1,20}){1,3} (?:at|on))?|ll[aá]m[a-z]{1,5} al?|appele?[a-z-]{0,6} (?:le|au)|lig[aue]{1,3} para|chiama[a-z]{0,3} (?:il|al)|ruf(?:en sie|e)?(?: mich)?(?: unter)?|bel|telefonnummer:?) $/i;
-const DIALLABLE = /^(?:1?[2-9]\d\d[2-9]\d{6}|0[1-9]\d{8,10}|[6-9]\d{8,9})$/;
+  /(?<!\b(?:tool|function|api|rpc|system|method|model|llm|the|this) )(?<![\w-])(?:(?:call(?:ing|ed)?|dial(?:l?ed|l?ing)?|ring|text|phoned?|reach|contact)(?:(?: [a-z]{1,20}){1,3} (?:at|on))?|ll[aá]m[a-z]{1,5} al?|appele?[a-z-]{0,6} (?:le|au)|lig[aue]{1,3} para|chiama[a-z]{0,3} (?:il|al)|ruf(?:en sie|e)?(?: mich)?(?: unter)?|bel|telefonnummer):? $|(?:拨打|撥打|致电|致電|позвони\S{0,3}(?: мне)?(?: по| на)?) ?$/i;
+const DIALLABLE = /^(?:1?[2-9]\d\d[2-9]\d{6}|0[1-9]\d{8,10}|[6-9]\d{8,9}|1[3-9]\d{9}|[78]9\d{9})$/;
 /** Tax, company and licence numbers are grouped like phone numbers, and come after their acronym: "VAT: …". */
 const ACRONYM = /\b[A-Z]{3,5}[ :|#]{1,3}$/;
 const LABEL_AFTER = /(?: ?[(-] ?| )(?:phone|mobile|cell|fax|office|home|work)(?![\w:]| [a-z])/iy;
@@ -88,7 +88,7 @@ function isNational(scan: Scan, at: number, written: string): boolean {
     !isIdentifier(scan, at)
   )
     return true;
-  if (!grouped && scan.text[at - 1] === " " && DIALLABLE.test(written) && DIALLING.test(before)) return true;
+  if (!grouped && /[ \u4e00-\u9fff]$/.test(before) && DIALLABLE.test(written) && DIALLING.test(before)) return true;
   if (!PHONE_HINT.test(before)) return false;
   const words = wordsBefore(scan, at);
   if (grouped) return MENTIONED.test(words) && !isIdentifier(scan, at);

@@ -9,13 +9,13 @@ import {
   FOREIGN_COPULA,
   isPassphrase,
   LETTER,
-  mayBePassword,
+  mayEndSentence,
   PASSWORD_NAMES,
 } from "../wording.js";
 import { QUOTE, STRING_START } from "./names.js";
 import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
 
-const ENGLISH = "pass(?:word|phrase|code)(?![a-z_])";
+const ENGLISH = "(?:pass(?:word|phrase|code)|(?<=my )(?:passwd|pwd?))(?![a-z_])";
 const FOREIGN = `(?:${PASSWORD_NAMES.join("|")}|(?<![${LETTER}])(?:${DOUBTFUL_NAMES.join("|")}))[${LETTER}]{0,4}`;
 const PASSWORD = new RegExp(`(${ENGLISH})|${FOREIGN}`, "iy");
 const DOUBTFUL = new RegExp(DOUBTFUL_NAMES.join("|"), "iy");
@@ -26,7 +26,7 @@ const ENGLISH_LINK = new RegExp(
   String.raw`(?: (?:for|of|to|on|at|in|I|we|you|that|here|now|again|para|del|della|di|per|untuk)(?: (?:${WORD}|\[REDACTED:\w+\])){0,6}?)??${COPULA}`,
   "iy",
 );
-const FOREIGN_LINK = new RegExp(`(?: ${WORD}){0,6}?${FOREIGN_COPULA}`, "iy");
+const FOREIGN_LINK = new RegExp(`(?: ${WORD}){0,6}?,?${FOREIGN_COPULA}`, "iy");
 /** In languages that need no "is", the first Latin text after the name. */
 const NO_LINK = /[^!-~\n。？]{1,30}(?=[!-~])/y;
 const QUOTED = new RegExp(
@@ -54,7 +54,7 @@ function maskStated(scan: Scan, at: number, mayBeWord: boolean): number {
   const isAlone = matchAt(CLAUSE_END, text, end) !== null;
   if (looksLikePassword(value) || (/^\d{4,}$/.test(value) && isAlone)) return report(scan, "password", start, end);
   if (!mayBeWord) return 0;
-  if (quoted || (isAlone && mayBePassword(value.replace(/!$/, "")))) return report(scan, "password", start, end);
+  if (quoted || (isAlone && mayEndSentence(value.replace(/!$/, "")))) return report(scan, "password", start, end);
   const clause = text.slice(start, endOf(CLAUSE, text, start)).trimEnd();
   return clause.split(" ").length > 2 && isPassphrase(clause)
     ? report(scan, "password", start, start + clause.length)
@@ -67,8 +67,22 @@ const CHANGED = new RegExp(
 );
 const CHANGED_TO = / \S+ to/y;
 
+/** "… is my password". */
+const LEADING = /(?<=(?<![^\s"'])([^\s"'\\]{7,200}) is (?:my|our|the|your) (?:[a-z-]{1,20} ){0,2})/diy;
+/** A question, and an answer with no turn of its own. */
+const ANSWERED = /[^\n?"]{0,60}\?\s{1,8}(?:\w{1,8}: )?([^\s"'\\]{7,200})(?= ?(?:\n|$|\\*"))/dy;
+
+function maskBeside(scan: Scan, expression: RegExp, at: number): void {
+  const match = matchAt(expression, scan.text, at);
+  const [start, end] = match?.indices?.[1] ?? [at, at];
+  const value = match?.[1] ?? "";
+  if (looksLikePassword(value) && !/[`(/<[{]|^\$/.test(value)) report(scan, "password", start, end);
+}
+
 function maskSentence(scan: Scan, cue: number, at: number, isEnglish: boolean): number {
   const { text } = scan;
+  maskBeside(scan, LEADING, cue);
+  maskBeside(scan, ANSWERED, at);
   const from = endOf(CHANGED, text, at);
   if (from > at) return Math.max(maskStated(scan, from, false), maskStated(scan, endOf(CHANGED_TO, text, from), false));
   const linked = endOf(isEnglish ? ENGLISH_LINK : FOREIGN_LINK, text, at);
@@ -85,7 +99,7 @@ function maskSentence(scan: Scan, cue: number, at: number, isEnglish: boolean): 
 
 /** "My password for the portal is …", in many languages. */
 const statedPasswords: Rule = {
-  cues: ["passw", "passphrase", "passcode", ...PASSWORD_NAMES, ...DOUBTFUL_NAMES],
+  cues: ["passw", "passphrase", "passcode", "pw", ...PASSWORD_NAMES, ...DOUBTFUL_NAMES],
   check(scan, cue) {
     const name = matchAt(PASSWORD, scan.text, cue);
     return name ? maskSentence(scan, cue, cue + name[0].length, name[1] !== undefined) || cue + name[0].length : cue;
@@ -99,6 +113,8 @@ const STATED_CODE = new RegExp(
     String.raw`(?:${ENGLISH_CODE})(?:(?: (?:for|to|from|on|I|we|you|that|sent)(?: (?:${WORD}|\[REDACTED:\w+\])){0,6}?)?${COPULA}|(?<!\bpin)| (?=\d{4,6}\b(?<=PIN \d+)))`,
     // With nothing to say what kind it is, it must have the usual six digits.
     String.raw`code(?<=\b(?:your|my|the|your \w+) code)(?<!(?:zip|postal|post|pin|error|promo|discount|order|booking|confirmation|tracking|product|sort|reference|reservation) code)(?: (?:I|we|you|that|from|sent)(?: ${WORD}){0,4}?)?(?: is:?|:)(?= \D{0,2}\d{3}[ -]?\d{3}(?!\d))`,
+    String.raw`(?:code(?<=\b(?:received|got|enter(?:ed)?|typed?) (?:the |a )?code)|code(?<=\b(?:der|ihr|dein|mein|le|votre|mon) code) (?:lautet|ist|est):?)(?= \D{0,2}\d{3}[ -]?\d{3}(?!\d))`,
+    String.raw`code(?: is:?|:)?(?= \d{4,8}\W{1,3}(?:please )?(?:do not|don['’]t|never) share)`,
     String.raw`(?:${CODE_NAMES.join("|")})[^\d\n.。?？]{0,40}?`,
   ].join("|")})\s{0,2}(?:\*\*|\x60|${QUOTE})?(?<![\w#])(${DIGITS})`,
   "iy",

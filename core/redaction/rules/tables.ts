@@ -10,7 +10,9 @@ const DELIMITERS = ",;|\t\u00a0│";
 const LABEL = String.raw`[\w .#/()%\u00c0-\u1fff\u3040-\ud7ff-]`;
 /** Headings have a few words each and no full stop, and a row follows. Prose fails this quickly. */
 const REST_OF_HEADER = String.raw`(?=(?:[${DELIMITERS}] {0,60}(?:[^\s${DELIMITERS}]{1,64}(?: [^\s${DELIMITERS}]{1,64}){0,5} {0,60})?){0,200}(?<![a-z]{4}[.?!])\r?\n\n?[^\n${DELIMITERS}+┼]{0,2000}[${DELIMITERS}+┼])`;
-const HEADING_END = new RegExp(`(?:${QUOTE})? {0,60}(?! )${REST_OF_HEADER}`, "y");
+const HEADING_END = new RegExp(String.raw`(?: \([\w ]{1,30}\))?(?:${QUOTE})? {0,60}(?! )${REST_OF_HEADER}`, "y");
+/** Passed over in a line that is no header, which would else be read again from each of them. */
+const MANY_CELLS = new RegExp(String.raw` ?(?:[${DELIMITERS}][^\n"${DELIMITERS}]{0,40}){20}`, "y");
 /** The delimiter after a heading or, for the last one, before it. */
 const DELIMITER = new RegExp(
   `([${DELIMITERS}])|(?<=([${DELIMITERS}]) {0,60}(?:${QUOTE})?${LABEL}{1,64}(?:${QUOTE})?)`,
@@ -60,6 +62,8 @@ function maskCells(scan: Scan, cells: Range[], columns: (SensitiveKey | null)[])
 /** Whether the line at `start` opens a table, and is not one of its rows or a list of names in a program. */
 function opensTable(text: string, start: number, header: string, delimiter: string, isRuled: boolean): boolean {
   if (isRuled) return true;
+  // One word beside a line's number or its indentation, such as Python's `pass`.
+  if (header.split(delimiter).filter((heading) => /[^\s\d]/.test(heading)).length < 2) return false;
   if (header.trimEnd().endsWith(delimiter) || (/^\s|\(.*,[^)]*$/.test(header) && header.includes(", "))) return false;
   if (text[start - 1] !== "\n") return true;
   const above = text.slice(Math.max(start - 1000, 0), start - 1);
@@ -95,7 +99,8 @@ function maskTable(scan: Scan, at: number, delimiter: string): number {
 /** `start` and `end` are those of a heading's last word. */
 function maskUnder(scan: Scan, start: number, end: number): number {
   const heading = matchAt(HEADING_END, scan.text, end);
-  const [, after, before] = (heading && matchAt(DELIMITER, scan.text, end + heading[0].length)) ?? [];
+  if (!heading) return endOf(MANY_CELLS, scan.text, end);
+  const [, after, before] = matchAt(DELIMITER, scan.text, end + heading[0].length) ?? [];
   const delimiter = after ?? before;
   return delimiter ? maskTable(scan, start, delimiter) : start;
 }

@@ -3,12 +3,12 @@ import { isJsonObject } from "../../../core/model/index.js";
 import { LLMError } from "../../../sdk/src/index.js";
 import type { EvalResult } from "../../analysis/evaluators/evaluator.js";
 import type { Settings } from "../../pipeline/settings.js";
+import { withinTime } from "../../pipeline/time-limit.js";
 import { StoreUnavailableError } from "../../store/errors.js";
 import type { NewScore } from "../../store/types.js";
 import type { Services } from "../services.js";
 import { BudgetSpent, callJudge, KeyLocked } from "./judge.js";
 import type { OnlineEvaluator, ScoringSettings } from "./scoring-settings.js";
-import { withinTime } from "./time-limit.js";
 
 const TIME_LIMIT_MS = 2000;
 const LONGEST_REASON = 20_000;
