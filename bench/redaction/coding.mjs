@@ -6,6 +6,10 @@ import { gunzipSync } from "node:zlib";
 
 const MARKER = /\[REDACTED:(\w+)\]/;
 const SAMPLE_SIZE = 50;
+const LABELS = JSON.parse(readFileSync(new URL("coding-labels.json", import.meta.url), "utf8"));
+
+export const labelOf = ({ id }) =>
+  ["needless", "madeUp", "real"].find((label) => LABELS[label].includes(id)) ?? "unlabelled";
 
 function* recordsIn(folder) {
   for (const name of readdirSync(folder, { recursive: true }).sort()) {
@@ -54,7 +58,10 @@ export function codingMasks(dataFolder, redact) {
   for (const record of recordsIn(join(dataFolder, "coding"))) {
     characters += JSON.stringify(record).length;
     for (const mask of masksIn(record, redact(record))) {
-      const id = createHash("sha256").update(mask.before.slice(-20) + mask.value).digest("hex").slice(0, 10);
+      const id = createHash("sha256")
+        .update(mask.before.slice(-20) + mask.value)
+        .digest("hex")
+        .slice(0, 10);
       counts.set(mask.type, (counts.get(mask.type) ?? 0) + 1);
       if (!distinct.has(id)) distinct.set(id, { id, ...mask });
     }

@@ -4,6 +4,7 @@ import { createRedactor } from "../../dist/sdk/src/index.js";
 import { dataFolder, realRuns } from "../support/shared-data.mjs";
 import { startTable } from "../support/table.mjs";
 import { changedFacts, readRecords, score } from "./accuracy.mjs";
+import { codingMasks, labelOf } from "./coding.mjs";
 import { AGENTLENS, bestTimes, HARD_UNITS, inTurn, PERSONAL, repeated } from "./speed.mjs";
 
 const quick = process.argv.includes("--quick");
@@ -79,6 +80,20 @@ row({
   met: changed.length === 0,
 });
 showErrors(changed);
+
+const coding = codingMasks(dataFolder, redact);
+row({
+  measure: `Masks in ${Math.round(coding.characters / 1e6)} MB of coding agents' logs`,
+  result: `${coding.counts.map(([type, count]) => `${count} ${type}`).join(", ")}; ${coding.all.length} distinct`,
+});
+const labels = coding.sample.map(labelOf);
+row({
+  measure: `A sample of ${labels.length} distinct ones, model-labelled`,
+  result: ["needless", "madeUp", "real", "unlabelled"]
+    .map((label) => `${labels.filter((each) => each === label).length} ${label.replace("Up", " up")}`)
+    .join(", "),
+});
+showErrors(coding.sample.filter((_, index) => ["needless", "unlabelled"].includes(labels[index])));
 
 // One call a message, so that nothing is reused from the messages before.
 const texts = runs.flat().flatMap(({ content }) => (typeof content === "string" ? content : []));
