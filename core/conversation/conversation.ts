@@ -43,7 +43,7 @@ export function succeeded(call: Call): boolean {
 
 /** The span at which to show something about a call. */
 export function spanOfCall(call: Call): Span | undefined {
-  return call.span ?? call.request?.step.span;
+  return call.span ?? (call.request ?? call.builtIn)?.step.span;
 }
 
 function repliesOf(trace: Trace, modelSteps: ModelStep[], calls: Call[]): Reply[] {
@@ -57,7 +57,8 @@ function repliesOf(trace: Trace, modelSteps: ModelStep[], calls: Call[]): Reply[
   const key = isJsonObject(output) ? REPLY_KEYS.find((name) => typeof output[name] === "string") : undefined;
   const text = key !== undefined && isJsonObject(output) ? output[key] : output;
   // Words that code returns after running more tools answer for those too, though a model wrote them earlier.
-  const lastByCode = calls.findLast(({ request, inherited }) => !request && !inherited)?.position ?? -1;
+  const lastByCode =
+    calls.findLast(({ request, builtIn, inherited }) => !request && !builtIn && !inherited)?.position ?? -1;
   const isSaid = (words: string) => replies.some((reply) => reply.position > lastByCode && reply.text.trim() === words);
   if (typeof text === "string" && text.trim() && !isSaid(text.trim())) {
     const path = key === undefined ? ["output"] : ["output", key];

@@ -1,4 +1,5 @@
 import { ATTRIBUTE, type Json, lazy, type ToolCall } from "../model/index.js";
+import { BuiltInCalls } from "./built-in-calls.js";
 import { BY_ARGUMENTS, BY_ARGUMENTS_ALONE, BY_ID, BY_NAME, cluesOf, Requests, type Rule } from "./pairing.js";
 import type { Call, FailureReader, ModelStep, NewMessage, Step, ToolStep } from "./types.js";
 
@@ -23,7 +24,12 @@ export class CallJoiner {
   constructor(private readonly readFailure: FailureReader) {}
 
   join(steps: Step[]): Call[] {
-    for (const step of steps) if (step.kind === "model") step.calls = requestsOf(step);
+    const builtIn = new BuiltInCalls(steps, this.readFailure);
+    for (const step of steps) {
+      if (step.kind !== "model") continue;
+      step.calls = requestsOf(step);
+      builtIn.add(step);
+    }
     let unmatched = steps.filter((step) => step.kind === "tool");
     // Each rule gets a pass of its own, so that a guess takes only what surer rules have left.
     for (const rule of [...BY_ID, ...BY_ARGUMENTS, ...BY_NAME, ...BY_ARGUMENTS_ALONE]) {
@@ -34,7 +40,7 @@ export class CallJoiner {
       if (step.kind === "tool") this.addRun(step);
       if (step.kind === "model") this.addExchange(step);
     }
-    return this.calls.sort((a, b) => a.position - b.position);
+    return builtIn.calls.concat(this.calls).sort((a, b) => a.position - b.position);
   }
 
   private addRun({ span, call }: ToolStep): void {

@@ -1,7 +1,8 @@
-import { MessageReader, readRequest, readResponse } from "../dialects/index.js";
+import { MessageReader, readRequest, readResponse, standsForHistory } from "../dialects/index.js";
 import { Histories } from "../history/index.js";
 import type { Message, RecordedResponse, Span } from "../model/index.js";
 import { ATTRIBUTE, addTo, CUT_PREFIX, firstText } from "../model/index.js";
+import { hidesAResult } from "./built-in-calls.js";
 import type { ModelStep, NewMessage } from "./types.js";
 
 /** Of many calls that gave the same reply or opened alike, only this many recent ones are tried. */
@@ -17,6 +18,8 @@ export class Threads {
   private readonly byOpening = new Map<string, ModelStep[]>();
   /** Steps whose history has a part that we cannot read. */
   private readonly obscured = new Set<ModelStep>();
+  /** Steps whose history has a part that stands for earlier messages. */
+  private readonly compacted = new Set<ModelStep>();
   private readonly reader = new MessageReader();
   private readonly histories = new Histories();
   /** The length and last message of each step's history, which would be built anew if it were read. */
@@ -31,8 +34,8 @@ export class Threads {
     const opening = messages.find((message) => message.role !== "system");
     const previous = this.answeredIn(messages) ?? this.extendedBy(messages, opening);
     const newMessages = previous ? messagesAfter(previous, messages) : messages.map(numbered);
-    const obscured =
-      (previous !== undefined && this.obscured.has(previous)) || newMessages.some(({ message }) => isObscure(message));
+    const { obscured, compacted } = this.gapsAfter(previous, newMessages, response);
+    const lacksHistory = compacted || span.attributes[ATTRIBUTE.partialInput] === true;
     // A history that opens with a result continues one that the provider keeps.
     const startsAtTheStart = messages.length > 0 && opening?.role !== "tool";
     const step: ModelStep = {
@@ -46,13 +49,24 @@ export class Threads {
       finishReason: firstText(response?.finishReason, ...FINISH_ATTRIBUTES.map((key) => span.attributes[key])),
       newMessages,
       calls: [],
-      inputIsWhole: startsAtTheStart && !obscured && span.attributes[ATTRIBUTE.partialInput] !== true,
+      inputIsWhole: startsAtTheStart && !obscured && !lacksHistory,
+      lacksHistory,
     };
     this.ends.set(step, { length: messages.length, last: messages.at(-1) });
     if (obscured) this.obscured.add(step);
+    if (compacted) this.compacted.add(step);
     if (opening) addTo(this.byOpening, opening.content ?? "", step);
     for (const key of response ? replyKeys(response) : []) addTo(this.byReply, key, step);
     return step;
+  }
+
+  private gapsAfter(previous: ModelStep | undefined, added: NewMessage[], response: RecordedResponse | undefined) {
+    const wasAmong = (steps: Set<ModelStep>) => previous !== undefined && steps.has(previous);
+    const readsMore = response?.attachments !== undefined && hidesAResult(response.attachments);
+    return {
+      obscured: wasAmong(this.obscured) || readsMore || added.some(({ message }) => isObscure(message)),
+      compacted: wasAmong(this.compacted) || added.some(({ message }) => message.attachments?.some(standsForHistory)),
+    };
   }
 
   private answeredIn(messages: Message[]): ModelStep | undefined {
@@ -89,7 +103,8 @@ function replyKeys(reply: Message | RecordedResponse): string[] {
 }
 
 function isObscure({ role, content, attachments }: Message): boolean {
-  return role !== "assistant" && (Boolean(attachments?.length) || (content?.includes(CUT_PREFIX) ?? false));
+  if (role === "assistant") return attachments !== undefined && hidesAResult(attachments);
+  return Boolean(attachments?.length) || (content?.includes(CUT_PREFIX) ?? false);
 }
 
 function sameMessage(a: Message | undefined, b: Message | undefined): boolean {
@@ -125,8 +140,8 @@ function takeSame(messages: Message[] | undefined, message: Message): boolean {
 }
 
 /** Some providers send one reply back as several messages, so any part of it counts. */
-function isEcho({ role, content, toolCalls }: Message, response: RecordedResponse | undefined): boolean {
-  if (role !== "assistant" || !response) return false;
+function isEcho({ role, content, toolCalls, attachments }: Message, response: RecordedResponse | undefined): boolean {
+  if (role !== "assistant" || !response || attachments?.some(standsForHistory)) return false;
   const call = toolCalls?.[0];
   if (call) return response.toolCalls?.some(({ id, name }) => name === call.name && (id === call.id || !id)) ?? false;
   return (content ?? "").trim() === (response.content ?? "").trim() || !content;

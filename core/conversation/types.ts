@@ -37,10 +37,12 @@ export interface ModelStep {
   finishReason: string | undefined;
   /** What the request holds beyond the earlier call's request and reply. */
   newMessages: NewMessage[];
-  /** The calls that the response asks for. */
+  /** The calls that the response asks the app to make. */
   calls: Call[];
   /** All that the model saw is recorded. */
   inputIsWhole: boolean;
+  /** Earlier messages are missing: the provider keeps them or has summarised them, or they were not recorded. */
+  lacksHistory: boolean;
 }
 
 /** A tool or a retrieval that was seen running. */
@@ -74,15 +76,20 @@ export interface Call {
   name: string;
   /** What the tool ran with or, if it has no span, what the model asked for. */
   arguments: Json;
-  /** The model's request: entry `index` of that step's `toolCalls`. Absent when code made the call. */
+  /** The model's request: entry `index` of that step's `toolCalls`. Absent when code or the provider made the call. */
   request?: { step: ModelStep; index: number; id: string; arguments: Json };
+  /** For a tool that the provider defines: the model call that holds it. With no `request`, the provider ran it too. */
+  builtIn?: { step: ModelStep; argumentsPlace: Place };
   /** Absent when the tool was not seen running. */
   span?: Span;
   /** Undefined when no result is recorded. */
   result?: Json;
   resultPlace?: Place;
   failure?: Failure;
-  /** The index of its own step, else of the step that asked for it or first showed it. */
+  /**
+   * The index of its own step, else of the step that asked for it or first showed it. Tools that the provider ran come
+   * before that step's reply, at fractions just below its index.
+   */
   position: number;
   /** Known only from the history that a model was sent, so it belongs to an earlier run. */
   inherited?: true;

@@ -31,6 +31,9 @@ const ROLES = new Map<string, Role>([
   ["ipython", "tool"],
 ]);
 
+const OTHER_ITEM =
+  /_call(_output|_result)?$|^mcp_|^(item_reference|compaction(_trigger)?|program(_output)?|tool_search_output)$/;
+
 const isText = (value: Json | undefined) => typeof value === "string";
 
 export function areCanonicalCalls(calls: Json | undefined): boolean {
@@ -109,6 +112,19 @@ function toolMessageOf(fields: JsonObject): Message {
   };
 }
 
+/** Speech, pictures and, in LangChain, what the provider's own tools did. */
+function addBesideContent(fields: JsonObject, { texts, attachments }: Parts): void {
+  const more = isJsonObject(fields.additional_kwargs) ? fields.additional_kwargs : fields;
+  if (isJsonObject(more.audio)) {
+    const transcript = firstText(more.audio.transcript);
+    if (!transcript) attachments.push({ type: "output_audio" });
+    else if (!texts.includes(transcript)) texts.push(transcript);
+  }
+  for (const list of [more.images, more.tool_outputs]) {
+    if (Array.isArray(list)) for (const part of list) attachments.push(part);
+  }
+}
+
 /** One message may hold several tool results, and each becomes a message of its own. */
 function readRoleMessage(fields: JsonObject): Message[] | undefined {
   const speaker = String(fields.role).trim();
@@ -120,6 +136,7 @@ function readRoleMessage(fields: JsonObject): Message[] | undefined {
     return [parts.calls.length > 0 ? messageOf("assistant", undefined, parts) : toolMessageOf(fields)];
   }
 
+  addBesideContent(fields, parts);
   const listed = listedCalls(fields);
   // LangChain lists a call beside the content part that it came from.
   if (listed.length > 0) parts.calls = listed;
@@ -142,8 +159,8 @@ function readItem(item: JsonObject): Message | undefined {
     return messageOf("assistant", undefined, { ...readParts(null), reasoning: [...reasoning, ...texts] });
   }
   const type = firstText(item.type) ?? "";
-  if (!/_call(_output)?$|^mcp_|^(item_reference|compaction)$/.test(type)) return undefined;
-  return { role: /_(output|response)$/.test(type) ? "user" : "assistant", content: null, attachments: [item] };
+  if (!OTHER_ITEM.test(type)) return undefined;
+  return { role: /_(output|response|result)$/.test(type) ? "user" : "assistant", content: null, attachments: [item] };
 }
 
 /** The pieces of one reply as one message. */
@@ -166,6 +183,9 @@ export interface ReadEntry {
 
 export function readEntry(entry: Json): ReadEntry | undefined {
   if (isCanonicalMessage(entry)) return { messages: [entry], isItem: false };
+  if (valueAt(entry, "type") === "additional_tools") {
+    return { messages: [{ role: "system", content: null, attachments: [entry] }], isItem: true };
+  }
   const fields = messageFields(entry);
   const item = !fields && isJsonObject(entry) ? readItem(entry) : undefined;
   const steps = fields && uiSteps(fields);

@@ -99,7 +99,7 @@ export function readToolResult(raw: JsonObject): Message {
   };
 }
 
-/** Files the part under calls or results. A tool that the provider ran itself is no step of the agent's. */
+/** Files the part under calls or results. That of a tool which the provider ran stays an attachment. */
 function addToolPart(part: JsonObject, parts: Parts): boolean {
   if (part.providerExecuted === true) return false;
   const isCall = CALL_TYPES.has(part.type) || (part.type === "function" && isJsonObject(part.function));
@@ -122,6 +122,8 @@ function addPart(part: JsonObject, parts: Parts): void {
   else if (text !== undefined && (REASONING_TYPES.has(part.type) || part.thought === true)) parts.reasoning.push(text);
   else if (text !== undefined && TEXT_TYPES.has(part.type)) parts.texts.push(text);
   else if (part.json !== undefined) parts.texts.push(JSON.stringify(part.json));
+  else if (firstText(part.transcript) && /^(?:output_)?audio$/.test(`${part.type}`))
+    parts.texts.push(`${part.transcript}`);
   else if (!addToolPart(part, parts)) parts.attachments.push(part);
 }
 

@@ -32,6 +32,8 @@ function withLowerCaseTypes(schema: JsonObject): JsonObject {
 function readToolSpec(given: Json): ToolSpec[] {
   const raw = structured(given);
   if (!isJsonObject(raw)) return [];
+  const members = raw.functionDeclarations ?? raw.function_declarations ?? (raw.type === "namespace" && raw.tools);
+  if (Array.isArray(members)) return members.flatMap(readToolSpec);
   const tool = [raw.function, raw.custom, raw.toolSpec].find(isJsonObject) ?? raw;
   // A provider's built-in tool, such as `web_search`, has a type and no name.
   const name = firstText(tool.name, tool.type);
@@ -51,10 +53,7 @@ function readToolSpec(given: Json): ToolSpec[] {
 
 export function readToolSpecs(tools: Json | undefined): ToolSpec[] | undefined {
   if (!Array.isArray(tools)) return undefined;
-  const listed = tools.flatMap(
-    (tool) => valueAt(tool, "functionDeclarations") ?? valueAt(tool, "function_declarations") ?? tool,
-  );
-  const specs = listed.flatMap(readToolSpec);
+  const specs = tools.flatMap(readToolSpec);
   return specs.length > 0 ? specs : undefined;
 }
 

@@ -68,5 +68,12 @@ export type RecordedResponse = {
   model?: string;
   /** As the provider spells it: `stop`, `length`, `max_tokens`… */
   finishReason?: string;
+  /** The provider's own words on why it stopped. */
+  finishMessage?: string;
+  /** Why the provider would not take the prompt. */
+  blockReason?: string;
+  /** The provider marked `content` as the model's refusal. */
+  isRefusal?: boolean;
   reasoning?: string;
+  attachments?: Json[];
 };

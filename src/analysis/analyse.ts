@@ -76,7 +76,7 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
     latencyMs: measures.latencyMs,
     spanCount: measures.spanCount,
     llmCalls: totals.llmCalls,
-    toolCalls: totals.toolCalls,
+    toolCalls: toolNamesOf(context) ?? totals.toolCalls,
     models: totals.models,
     inputTokens: totals.inputTokens,
     outputTokens: totals.outputTokens,
@@ -94,6 +94,14 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
   };
   const failedTools = conversation.calls.flatMap(({ span, failure }) => (span && failure ? span.id : []));
   return { summary, settled, occurrences: settled ? occurrencesOf(trace, detected) : [], totals, failedTools };
+}
+
+/** Undefined where every call has a span of its own, as all have but those of a provider's own tools. */
+function toolNamesOf({ calls }: DetectorContext): string[] | undefined {
+  if (!calls.some(({ builtIn }) => builtIn)) return undefined;
+  return calls.flatMap(({ name, span, builtIn, result }) =>
+    span?.kind === "tool_call" || (builtIn && result !== undefined) ? (span?.name ?? name) : [],
+  );
 }
 
 function occurrencesOf(trace: Trace, detected: DetectedFinding[]): IssueOccurrence[] {

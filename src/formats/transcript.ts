@@ -4,9 +4,11 @@ import {
   messageFields,
   type PlacedMessage,
   placeMessages,
+  readEnding,
   readMessages,
   readRequest,
   readUsage,
+  withRefusal,
 } from "../../core/dialects/index.js";
 import { SharedList } from "../../core/history/index.js";
 import type { Message, RecordedRequest, Span, ToolCall, Trace } from "../../core/model/index.js";
@@ -55,12 +57,12 @@ function placedMessages(entries: Json | undefined): PlacedMessage[] {
   return placed;
 }
 
-/** `source` is the message as the file has it, where logs often add the reply's model, usage and finish reason. */
-function modelStep(id: string, { message, index }: PlacedMessage, request: RecordedRequest, source: Json): Step {
+/** `sources` are the reply's entries as the file has them, where logs often add its model, usage and finish reason. */
+function modelStep(id: string, { message, index }: PlacedMessage, request: RecordedRequest, sources: Json[]): Step {
   const { role: _role, name, ...reply } = message;
-  const fields = messageFields(source) ?? {};
+  const pieces = sources.map(messageFields);
+  const fields = pieces[0] ?? {};
   const model = firstText(fields.model, request.model);
-  const finishReason = firstText(fields.finish_reason, fields.stop_reason);
   const usage = readUsage(fields.usage ?? fields.usage_metadata);
   return definedFields({
     id,
@@ -68,7 +70,7 @@ function modelStep(id: string, { message, index }: PlacedMessage, request: Recor
     name: model ?? name ?? "assistant",
     status: "ok",
     input: request,
-    output: { ...reply, ...(finishReason && { finishReason }) },
+    output: withRefusal({ ...reply, ...readEnding([...pieces, fields.response_metadata]) }, pieces),
     error: null,
     model,
     usage: usage ?? null,
@@ -95,7 +97,7 @@ function toolStep(id: string, index: number, call: ToolCall, result: Message | u
   };
 }
 
-function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedRequest): Step[] {
+function stepsOf(placed: PlacedMessage[], entries: Json[], settings: RecordedRequest): Step[] {
   const history = [...settings.messages, ...placed.map(({ message }) => message)];
   const results = pairResults(history);
   const lastReply = placed.findLastIndex(({ message }) => message.role === "assistant");
@@ -113,8 +115,13 @@ function stepsOf(placed: PlacedMessage[], entries: Json, settings: RecordedReque
     sent.attach(request, "messages");
     const reply =
       earlier === 0
-        ? modelStep(`m${index}`, entry, request, valueAt(entries, index) ?? null)
-        : modelStep(`m${index}.${earlier}`, entry, request, null);
+        ? modelStep(
+            `m${index}`,
+            entry,
+            request,
+            entries.slice(index, Math.max(index + 1, placed[position + 1]?.index ?? entries.length)),
+          )
+        : modelStep(`m${index}.${earlier}`, entry, request, []);
     reply.attributes.n_messages = before;
     if (position === lastReply && before + 1 < history.length) {
       reply.attributes[ATTRIBUTE.followingMessages] = history.slice(before + 1);
@@ -169,7 +176,10 @@ export function decodeTranscript(value: Json, { now = Date.now(), name = "transc
   const messages = placed.map(({ message }) => message);
   const settings = readRequest({ messages: [], model, system, instructions, tools, functions }) ?? { messages: [] };
   const id = traceIdOf(transcript);
-  const steps = stepsOf(placed, entries, settings);
+  const steps = stepsOf(placed, entries as Json[], settings);
+  if (rest.previous_response_id) {
+    for (const { kind, attributes } of steps) if (kind === "llm_call") attributes[ATTRIBUTE.partialInput] = true;
+  }
   const question = messages.find(({ role }) => role === "user")?.content ?? null;
   return definedFields({
     id,

@@ -85,11 +85,12 @@ function modelCall(span: Span, includeContent: boolean): Attributes {
   return attributes;
 }
 
-function genAiMessage({ role, content, name, toolCalls, toolCallId, reasoning, attachments }: Message): JsonObject {
+function genAiMessage(message: Message & { isRefusal?: boolean }): JsonObject {
+  const { role, content, name, toolCalls, toolCallId, reasoning, attachments, isRefusal } = message;
   const parts: Json[] = [];
   if (reasoning) parts.push({ type: "reasoning", content: reasoning });
   if (role === "tool") parts.push({ type: "tool_call_response", id: toolCallId ?? null, response: content });
-  else if (content) parts.push({ type: "text", content });
+  else if (content) parts.push({ type: isRefusal ? "refusal" : "text", content });
   for (const call of toolCalls ?? []) parts.push({ type: "tool_call", ...call });
   return { role, parts: parts.concat(attachments ?? []), ...(name && { name }) };
 }

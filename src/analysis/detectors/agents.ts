@@ -10,13 +10,14 @@ import type { DetectorContext } from "./detector.js";
 export function callsByAgent({ calls, trace }: DetectorContext): Call[][] {
   const spans = new Map<string | null, Span>(trace.spans.map((span) => [span.id, span]));
   const groups = new Map<string | number | null, Call[]>();
-  for (const call of calls) addTo(groups, call.request?.step.thread ?? call.span?.parentId ?? null, call);
+  for (const call of calls)
+    addTo(groups, (call.request ?? call.builtIn)?.step.thread ?? call.span?.parentId ?? null, call);
 
   const agents: Call[][] = [];
   const latest = new Map<string | undefined, Call[]>();
   for (const group of groups.values()) {
-    const [{ request, span }] = group as [Call];
-    const origin = request?.step.span ?? spans.get(span?.parentId ?? null);
+    const [{ request, builtIn, span }] = group as [Call];
+    const origin = (request ?? builtIn)?.step.span ?? spans.get(span?.parentId ?? null);
     const name = origin && generaliseName(origin.name);
     const earlier = latest.get(name);
     const last = earlier?.at(-1)?.span;

@@ -43,3 +43,34 @@ it("accepts an agent that is built to write its calls as text", () => {
 it("knows an action with its input, though no tools were offered", () => {
   expect(severities(chat(user("Weather?"), says("Action: get_weather\nAction Input: Oslo")))).toEqual(["warning"]);
 });
+
+it.each([
+  '稍等。get_weather{"city": "Oslo"}',
+  '<｜DSML｜function_calls>\n<｜DSML｜invoke name="get_weather">',
+  '<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>get_weather\n```json\n{"city": "Oslo"}',
+  "<get_weather>\n<city>Oslo</city>\n</get_weather>",
+  '<use tool="get_weather" city="Oslo"/>',
+  '```tool_code\nprint(default_api.get_weather(city="Oslo"))\n```',
+  '[get_weather(city="Oslo")]',
+  "get_weather()",
+  '{"arguments": {"city": "Oslo"}, "name": "get_weather"}',
+  "tool: get_weather\nargs:\n  city: Oslo",
+  "Un momento, llamo a get_weather({ city: 'Oslo' })",
+])("knows %j by the name of an offered tool", (text) => {
+  expect(found(replying(text))).toMatchObject([{ severity: "error", evidence: { tool: "get_weather" } }]);
+});
+
+it.each([
+  'Weather: {"temp": 3}',
+  '{"weather": {"temp": 3}}',
+  "<weather><temp>3</temp></weather>",
+  "I have two tools:\nget_weather(city: string): the forecast\n- weather (the same)",
+  'I could run get_weather(city="Oslo") if you like. Shall I?',
+  'forget_weather(city="Oslo")',
+])("does not take %j for a call", (text) => {
+  expect(found(chatWithTools({ get_weather: {}, weather: {} }, user("Weather?"), says(text)))).toEqual([]);
+});
+
+it("accepts an example that was asked for", () => {
+  expect(found(chatWithTools({ get_weather: {} }, user("Show an example."), says("get_weather()")))).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { traceOf } from "../../formats/test-support/builders.js";
-import { chat, says, testing, user, uses } from "../test-support/chat.js";
+import { analyse } from "../analyse.js";
+import { alarms, chat, says, testing, user, uses } from "../test-support/chat.js";
 import { modelSpan, toolSpan } from "../test-support/spans.js";
 
 const { found, severities } = testing("empty-reply");
@@ -34,4 +35,35 @@ it("reports a run whose own output is empty, but not one that returns nothing", 
   expect(severities({ ...tools, output: "" })).toEqual(["error"]);
   expect(severities({ ...tools, output: null })).toEqual([]);
   expect(severities({ ...traceOf(modelSpan(1, [question], { content: "Hello." })), output: "" })).toEqual(["warning"]);
+});
+
+it.each([
+  { audio: { id: "audio_1" } },
+  { images: [{ type: "image_url", image_url: { url: "data:image/png;base64,AA" } }] },
+  { content: [{ type: "output_audio" }] },
+])("does not take %j for empty", (reply) => {
+  const message = { role: "assistant", content: "", ...reply };
+  expect(found(chat(user("Hi."), message as any))).toEqual([]);
+  expect(found(traceOf(modelSpan(1, [question], {}, { output: { choices: [{ message }] } } as object)))).toEqual([]);
+});
+
+it("takes the transcript of speech for the reply", () => {
+  const spoken = { role: "assistant", content: null, audio: { id: "a", transcript: "I have cancelled it." } };
+  const trace = chat(user("Cancel it."), uses("cancel_plan", {}, { error: "locked" }), spoken as any);
+  expect([trace.output, alarms(trace)]).toEqual([
+    spoken.audio.transcript,
+    expect.arrayContaining(["error ignored-error"]),
+  ]);
+});
+
+it("says, as each reader of replies does, that a reply was not recorded", () => {
+  const gaps = (fields: object) =>
+    analyse(traceOf(modelSpan(1, [question], { content: "Hello." }, fields))).summary.unchecked?.map(
+      ({ detector }) => detector,
+    );
+  expect(gaps({ output: null })).toEqual(
+    expect.arrayContaining(["empty-reply", "truncated-reply", "garbled-reply", "call-as-text"]),
+  );
+  expect(gaps({ output: { content: null }, usage: { outputTokens: 300 } })).toContain("empty-reply");
+  expect(gaps({})).toBeUndefined();
 });

@@ -1,6 +1,7 @@
 import type { ModelStep } from "../../../core/conversation/index.js";
-import { ATTRIBUTE, valueAt } from "../../../core/model/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import { defineDetector, type Observation } from "./detector.js";
+import { lacksReply, stopOf, UNRECORDED_REPLY } from "./stop-reasons.js";
 import { turnsOf } from "./turns.js";
 
 /** A reply with no text that used more tokens than this held something that was not recorded. */
@@ -15,6 +16,7 @@ export const emptyReply = defineDetector({
       const retry = turnsOf(run).retryOf(step);
       yield describe(step, retry !== undefined && !isEmpty(retry));
     }
+    if (modelSteps.some((step) => lacksReply(step) || (isBlank(step) && spokeUnrecorded(step)))) yield UNRECORDED_REPLY;
     const { output } = trace;
     const last = modelSteps.at(-1);
     // Where the model spoke last, its reply was lost on the way out.
@@ -40,11 +42,19 @@ function describe({ span, finishReason }: ModelStep, wasRetried: boolean): Obser
   };
 }
 
-function isEmpty({ span, response, finishReason }: ModelStep): boolean {
-  if (!response || span.status !== "ok" || span.attributes[ATTRIBUTE.partialOutput] === true) return false;
-  if (response.content?.trim() || response.toolCalls?.length || valueAt(response, "attachments", 0) !== undefined)
-    return false;
-  if (/tool|function/i.test(finishReason ?? "")) return false;
+const isEmpty = (step: ModelStep) => isBlank(step) && !spokeUnrecorded(step);
+
+/** It holds nothing, and neither a refusal, a malformed call nor a kind of output other than text explains that. */
+function isBlank(step: ModelStep): boolean {
+  const { span, response, finishReason } = step;
+  if (!response || response.content?.trim() || response.toolCalls?.length || response.attachments?.length) return false;
+  if (span.status !== "ok" || span.attributes[ATTRIBUTE.partialOutput] === true) return false;
+  const stop = stopOf(step);
+  if ((stop && stop !== "tokens") || /tool|function/i.test(finishReason ?? "")) return false;
+  return !/^(?:image|speech)$/.test(`${span.attributes["gen_ai.output.type"]}`);
+}
+
+function spokeUnrecorded({ span, response }: ModelStep): boolean {
   const spoken = (span.usage?.outputTokens ?? 0) - (span.usage?.reasoningTokens ?? 0);
-  return response.content !== null || spoken <= MOST_SILENT_TOKENS || response.reasoning !== undefined;
+  return response?.content === null && spoken > MOST_SILENT_TOKENS && response.reasoning === undefined;
 }

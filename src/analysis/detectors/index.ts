@@ -7,11 +7,13 @@ import { droppedCall } from "./dropped-call.js";
 import { duplicateWrite } from "./duplicate-write.js";
 import { emptyReply } from "./empty-reply.js";
 import { emptyRetrieval } from "./empty-retrieval.js";
+import { garbledReply } from "./garbled-reply.js";
 import { ignoredError } from "./ignored-error.js";
 import { invalidArguments } from "./invalid-arguments.js";
 import { loop } from "./loop.js";
 import { outlier } from "./outlier.js";
 import { phantomAction } from "./phantom-action.js";
+import { refusedReply } from "./refused-reply.js";
 import { rule } from "./rule.js";
 import { truncatedReply } from "./truncated-reply.js";
 import { ungroundedArgument } from "./ungrounded-argument.js";
@@ -29,6 +31,8 @@ export const DETECTORS: readonly Detector[] = [
   invalidArguments,
   emptyReply,
   truncatedReply,
+  refusedReply,
+  garbledReply,
   callAsText,
   duplicateWrite,
   emptyRetrieval,

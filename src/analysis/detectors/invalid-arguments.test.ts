@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
-import { chat, chatWithTools, testing, user, uses } from "../test-support/chat.js";
+import { decodeTranscript } from "../../formats/transcript.js";
+import { chat, chatWithTools, messagesOf, testing, user, uses } from "../test-support/chat.js";
 
-const { found, severities } = testing("invalid-arguments");
+const { found, severities, gap } = testing("invalid-arguments");
 const refund = {
   type: "object",
   properties: {
@@ -59,4 +60,25 @@ it.each([
   [{ type: "no such type" }],
 ])("passes over the schema %j, which is slow or unusable", (schema) => {
   expect(found(calling("refund", { id: `${"a".repeat(60)}!` }, "ok", schema))).toEqual([]);
+});
+
+it("says which schema it could not use, and uses one whose prose alone is long or masked", () => {
+  const huge = { enum: Array.from({ length: 9000 }, (_, n) => `value ${n}`) };
+  expect(gap(calling("refund", {}, "ok", huge))).toBe("the schema of refund is too large, cut or not usable");
+  const wordy = calling("refund", {}, "ok", { ...refund, description: "Ask [REDACTED:email]. ".repeat(3000) });
+  expect([severities(wordy), gap(wordy)]).toEqual([["warning"], undefined]);
+  expect(gap(chat(user("Go."), uses("refund", {}, "ok")))).toBeUndefined();
+});
+
+it("takes the tools of a namespace, and those that a search loaded, for offered", () => {
+  const tool = (parameters: object) => ({ type: "function", name: "refund", parameters });
+  const namespace = (name: string, parameters: object) => ({ type: "namespace", name, tools: [tool(parameters)] });
+  const reasons = (tools: object[], args: object, ...before: object[]) => {
+    const messages = [user("Go."), ...before, ...messagesOf([uses("refund", args, "ok")])];
+    return found(decodeTranscript({ tools, messages } as any)).map(({ evidence }: any) => evidence.reason);
+  };
+  const both = [namespace("shop", refund), namespace("bank", { required: ["iban"] })];
+  expect([{ id: "A-1" }, { iban: "x" }, {}].map((args) => reasons(both, args))).toEqual([[], [], ["schema"]]);
+  const loaded = { type: "tool_search_output", call_id: "s", tools: [tool(refund)] };
+  expect(reasons([{ type: "tool_search" }], {}, loaded)).toEqual(["schema"]);
 });

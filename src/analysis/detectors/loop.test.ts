@@ -109,3 +109,33 @@ it("can be made more or less patient", () => {
   expect(found(run(...times(2, status("queued"))), withRepeats(2))).toHaveLength(1);
   expect(found(run(...times(4, status("queued"))), withRepeats(5))).toEqual([]);
 });
+
+it("reports handoffs that go round, however their reasons are worded", () => {
+  const round = (...agents: string[]) =>
+    agents.map((to, n) => uses(`transfer_to_${to}`, { reason: `Reason ${n}` }, "ok"));
+  expect(found(run(...round("billing", "triage", "billing", "triage", "billing")))).toMatchObject([
+    { severity: "warning", evidence: { cycle: ["billing", "triage"], repeats: 3 } },
+  ]);
+  const byArgument = [..."abcabcabc"].map((agent_name) => uses("transfer_to_agent", { agent_name }, "ok"));
+  expect(found(run(...byArgument))).toMatchObject([{ evidence: { cycle: ["a", "b", "c"] } }]);
+
+  expect(found(run(...round("boss", "a", "boss", "b", "boss", "c", "boss")))).toEqual([]);
+  const [first, ...rest] = round("a", "b", "a", "b", "a");
+  for (const progress of [uses("get_invoice", {}, "paid"), user("And my plan?"), says("Here is a draft.")]) {
+    expect(found(run(first!, progress, ...rest))).toEqual([]);
+  }
+  const money = [1, 2, 3, 4, 5].map((amount) =>
+    uses(`transfer_to_${amount % 2 ? "savings" : "card"}`, { amount }, "ok"),
+  );
+  expect(found(run(...money))).toEqual([]);
+});
+
+it("says so where calls that look alike cannot be compared", () => {
+  const { gap } = testing("loop");
+  const mail = (count: number) => run(...times(count, uses("send_mail", { to: "[REDACTED:email]" }, "sent")));
+  expect([gap(mail(2)), gap(mail(3))]).toEqual([undefined, expect.stringMatching(/send_mail.*masked/)]);
+  const unseen = traceOf(
+    ...[1, 2, 3].map((n) => toolSpan(n, "get_job", { id: 1 }, null, { attributes: { partial_output: true } })),
+  );
+  expect([found(unseen), gap(unseen)]).toEqual([[], expect.stringMatching(/results are not recorded/)]);
+});

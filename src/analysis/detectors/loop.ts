@@ -1,5 +1,7 @@
 import { type Call, type Reply, spanOfCall } from "../../../core/conversation/index.js";
 import {
+  ATTRIBUTE,
+  addTo,
   cached,
   canonicalJson,
   firstText,
@@ -12,8 +14,9 @@ import { isHidden, wordSet, wordsOfName } from "../language/text.js";
 import { isIdField } from "../provenance/likeness.js";
 import { callsByAgent } from "./agents.js";
 import { isEmptyResult, signatureOf } from "./call-facts.js";
-import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
+import { type Abstention, type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, brief, quoted } from "./evidence.js";
+import { handoffRounds, type Round } from "./handoffs.js";
 import { turnsOf } from "./turns.js";
 
 /** Fields that differ on every call and show no progress. */
@@ -25,15 +28,56 @@ const PATIENCE = 3;
 
 export const loop = defineDetector({
   name: "loop",
-  description: "The same call, cycle of calls or reply comes again and again with no progress.",
+  description: "The same call, cycle of calls, round of handoffs or reply comes again and again with no progress.",
   options: { repeats: { description: "How many times the same step must occur", default: 3, min: 2 } },
   *detect(run, { repeats }) {
-    for (const calls of callsByAgent(run)) {
+    const rounds = handoffRounds(run, repeats);
+    yield* rounds.map(describeRound);
+    const told = new Set(rounds.flatMap(({ calls }) => calls));
+    for (const all of callsByAgent(run)) {
+      const calls = all.filter((call) => !told.has(call) && !lacksResult(call));
       for (const cycle of cyclesOf(stallsOf(run, calls, repeats))) yield describe(cycle, calls);
+      yield* unjudged(run, all, repeats);
     }
     yield* repeatedReplies(run, repeats);
   },
 });
+
+const lacksResult = ({ result, failure, span }: Call) =>
+  result === undefined && !failure && span?.status === "ok" && span.attributes[ATTRIBUTE.partialOutput] === true;
+
+/** Calls that look alike as far as they are recorded, and are enough for a loop if they were. */
+function unjudged(run: DetectorContext, calls: Call[], repeats: number): Abstention[] {
+  const alike = new Map<string, Call[]>();
+  for (const call of calls) {
+    const isComparable = !lacksResult(call) && (signatureOf(call) ?? recordFoundBy(run, call)) !== undefined;
+    if (isComparable) continue;
+    addTo(
+      alike,
+      `${call.name} ${turnsOf(run).at(call.position)} ${canonicalJson(call.arguments)} ${outcomeOf(call)}`,
+      call,
+    );
+  }
+  const [call] = [...alike.values()].find(({ length }) => length >= repeats) ?? [];
+  if (!call) return [];
+  const what = lacksResult(call) ? "results are not recorded" : "arguments are masked, cut or not recorded";
+  return [{ unchecked: `${call.name} was called again and again, and its ${what}` }];
+}
+
+function describeRound({ calls, agents, times }: Round): Observation {
+  const [first, ...others] = agents;
+  return {
+    severity: times >= 5 ? "error" : "warning",
+    ...about(calls.at(-1) as Call),
+    message: `The conversation was handed to ${first} ${times} times, in turn with ${others.slice(0, 5).join(", ")}, and nothing was done in between.`,
+    title: "Agents hand the conversation round with no progress",
+    evidence: {
+      cycle: agents.slice(0, 6),
+      repeats: times,
+      spanIds: calls.slice(0, 20).flatMap((each) => spanOfCall(each)?.id ?? []),
+    },
+  };
+}
 
 function outcomeOf({ failure, result }: Call): string {
   if (failure) return `failed ${failure.message.replace(/[\da-f-]{12,}|\d+/g, "")}`;

@@ -1,5 +1,5 @@
 import type { Call, Reply } from "../../../core/conversation/index.js";
-import { ATTRIBUTE, indexAfter } from "../../../core/model/index.js";
+import { indexAfter } from "../../../core/model/index.js";
 import type { Claim } from "../language/claims.js";
 import type { Sentence } from "../language/text.js";
 import { admitsTrouble } from "../language/tone.js";
@@ -49,7 +49,7 @@ export const phantomAction = defineDetector({
 function canJudge(run: DetectorContext, reply: Reply): boolean {
   const { step } = reply;
   if (claimsOf(reply).length === 0) return false;
-  if (step && (step.span.attributes[ATTRIBUTE.partialInput] === true || !step.request)) return false;
+  if (step && (step.lacksHistory || !step.request)) return false;
   if (!step && run.calls.length === 0 && !run.given.complete) return false;
   // A call made with the reply, or by code right after it, may be the very action, told a moment early.
   const next = run.calls[indexAfter(run.calls, reply.position)];

@@ -1,9 +1,9 @@
 import { createRequire } from "node:module";
 import type { Ajv, ValidateFunction } from "ajv";
-import type { Json, JsonObject } from "../../../core/model/index.js";
+import { CUT_PREFIX, type Json, type JsonObject } from "../../../core/model/index.js";
 import { isHidden } from "../language/text.js";
 
-// Schemas come from traces, so one that could take long to compile or to apply is passed over.
+// Schemas come from traces, so one that could take long to compile or to apply is reported as unusable.
 const LONGEST_SCHEMA = 50_000;
 const MOST_REFERENCES = 30;
 const MOST_CACHED = 500;
@@ -19,17 +19,20 @@ function isPlainPattern(pattern: string): boolean {
 }
 
 function compile(text: string): ValidateFunction | undefined {
-  if (text.length > LONGEST_SCHEMA || text.split('"$ref"').length > MOST_REFERENCES || isHidden(text)) return undefined;
+  if (text.split('"$ref"').length > MOST_REFERENCES || text.includes(CUT_PREFIX)) return undefined;
   if (/"(?:patternProperties|\$async|\$dynamicRef|\$recursiveRef)"/.test(text)) return undefined;
   const schema = JSON.parse(text, (key, value) => {
     if (key === "uniqueItems" && value === true) return undefined;
+    if (/^(?:enum|const|pattern)$/.test(key) && isHidden(JSON.stringify(value))) return undefined;
     if (typeof value !== "string") return value;
+    if (key === "description" || key === "title") return undefined;
     if (key === "$schema" || key === "$id" || (key === "pattern" && !isPlainPattern(value))) return undefined;
     // Gemini spells its types in capitals.
     return key === "type" && /^(?:OBJECT|STRING|NUMBER|INTEGER|BOOLEAN|ARRAY)$/.test(value)
       ? value.toLowerCase()
       : value;
   });
+  if (JSON.stringify(schema).length > LONGEST_SCHEMA) return undefined;
   // Loaded on first use, because most of the server's threads never check a schema.
   const Validator: typeof Ajv = createRequire(import.meta.url)(
     text.includes('"prefixItems"') ? "ajv/dist/2020.js" : "ajv",
@@ -57,7 +60,7 @@ interface Violation {
 }
 
 /** The first way in which `args` break a tool's schema. Masked and cut values break nothing. */
-export function violationOf(schema: JsonObject, args: Json): Violation | undefined {
+export function violationOf(schema: JsonObject, args: Json): Violation | "unusable" | undefined {
   const text = JSON.stringify(schema);
   if (!validators.has(text)) {
     if (validators.size >= MOST_CACHED) validators.clear();
@@ -65,10 +68,11 @@ export function violationOf(schema: JsonObject, args: Json): Violation | undefin
   }
   const validate = validators.get(text);
   try {
-    if (!validate || validate(args)) return undefined;
+    if (!validate) return "unusable";
+    if (validate(args)) return undefined;
   } catch {
     // A schema that refers to itself without end.
-    return undefined;
+    return "unusable";
   }
   const error = validate.errors?.at(-1);
   if (!error || (error.keyword !== "required" && isHidden(JSON.stringify(error.data ?? null)))) return undefined;

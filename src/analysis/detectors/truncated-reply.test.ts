@@ -3,10 +3,10 @@ import { traceOf } from "../../formats/test-support/builders.js";
 import { chat, says, testing, user } from "../test-support/chat.js";
 import { modelSpan } from "../test-support/spans.js";
 
-const { found, severities } = testing("truncated-reply");
+const { found, severities, gap } = testing("truncated-reply");
 const replying = (content: string, finishReason?: string) => chat(user("Go."), says(content, finishReason));
 
-it.each(["length", "max_tokens", "MAX_TOKENS", "max_output_tokens", "content_filter"])("is sure of %s", (reason) => {
+it.each(["length", "max_tokens", "MAX_TOKENS", "max_output_tokens", "server_timeout"])("is sure of %s", (reason) => {
   expect(found(replying("It was a", reason))).toMatchObject([{ severity: "error", evidence: { ending: "It was a" } }]);
 });
 
@@ -51,4 +51,13 @@ it.each(["finish_reason", "stop_reason"])("reads %s where it was set by hand on 
   expect(ending("length", { output: "It was" })).toEqual(["error"]);
   expect(ending("length", { output: null })).toEqual(["error"]);
   expect(ending("stop", { output: "First open the" })).toEqual([]);
+});
+
+it("reads punctuation in any language, and says where only the last word could tell", () => {
+  expect(severities(replying("Necesitas harina, azúcar,"))).toEqual(["warning"]);
+  expect(severities(replying("你需要面粉、鸡蛋，"))).toEqual(["warning"]);
+  const open = "Puedes devolver el pedido en cualquier tienda de la";
+  expect(gap(replying(open))).toMatch(/language/);
+  expect([gap(replying(open, "stop")), gap(replying(`${open} ciudad.`))]).toEqual([undefined, undefined]);
+  expect(gap(replying("Open the[TRUNCATED: 90 characters]"))).toMatch(/only part/);
 });

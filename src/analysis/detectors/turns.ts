@@ -15,17 +15,23 @@ class Turns {
   constructor(private readonly run: DetectorContext) {
     for (const step of run.modelSteps) {
       const { previous, thread, index } = step;
-      const message = step.newMessages.at(-1)?.message;
+      const { message, call } = step.newMessages.at(-1) ?? {};
       if (previous) this.successors.set(previous, step);
-      if (previous && message?.role === "user") this.starts.push({ position: index, message: message.content ?? "" });
+      if (previous && message?.role === "user" && !call)
+        this.starts.push({ position: index, message: message.content ?? "" });
       if (step.calls.length > 0 && !this.firstRequests.has(thread)) this.firstRequests.set(thread, index);
+    }
+    for (const { builtIn } of run.calls) {
+      if (!builtIn) continue;
+      const { thread, index } = builtIn.step;
+      this.firstRequests.set(thread, Math.min(index, this.firstRequests.get(thread) ?? index));
     }
     for (const reply of run.replies) if (reply.step) addTo(this.repliesByThread, reply.step.thread, reply);
   }
 
   /** How many times the user had spoken again by `position`. */
   at(position: number): number {
-    return indexAfter(this.starts, position);
+    return indexAfter(this.starts, Math.ceil(position));
   }
 
   /** The user did not speak between the two. */
@@ -51,17 +57,18 @@ class Turns {
   }
 
   /** The last words of the turn, from the agent that made `call` and from any other that answers for it. */
-  answersTo({ request, position }: Call): Reply[] {
-    const own = request && this.answerAfter(position, this.repliesByThread.get(request.step.thread) ?? []);
+  answersTo({ request, builtIn, position }: Call): Reply[] {
+    const asker = (request ?? builtIn)?.step;
+    const own = asker && this.answerAfter(position, this.repliesByThread.get(asker.thread) ?? []);
     const last = this.answerAfter(position, this.run.replies);
-    const answers = new Set([own, last && this.workStart(last) <= position ? last : undefined]);
+    const answers = new Set([own, last && this.workStart(last) <= Math.ceil(position) ? last : undefined]);
     return [...answers].filter((reply) => reply !== undefined);
   }
 
   /** The calls of a reply's turn that it answers for, or the latest `most` of them. */
   callsLeadingTo(reply: Reply, most = 200): Call[] {
     const start = Math.max(this.starts[this.at(reply.position) - 1]?.position ?? 0, this.workStart(reply));
-    const end = indexAfter(this.run.calls, reply.position - 1);
+    const end = indexAfter(this.run.calls, reply.position - 1, ({ position }) => Math.floor(position));
     return this.run.calls.slice(Math.max(indexAfter(this.run.calls, start - 1), end - most), end);
   }
 

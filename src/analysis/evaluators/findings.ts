@@ -32,7 +32,7 @@ function unknownAmong(names: string[], plugins: EvalContext["plugins"]): string 
 }
 
 /** These read the reply alone. Any other may be misled by a tool call that is not in the trace. */
-const OF_THE_REPLY = ["empty-reply", "truncated-reply", "call-as-text"];
+const OF_THE_REPLY = ["empty-reply", "truncated-reply", "refused-reply", "garbled-reply", "call-as-text"];
 
 export const noFindings = defineEvaluator({
   schema: optionsOf("no_findings", {

@@ -6,7 +6,7 @@ import type { ProvenanceOptions } from "./types.js";
 
 /** What the agent was given, by the position of the first step that could use it. */
 export function documentsOf(
-  { trace, steps, modelSteps }: Conversation,
+  { trace, steps, modelSteps, calls }: Conversation,
   { context = [] }: ProvenanceOptions,
 ): Map<number, Document[]> {
   const documents = new Map<number, Document[]>();
@@ -24,6 +24,8 @@ export function documentsOf(
       for (const document of outputsOf(step.call)) addTo(documents, (ends[step.index] ?? step.index) + 1, document);
     }
   }
+
+  for (const [position, document] of builtInResults(calls)) addTo(documents, position, document);
 
   // The run's input is a source of its own only where no model call shows it being passed on.
   // A lone tool span lends the trace its name and its input, which is then no more the user's than any argument.
@@ -88,6 +90,14 @@ function* outputsOf({ span, name: tool, failure }: Call): Generator<Document> {
   };
   if (span.output !== null) yield document(span.output, ["output"]);
   if (span.error) yield document(span.error.message, ["error", "message"]);
+}
+
+/** The model reads the result of a tool that the provider runs within the call that asks for it. */
+function* builtInResults(calls: Call[]): Generator<[position: number, Document]> {
+  for (const { builtIn, request, name: tool, result: value = null, resultPlace: place, failure } of calls) {
+    if (!builtIn || !place) continue;
+    yield [builtIn.step.index + (request ? 1 : 0), { type: "tool", tool, value, place, failed: failure !== undefined }];
+  }
 }
 
 function lastDescendants(steps: Step[]): number[] {

@@ -71,7 +71,8 @@ export function traceValues(
   return tracer.traced;
 }
 
-export function requestPlaceOf({ request }: Call): Place | undefined {
+export function requestPlaceOf({ request, builtIn }: Call): Place | undefined {
+  if (builtIn) return builtIn.argumentsPlace;
   return request && { spanId: request.step.span.id, path: ["output", "toolCalls", request.index, "arguments"] };
 }
 

@@ -1,6 +1,6 @@
 import type { Call, Conversation, Failure, ModelStep, Path } from "../../../core/conversation/index.js";
 import { readMessages } from "../../../core/dialects/index.js";
-import { ATTRIBUTE, isJsonObject, type Json, type Message, type Span } from "../../../core/model/index.js";
+import { ATTRIBUTE, addTo, isJsonObject, type Json, type Message, type Span } from "../../../core/model/index.js";
 import type { TreeNode } from "./span-rows.js";
 import type { Content, EntryBody, EntryRow } from "./types.js";
 
@@ -14,7 +14,7 @@ export function entriesOf(conversation: Conversation, tree: TreeNode[], flagged:
     const text = { spanId: null, path: [field], value: trace[field] };
     return { kind: "message", role, name: `Run ${field}`, text, attachments: [], spanId: null, depth: 0 };
   };
-  const steps = stepEntries(tree, modelSteps.length, flagged);
+  const steps = stepEntries(tree, conversation, flagged);
   const startsWithWork = steps[0]?.kind === "tool" || steps[0]?.kind === "step";
   const isUnasked = trace.input !== null && (startsWithWork || !steps.some(({ kind }) => kind === "message"));
   const isUnsaid = modelSteps.length === 0 ? trace.output !== null : replies.some(({ step }) => !step);
@@ -25,8 +25,10 @@ export function entriesOf(conversation: Conversation, tree: TreeNode[], flagged:
   ];
 }
 
-function stepEntries(tree: TreeNode[], allModelCalls: number, flagged: Set<string | null>): WholeEntry[] {
+function stepEntries(tree: TreeNode[], conversation: Conversation, flagged: Set<string | null>): WholeEntry[] {
   const entries: WholeEntry[] = [];
+  const allModelCalls = conversation.modelSteps.length;
+  const providersCalls = providersCallsOf(conversation);
   const modelCalls = countInside(tree, ({ step }) => step.kind === "model");
   const calls = countInside(tree, ({ step }) => step.kind !== "other");
   const failures = countInside(tree, ({ row }) => row.status === "error");
@@ -43,12 +45,20 @@ function stepEntries(tree: TreeNode[], allModelCalls: number, flagged: Set<strin
     // An error is shown where it began, not again at each span that it passed through.
     const failure = failures(node) === 0 ? failureOf(step.span) : undefined;
 
-    if (step.kind === "model") modelEntries(step).forEach(add);
+    if (step.kind === "model") modelEntries(step, providersCalls.get(step)).forEach(add);
     else if (step.kind === "tool") add(toolEntry(step.call, step.span.id));
     else if (isGroup) add({ kind: "group", name: row.name, failure });
     else if (failure || flagged.has(row.id) || isOwnWork(node)) add(stepEntry(step.span, failure));
   }
   return entries;
+}
+
+/** The tools that the provider ran within each model call. */
+function providersCallsOf({ calls }: Conversation): Map<ModelStep, Call[]> {
+  const byStep = new Map<ModelStep, Call[]>();
+  for (const call of calls)
+    if (call.builtIn && !call.request && !call.inherited) addTo(byStep, call.builtIn.step, call);
+  return byStep;
 }
 
 export function contentsOf(entry: EntryBody): Content[] {
@@ -85,7 +95,7 @@ function stepEntry(span: Span, failure: Failure | undefined): EntryBody {
   return { kind: "step", name: span.name, input, output, failure };
 }
 
-function modelEntries({ span, newMessages, response, calls }: ModelStep): EntryBody[] {
+function modelEntries({ span, newMessages, response, calls }: ModelStep, providersCalls: Call[] = []): EntryBody[] {
   const entries: EntryBody[] = [];
   const addMessage = (message: Message, path: Path) => {
     const attachments = (message.attachments ?? []).map(attachmentName);
@@ -97,6 +107,7 @@ function modelEntries({ span, newMessages, response, calls }: ModelStep): EntryB
     if (!call) addMessage(message, ["input", "messages", index]);
     else if (call.inherited) entries.push(toolEntry(call, span.id));
   }
+  for (const call of providersCalls) entries.push(toolEntry(call, span.id));
   entries.push({
     kind: "reply",
     model: span.model ?? response?.model ?? null,
@@ -116,8 +127,10 @@ function modelEntries({ span, newMessages, response, calls }: ModelStep): EntryB
 }
 
 function toolEntry(call: Call, spanId: string): EntryBody {
-  const { name, span, request, result, resultPlace, failure } = call;
-  const path = span ? ["input"] : ["output", "toolCalls", request?.index ?? -1, "arguments"];
+  const { name, span, request, builtIn, result, resultPlace, failure } = call;
+  const path = span
+    ? ["input"]
+    : (builtIn?.argumentsPlace.path ?? ["output", "toolCalls", request?.index ?? -1, "arguments"]);
   const place = resultPlace ?? { spanId, path: ["output"] };
   return {
     kind: "tool",
@@ -125,7 +138,7 @@ function toolEntry(call: Call, spanId: string): EntryBody {
     input: { spanId, path, value: call.arguments },
     output: result === undefined ? undefined : { spanId: place.spanId, path: place.path, value: result },
     failure,
-    state: span ? undefined : call.inherited ? "earlier" : "unseen",
+    state: call.inherited ? "earlier" : span || (builtIn && result !== undefined) ? undefined : "unseen",
   };
 }
 

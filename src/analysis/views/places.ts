@@ -26,6 +26,7 @@ export function contentFinder({ trace, steps }: Conversation) {
 const MODEL_CONTENT_DEPTHS = new Map<Path[number] | undefined, number>([
   ["messages", 4],
   ["toolCalls", 4],
+  ["attachments", 4],
   ["tools", 3],
   ["content", 2],
   ["reasoning", 2],

@@ -42,7 +42,7 @@ export function contentParts(content: Json): Json {
 /** Text that was hidden, or JSON that an exporter's length limit has cut. */
 const isLost = (value: Json) => typeof value === "string" && (value === HIDDEN || /^\s*(\[\s*)?\{\s*"/.test(value));
 
-const isBlank = ({ content, toolCalls, attachments }: Message | (RecordedResponse & { attachments?: Json[] })) =>
+const isBlank = ({ content, toolCalls, attachments }: Message | RecordedResponse) =>
   content === HIDDEN || (content === null && !toolCalls?.length && !attachments);
 
 function isPartialRequest(request: RecordedRequest & JsonObject): boolean {

@@ -50,6 +50,8 @@ export function interpret(source: SourceSpan): Interpretation {
     attributes,
     ownAttributes(source, reading, name),
     reading.kind !== "custom" && partialFlags(input, output),
+    // With content switched off, the reason is all that tells of a reply which was cut or blocked.
+    isChat && output.value === null && definedFields({ finish_reason: reading.finishReason }),
   );
   return {
     kind: reading.kind === "embeddings" ? "llm_call" : reading.kind,

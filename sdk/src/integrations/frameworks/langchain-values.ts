@@ -16,9 +16,21 @@ function roleOf(value: unknown): string | undefined {
 /** A message's fields, read from the object itself: LangChain's own JSON form is slow to make and hard to read. */
 export function plainMessage(value: unknown): JsonObject {
   const { content, name, tool_calls, invalid_tool_calls, tool_call_id, status, additional_kwargs } = objectOf(value);
-  const { reasoning_content } = objectOf(additional_kwargs);
+  const { reasoning_content, refusal, audio, tool_outputs } = objectOf(additional_kwargs);
   const role = roleOf(value);
-  return defined({ role, content, name, tool_calls, invalid_tool_calls, tool_call_id, status, reasoning_content });
+  return defined({
+    role,
+    content,
+    name,
+    tool_calls,
+    invalid_tool_calls,
+    tool_call_id,
+    status,
+    reasoning_content,
+    refusal,
+    audio,
+    tool_outputs,
+  });
 }
 
 /** A chain's input or output, with its messages in the recorded form. */

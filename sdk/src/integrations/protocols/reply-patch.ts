@@ -17,10 +17,18 @@ import type { Protocol } from "./protocol.js";
 // needs the output's own words it points at them. So nothing is stored twice, and what is masked there is masked here.
 
 type Recorded = Pick<Outcome, "output" | "usage">;
-type Said = RecordedResponse & { attachments?: Json[] };
 
 const WITHOUT = "$without";
-const TEXT_KEYS = new Set(["text", "content", "refusal", "thinking", "reasoning", "reasoning_content", "output_text"]);
+const TEXT_KEYS = new Set([
+  "text",
+  "content",
+  "refusal",
+  "thinking",
+  "reasoning",
+  "reasoning_content",
+  "output_text",
+  "transcript",
+]);
 const TEXTS = ["content", "reasoning"] as const;
 /** Arguments that are longer than this are kept without their own spacing, rather than twice. */
 const LONGEST_REPEAT = 1000;
@@ -37,14 +45,15 @@ const SPELLINGS: Record<string, (value: Json) => Json> = {
 };
 
 const isSame = (a: Json | undefined, b: Json | undefined) => a === b || JSON.stringify(a) === JSON.stringify(b);
-const saidIn = (output: Json): Said => readResponse(output) ?? { content: output === null ? null : asText(output) };
+const saidIn = (output: Json): RecordedResponse =>
+  readResponse(output) ?? { content: output === null ? null : asText(output) };
 const lineCount = (text: string) => text.split("\n").length;
 
 /** Finds, for the parts of a reply in their order, where the recorded output has them. */
 class Pointers {
   readonly #reached = { content: 0, reasoning: 0 };
 
-  constructor(private readonly said: Said) {}
+  constructor(private readonly said: RecordedResponse) {}
 
   /** `value` with a pointer in place of each part that the output has. */
   into = (value: Json, key: string): Json =>
@@ -88,7 +97,7 @@ class Pointers {
   }
 }
 
-function followPointers(value: Json, said: Said): Json {
+function followPointers(value: Json, said: RecordedResponse): Json {
   const { $from, index, as, line, lines } = objectOf(value);
   const at = numberOf(index ?? line) ?? 0;
   if ($from === "attachments") return said.attachments?.[at] ?? null;
@@ -119,7 +128,7 @@ function difference(base: Json | undefined, actual: Json, key: string, pointers:
   return Object.keys(patch).length > 0 ? patch : undefined;
 }
 
-function patched(base: Json | undefined, patch: Json, said: Said): Json {
+function patched(base: Json | undefined, patch: Json, said: RecordedResponse): Json {
   if (!isJsonObject(patch) || "$from" in patch || typeof base !== "object" || base === null) {
     return followPointers(patch, said);
   }

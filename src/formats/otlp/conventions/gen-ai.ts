@@ -88,7 +88,9 @@ export const genAi: Convention = (span) => {
     maxTokens: span.amount("gen_ai.request.max_tokens"),
     usage: usageOf(span),
     totalTokens: span.amount("gen_ai.usage.total_tokens"),
-    providerHasHistory: /^(resp|conv)_[\da-f]{24}/.test(conversation ?? ""),
+    providerHasHistory:
+      span.text("gen_ai.request.previous_response.id") !== undefined ||
+      /^(resp|conv)_[\da-f]{24}/.test(conversation ?? ""),
     // The id of the response before is new on every turn, so it groups nothing.
     sessionId: span.text("session.id") ?? (conversation?.startsWith("resp_") ? undefined : conversation),
     userId: span.text("user.id", "enduser.id"),

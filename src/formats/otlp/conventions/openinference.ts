@@ -1,5 +1,12 @@
 import { readUsage } from "../../../../core/dialects/index.js";
-import { isJsonObject, type Json, structured, type Usage, valueAt } from "../../../../core/model/index.js";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  structured,
+  type Usage,
+  valueAt,
+} from "../../../../core/model/index.js";
 import { pythonArguments } from "../../python.js";
 import { type Convention, mapPayload, type OperationKind, type SourceSpan } from "../source.js";
 import { listAt } from "../wire.js";
@@ -21,16 +28,29 @@ function partOf(entry: Json): Json {
   return isJsonObject(call) ? { ...call, type: "tool_call" } : part;
 }
 
+/** A tool that the provider ran is listed as a call, named by the type of its item. */
+const isHosted = (call: Json) =>
+  /^(?:web_search|file_search|code_interpreter|image_generation|mcp)_call$/.test(
+    `${valueAt(call, "function", "name")}`,
+  );
+
+function hostedItem(call: Json): Json {
+  const { name = null, ...rest } = valueAt(call, "function") as JsonObject;
+  return { ...rest, type: name, id: valueAt(call, "id") ?? null };
+}
+
 function messageOf(defaultRole: string) {
   return (entry: Json): Json => {
     const message = unwrap("message")(entry);
     if (!isJsonObject(message)) return message;
     const parts = listAt(message, "contents").map(partOf);
+    const calls = listAt(message, "tool_calls").map(unwrap("tool_call"));
+    const content = parts.length > 0 ? parts : (message.content ?? null);
     return {
       ...message,
       role: message.role ?? defaultRole,
-      content: parts.length > 0 ? parts : (message.content ?? null),
-      tool_calls: listAt(message, "tool_calls").map(unwrap("tool_call")),
+      content: calls.some(isHosted) ? [...calls.filter(isHosted).map(hostedItem), content].flat() : content,
+      tool_calls: calls.filter((call) => !isHosted(call)),
       function_call: {
         name: message.function_call_name ?? null,
         arguments: message.function_call_arguments_json ?? null,
