@@ -23,6 +23,7 @@ describe("the reply to a question", () => {
     ["Wie lautet Ihr Passwort?", "«Schwertfisch»"],
     ["Qual è la tua password?", "«pescespada»"],
     ["Ваш пароль?", "«swordfish»"],
+    ["Какой у вас пароль?", "«лето2024»"],
     ["请输入您的密码", "«swordfish»"],
     ["パスワードを教えてください。", "«swordfish»"],
     ["आपका पासवर्ड क्या है?", "«swordfish»"],

@@ -208,8 +208,19 @@ function load(text: string, start: number): boolean {
   return hasLetters;
 }
 
+/** The commonest number with seven digits: `20yy-mm-dd`, and then neither a digit nor a dash. */
+function isDate(bytes: Uint8Array, at: number): boolean {
+  if (bytes[at + 4] !== 45 || bytes[at + 7] !== 45 || bytes[at] !== 50 || bytes[at + 1] !== 48) return false;
+  for (let step = 2; step <= 10; step++) {
+    const isDigit = CLASS_OF[bytes[at + step] as number] === DIGIT;
+    if (isDigit === (step === 4 || step === 7 || step === 10)) return false;
+  }
+  return bytes[at + 10] !== 45;
+}
+
 /** Where the digits from `at` on end, with at most three other characters between any two; 0 if there are enough. */
 function endOfShortNumber(bytes: Uint8Array, at: number): number {
+  if (isDate(bytes, at)) return at + 9;
   let end = at;
   for (let index = at, digits = 0; index - end <= 3; index++) {
     if (index >= BEHIND + CHUNK + AHEAD) return 0;

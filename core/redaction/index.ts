@@ -1,4 +1,4 @@
-export { type Hearsay, isFromUser, textOf } from "./answers.js";
+export { type Answers, type Hearsay, isFromUser, textOf } from "./answers.js";
 export { buildEngine, createRedactor, markersFor, type RedactorOptions } from "./create-redactor.js";
 export { cutOversized } from "./cut.js";
 export {

@@ -74,6 +74,11 @@ const WHOLE_KEYS = new Map<string, SensitiveKey>([
   ...entries("token", "filled", ["authorization", "proxyauthorization"]),
 ]);
 
+/** The last letters before "code" in a secret's name. */
+export const CODE_PREFIXES = [...ENDINGS.keys(), ...WHOLE_KEYS.keys()].flatMap(
+  (name) => /^(.+)codes?$/.exec(name)?.[1]?.slice(-3) ?? [],
+);
+
 /** Expressions for the last word of every key above. */
 export const LAST_WORDS = words(`keys? tokens? secrets? pass(?:words?|wd|phrase|code)? pwd? pin cred(?:entials?|s)
   cookies? jwt otp auth(?:orization)? bearer cvv cvc codes? phrase`).concat(

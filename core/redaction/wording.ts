@@ -60,7 +60,7 @@ export const mayEndSentence = (word: string) =>
 
 /** Whether one word, where a password is due, can be one. */
 export function mayBePassword(word: string): boolean {
-  if (looksLikePassword(word) || /^\d{4,}$/.test(word)) return true;
+  if (looksLikePassword(word) || /^\d{4,}$|^(?=.*\d)[!-~\u0370-\u06ff]{7,}$/.test(word)) return true;
   return (
     word.length >= 4 &&
     /^[!-~\u00c0-\u024f]+$/.test(word) &&

@@ -1,4 +1,4 @@
-import { LAST_WORDS, TRAILING_WORDS } from "../keys.js";
+import { CODE_PREFIXES, LAST_WORDS, TRAILING_WORDS } from "../keys.js";
 import { PASSWORD_NAMES } from "../wording.js";
 import { endOf, type Scan } from "./rule.js";
 
@@ -22,9 +22,12 @@ export const NAME_CUES = [
 ];
 
 const NAME_END = new RegExp(String.raw`${NAME_ENDING}(?![\w-])`, "iy");
+/** Programs are full of other codes, but a user may have added one. */
+const BUILT_IN_END = new RegExp(`(?:(?!code)|(?<=(?:${CODE_PREFIXES.join("|")})[ _.-]?))${NAME_END.source}`, "iy");
 
 /** Where a name ends whose last word starts at `cue`, or `cue`. Several rules ask in turn, so the answer is kept. */
 export function nameEnd(scan: Scan, cue: number): number {
-  if (scan.lastName?.start !== cue) scan.lastName = { start: cue, end: endOf(NAME_END, scan.text, cue) };
+  if (scan.lastName?.start !== cue)
+    scan.lastName = { start: cue, end: endOf(scan.keys.hasAdded ? NAME_END : BUILT_IN_END, scan.text, cue) };
   return scan.lastName.end;
 }

@@ -76,7 +76,7 @@ const isFigures = (scan: Scan, start: number, end: number) =>
   !/phon|tel\b|call|mobil|cell|fax|contact/i.test(textBefore(scan, start));
 
 function isNational(scan: Scan, at: number, written: string): boolean {
-  const digits = digitCount(written);
+  const digits = /\D/.test(written) ? digitCount(written) : written.length;
   if (digits < 7 || digits > 15) return false;
   const grouped = digits < written.length;
   const shaped = grouped && digits >= 10 && digits <= (written.startsWith("00") ? 15 : 12) && NATIONAL.test(written);
@@ -88,7 +88,8 @@ function isNational(scan: Scan, at: number, written: string): boolean {
     !isIdentifier(scan, at)
   )
     return true;
-  if (!grouped && /[ \u4e00-\u9fff]$/.test(before) && DIALLABLE.test(written) && DIALLING.test(before)) return true;
+  const followsWord = !grouped && /[ \u4e00-\u9fff]/.test(scan.text[at - 1] ?? "");
+  if (followsWord && DIALLABLE.test(written) && DIALLING.test(before)) return true;
   if (!PHONE_HINT.test(before)) return false;
   const words = wordsBefore(scan, at);
   if (grouped) return MENTIONED.test(words) && !isIdentifier(scan, at);

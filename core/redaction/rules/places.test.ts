@@ -121,6 +121,7 @@ const SECRETS = {
     "Enter the one-time code «password:482913» to go on",
     "I received the code «password:482913» by text. Der Code lautet «password:482913».",
     "Your confirmation code is «password:4829». Do not share it.",
+    'recovery_codes="«password:a1b2»" verificationCode: "«password:482913»" 2fa_code=«password:482913» status_code=200',
     "Tu código de verificación es «password:482913»",
     "Ihr Bestätigungscode lautet «password:482913»",
     "您的验证码是«password:482913»",

@@ -128,6 +128,7 @@ const INDIAN_POSTAL_CODE = /^pin ?code\D*\d{3} ?\d{3}$/i;
 
 /** "The verification code is 482913". */
 const oneTimeCodes: Rule = {
+  startsWord: true,
   cues: ["code ", "code:", "code-", "otp", "pin ", "pin:", ...CODE_NAMES],
   check(scan, at) {
     if (!/(?<![\w#$])\d{3}[ -]?\d/.test(scan.text.slice(Math.max(at - 80, 0), at + 160))) return at;
@@ -151,6 +152,7 @@ const NEXT_TURN = new RegExp(
 
 /** The answer to "What is your password?" where both are in one text. */
 const transcribedAnswers: Rule = {
+  startsWord: true,
   cues: ["passw", "passphrase", "passcode", "pin ", "pin-", "pin:", "code:", "code ", "code-", ...PASSWORD_NAMES],
   check(scan, at) {
     if (endOf(TURN_AHEAD, scan.text, at) === at) return at;

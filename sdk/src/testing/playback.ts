@@ -1,6 +1,12 @@
 import { toolKey } from "../../../core/conversation/index.js";
 import { type Json, type JsonObject, type SpanError, structured } from "../../../core/model/index.js";
-import { beginRedaction, DEFAULT_REDACTOR, type Redactor, redactReply } from "../../../core/redaction/index.js";
+import {
+  type Answers,
+  beginRedaction,
+  DEFAULT_REDACTOR,
+  type Redactor,
+  redactReply,
+} from "../../../core/redaction/index.js";
 import { currentContext } from "../tracing/context.js";
 import { blobsBeingRead, redactExactJson, untagged } from "../tracing/exact-json.js";
 import type {
@@ -80,7 +86,8 @@ export class Playback implements Interceptor {
     this.#normalise = createNormaliser(options.ignore ?? []);
     this.#redactor = options.redactor;
     this.#gate = new ToolGate(recorded, options, options.mode === "record" || options.mode === "fallthrough");
-    this.#entries = playablesOf(recorded).map((one) => Object.assign(one, { request: this.#normalise(one.call) }));
+    const normalise = createNormaliser(options.ignore ?? []);
+    this.#entries = playablesOf(recorded).map((one) => Object.assign(one, { request: normalise(one.call) }));
     this.#unused = [...this.#entries];
   }
 
@@ -167,8 +174,11 @@ export class Playback implements Interceptor {
   async recording(): Promise<RecordedCall[]> {
     await blobsBeingRead();
     const [own, standard] = [this.#redactor && beginRedaction(this.#redactor), beginRedaction(DEFAULT_REDACTOR)];
-    const redact = (value: Json) => standard.value(own ? own.value(value) : value);
+    const answers = standard.hearsay?.blank() as Answers;
+    const redact = (value: Json) => answers.mask(standard.value(own ? own.value(value) : value));
     return withMarkersAgain(this.#calls).map(({ error, errorFields, ...call }) => {
+      // A tool that asks the user.
+      if (call.kind === "tool" && typeof call.output === "string") answers.hear(call.input, call.output);
       const input = redact(call.input);
       const [output, wire] = redactReply(call.output, call.wire ?? null, (part) => redactExactJson(part, redact));
       return {

@@ -1,5 +1,11 @@
 import { CUT_PREFIX, isJsonObject, type Json, type JsonObject, structured } from "../../../core/model/index.js";
-import { createRedactor, REDACTED, type Redactor } from "../../../core/redaction/index.js";
+import {
+  type Answers,
+  beginRedaction,
+  createRedactor,
+  REDACTED,
+  type Redactor,
+} from "../../../core/redaction/index.js";
 import type { InterceptedCall } from "../tracing/interceptor.js";
 import type { RecordedCall } from "./cassette.js";
 
@@ -24,6 +30,7 @@ function essentials(message: Json): Json {
 /**
  * Puts a request in the form in which it is compared. Recorded and live ones are both masked strictly, whatever mode
  * either was made in, so a cassette matches on a machine that has neither the secrets nor the fingerprint key.
+ * One normaliser takes the calls of one run, in order.
  */
 export function createNormaliser(ignore: readonly (string | RegExp)[]) {
   const strict = createRedactor();
@@ -43,7 +50,12 @@ export function createNormaliser(ignore: readonly (string | RegExp)[]) {
     );
   }
 
-  return ({ kind, input, model }: InterceptedCall, redactor: Redactor = strict): Json => {
+  // A message is masked by itself below, where a bare answer would not be known for one.
+  const answers = beginRedaction(strict).hearsay?.blank() as Answers;
+
+  return ({ kind, input: given, model }: InterceptedCall, redactor: Redactor = strict): Json => {
+    if (isJsonObject(given) && Array.isArray(given.messages)) answers.read([given.messages]);
+    const input = answers.mask(given);
     const normalise = (value: Json) => level(strict(redactor(value)));
     if (kind !== "llm" || !isJsonObject(input) || !Array.isArray(input.messages)) return normalise(input ?? {});
     const { messages, ...settings } = input;

@@ -53,6 +53,23 @@ function shop({ prompt = "Be brief.", script = SCRIPT, alter = (args: any) => ar
   return { agent, realCalls: () => ({ model: model.requests.length, tool: realTool.mock.calls.length }) };
 }
 
+test("the answer to a question about a password is not saved, and its run still replays", async () => {
+  const ask = wrapTool(async (_: { question: string }) => "marlin", { name: "ask" });
+  const logIn = wrapTool(async (_: { using: string }) => "ok", { name: "logIn" });
+  async function agent() {
+    const messages: Message[] = [
+      { role: "assistant", content: "What is your password?" },
+      { role: "user", content: "swordfish" },
+    ];
+    await wrapLLM(new MockLLM(["One moment."])).complete({ messages });
+    await logIn({ using: "swordfish" });
+    return logIn({ using: await ask({ question: "And your old password?" }) });
+  }
+  const file = await recorded(agent);
+  expect(readFileSync(file, "utf8")).not.toMatch(/swordfish|marlin/);
+  expect(await withCassette(file, agent)).toBe("ok");
+});
+
 describe("strict", () => {
   test("replays with neither the model nor a real tool, and is still traced", async () => {
     const file = await recorded(shop().agent);
