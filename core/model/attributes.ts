@@ -29,6 +29,8 @@ export const ATTRIBUTE = {
   unwrapped: "unwrapped",
   /** True on the tool span of a call for which the source shows no result, so that it may never have run. */
   noResult: "no_result",
+  /** On a step that paused rather than failed or finished: what it waits for. */
+  interruptedBy: "interrupted_by",
   /** On a span made from a transcript: the index of the message that it comes from. */
   messageIndex: "message_index",
   /** On a transcript's last LLM span: the messages after that reply, which no model call was sent. */

@@ -57,7 +57,7 @@ function nameOf(serialized: unknown, runName: string | undefined): string {
 function endingOf(error: unknown, signal: AbortSignal | undefined): SpanEnding {
   const { name, message, is_bubble_up } = objectOf(error);
   // LangGraph pauses for a person, or jumps to another graph, by throwing.
-  if (is_bubble_up === true) return { attributes: { interrupted_by: name } };
+  if (is_bubble_up === true) return { attributes: { [ATTRIBUTE.interruptedBy]: name } };
   const isAborted = name === "AbortError" || (signal?.aborted && [error, message].includes(signal.reason));
   return isAborted && name !== "TimeoutError" ? { status: "cancelled" } : { error };
 }

@@ -1,8 +1,18 @@
-import { Agent, OpenAIProvider, Runner, setTraceProcessors, setTracingDisabled, tool, withTrace } from "@openai/agents";
+import {
+  Agent,
+  OpenAIProvider,
+  Runner,
+  RunState,
+  setTraceProcessors,
+  setTracingDisabled,
+  tool,
+  withTrace,
+} from "@openai/agents";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { span } from "../index.js";
 import { cassetteFromTrace } from "../testing/cassette-from-trace.js";
 import { Playback } from "../testing/playback.js";
+import { withCassette } from "../testing/with-cassette.js";
 import { withInterceptor } from "../tracing/context.js";
 import { instrumentFetch } from "./fetch.js";
 import { TellwatchTraceProcessor } from "./openai-agents.js";
@@ -104,6 +114,56 @@ describe.each([
     expect([error === refusal, asked]).toEqual([true, 1]);
   });
 
+  const approved = (state: RunState<any, any>) => {
+    state.approve(state.getInterruptions()[0]!);
+    return state;
+  };
+  async function runToEnd(who: Agent, input: any, more = {}) {
+    const result: any = await runner(useResponses, more).run(who, input, { stream } as any);
+    await result.completed;
+    return result;
+  }
+
+  test.each(["in memory", "from text"])("a run that is resumed %s after each approval is recorded", async (kept) => {
+    const [asking] = agent.SCRIPT as any[];
+    provider.script(asking, { toolCalls: [{ ...asking.toolCalls[0], id: "call_2" }] }, agent.ANSWER);
+    const who = support(agent.findOrder, { needsApproval: true });
+    let { state } = await runToEnd(who, agent.QUESTION, { groupId: "thread-1" });
+    for (const _ of [1, 2]) {
+      if (kept === "from text") state = await RunState.fromString(who, state.toString());
+      ({ state } = await runToEnd(who, approved(state)));
+    }
+    const traces = [await own.next(), await own.next(), await own.next()];
+
+    expect(traces.map(({ spans }) => spans[0]!.attributes.interrupted_by)).toEqual(["approval", "approval", undefined]);
+    expect(traces[2]).toMatchObject({ status: "ok", sessionId: "thread-1", output: agent.ANSWER });
+    for (const resumed of traces.slice(1)) {
+      expect(outline(resumed)).toEqual(["agent_step Support", "  tool_call lookup", "  llm_call gpt-4o"]);
+    }
+  });
+
+  test("an approved call joins an open run, and is replayed", async () => {
+    traceHttp();
+    const findOrder = vi.fn(agent.findOrder);
+    const who = support(findOrder, { needsApproval: true });
+    const again = async () => (await runToEnd(who, approved((await runToEnd(who, agent.QUESTION)).state))).finalOutput;
+    provider.script(...agent.SCRIPT);
+    const { trace } = await traced(again);
+    expect(ofKind(trace, "tool_call")).toMatchObject([agent.TOOL_CALL]);
+    expect([await withCassette(cassetteFromTrace(trace), again), findOrder.mock.calls.length]).toEqual([
+      agent.ANSWER,
+      1,
+    ]);
+  });
+
+  test("a resumed run that throws is a failed trace", async () => {
+    provider.script(agent.SCRIPT[0]!, { status: 400 });
+    const who = support(agent.findOrder, { needsApproval: true });
+    const { state } = await runToEnd(who, agent.QUESTION);
+    await expect(runToEnd(who, approved(state))).rejects.toMatchObject({ status: 400 });
+    expect([(await own.next()).status, (await own.next()).status]).toEqual(["ok", "error"]);
+  });
+
   test("a workflow that throws is a failed trace", async () => {
     provider.script({ status: 400 });
     await expect(ask(support())).rejects.toMatchObject({ status: 400 });
@@ -123,11 +183,12 @@ test("a workflow that catches a failed run goes on as one good trace", async () 
 
 test.each([
   ["its own message, given an errorFunction", String, { type: "RangeError", message: "No such order." }],
+  ["its own message, if it is wrapped", undefined, { type: "RangeError", message: "No such order." }, agent.wrapped],
   ["the SDK's stand-in otherwise", undefined, { message: expect.stringContaining("Tool execution failed") }],
-])("a tool that throws is a failed span with %s", async (_name, errorFunction, error) => {
+])("a tool that throws is a failed span with %s", async (_name, errorFunction, error, wrap = (fn: any) => fn) => {
   provider.script(...agent.SCRIPT);
   const execute = () => Promise.reject(new RangeError("No such order."));
-  await runner().run(support(execute, { errorFunction }), agent.QUESTION);
+  await runner().run(support(wrap(execute), { errorFunction }), agent.QUESTION);
   const trace = await own.next();
   expect(trace.status).toBe("ok");
   expect(ofKind(trace, "tool_call")).toMatchObject([{ status: "error", error }]);

@@ -21,6 +21,10 @@ interface WorkflowState {
   /** The model's latest reply under each parent, for the handoff that may follow it. */
   replies: Map<string | null, RecordingSpan>;
   claims: Map<string, Claim>;
+  /** For each agent's step: how many calls of its model's latest reply have not run. */
+  unrun: Map<string | null, number>;
+  /** It goes on from a saved state, so the SDK reports neither its start nor its end. */
+  isResumed?: true;
   /** What was asked first, and answered last. */
   input?: unknown;
   output?: unknown;
@@ -28,7 +32,8 @@ interface WorkflowState {
   error?: unknown;
 }
 
-const tree = () => SpanTree.of<WorkflowState>("openai-agents", () => ({ replies: new Map(), claims: new Map() }));
+const tree = () =>
+  SpanTree.of<WorkflowState>("openai-agents", () => ({ replies: new Map(), claims: new Map(), unrun: new Map() }));
 const shared = () =>
   singleton("openai-agents", () => ({
     /** Spans that have started and are opened a moment later, when the SDK has filled in their arguments. */
@@ -36,11 +41,36 @@ const shared = () =>
     workflows: new Map<string, AgentsContext>(),
   }));
 
+const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
+
 /** The id, once its span is open. */
 function opened(id: string | null | undefined): string | undefined {
   const open = id ? shared().waiting.get(id) : undefined;
   if (id && shared().waiting.delete(id)) open?.();
   return id ?? undefined;
+}
+
+function startWorkflow({ traceId, name, groupId, metadata }: AgentsTrace, options: FrameworkOptions) {
+  endFailedWorkflows();
+  const run = () => ({ name, options, own: { sessionId: groupId ?? undefined, metadata } });
+  return tree().open({ id: traceId, parentId: undefined, span: undefined, run });
+}
+
+function resumeWorkflow(traceId: string, options: FrameworkOptions) {
+  const trace = agentsContext()?.trace;
+  const workflow = trace?.traceId === traceId ? startWorkflow(trace, options) : undefined;
+  if (workflow) workflow.call.state.isResumed = true;
+  return workflow;
+}
+
+/** An agent that hands off ends just before the next one starts. */
+function endResumedWorkflow(traceId: string, lastEnded: unknown): void {
+  const workflow = tree().get(traceId);
+  const end = () => {
+    if (tree().get(traceId) === workflow && workflow?.call.open.size === 1) endWorkflow(traceId, false);
+  };
+  if (lastEnded === "task") endWorkflow(traceId, false);
+  else if (lastEnded === "agent") holdFlush(nextTurn().then(() => guarded(end)));
 }
 
 function endWorkflow(traceId: string, threw: boolean): void {
@@ -57,9 +87,9 @@ function endFailedWorkflows(): void {
   for (const [traceId, { active }] of shared().workflows) if (!active) guarded(() => endWorkflow(traceId, true));
 }
 
-function startSpan({ traceId, spanId, parentId, spanData }: AgentsSpan): void {
+function startSpan({ traceId, spanId, parentId, spanData }: AgentsSpan, options: FrameworkOptions): void {
   if (isIntercepting()) interceptAgentsTools();
-  const workflow = tree().get(traceId);
+  const workflow = tree().get(traceId) ?? resumeWorkflow(traceId, options);
   if (!workflow || tree().get(spanId)) return;
   const ambient = currentContext();
   const startTime = workflow.context.recorder?.clock.now();
@@ -87,15 +117,27 @@ function nameHandoff(span: RecordingSpan, reply: RecordingSpan | undefined, agen
   span.metadata = { [ATTRIBUTE.toolCallId]: call?.id };
 }
 
+/** The runner leaves a call unrun only to wait for its approval. */
+function notePause(span: RecordingSpan, output: unknown, { unrun }: WorkflowState, type: unknown): void {
+  const { id, parentId } = span;
+  if (span.kind === "llm_call") unrun.set(parentId, objectsOf(objectOf(output).toolCalls).length);
+  if (type === "function") unrun.set(parentId, (unrun.get(parentId) ?? 0) - 1);
+  if (type === "handoff") unrun.delete(parentId);
+  if ((unrun.get(id) ?? 0) > 0) span.metadata = { [ATTRIBUTE.interruptedBy]: "approval" };
+  unrun.delete(id);
+}
+
 function endSpan({ spanId, parentId, spanData, error: given }: AgentsSpan): void {
   const node = tree().get(opened(spanId));
   if (!node) return;
   const { span, call } = node;
   const { state } = call;
   const data = objectOf(spanData);
-  const error = errorOf(given);
+  // With no input, the app has told the SDK to record no payloads.
+  const error = (given && data.input && span?.thrown) || errorOf(given);
   const ending = span && endingOf(span, data, state.claims.get(spanId)?.sent);
   if (span && data.type === "handoff") nameHandoff(span, state.replies.get(parentId), data.to_agent);
+  if (span && (!error || data.type === "function")) notePause(span, ending?.output, state, data.type);
   tree().close(spanId, { ...ending, error });
   state.claims.delete(spanId);
   state.replies.delete(spanId);
@@ -107,7 +149,7 @@ function endSpan({ spanId, parentId, spanData, error: given }: AgentsSpan): void
   }
   if (parentId) return;
   state.error = error;
-  if (error) holdFlush(new Promise((resolve) => setImmediate(resolve)).then(endFailedWorkflows));
+  if (error) holdFlush(nextTurn().then(endFailedWorkflows));
 }
 
 beforeReplay("openai-agents", () => {
@@ -128,11 +170,10 @@ export class TellwatchTraceProcessor {
     });
   }
 
-  async onTraceStart({ traceId, name, groupId, metadata }: AgentsTrace): Promise<void> {
+  async onTraceStart(trace: AgentsTrace): Promise<void> {
     guarded(() => {
-      endFailedWorkflows();
-      const run = () => ({ name, options: this.#options, own: { sessionId: groupId ?? undefined, metadata } });
-      tree().open({ id: traceId, parentId: undefined, span: undefined, run });
+      const { traceId } = trace;
+      startWorkflow(trace, this.#options);
       const context = agentsContext();
       if (context?.trace?.traceId === traceId) shared().workflows.set(traceId, context);
     });
@@ -143,11 +184,15 @@ export class TellwatchTraceProcessor {
   }
 
   async onSpanStart(span: AgentsSpan): Promise<void> {
-    guarded(() => startSpan(span));
+    guarded(() => startSpan(span, this.#options));
   }
 
   async onSpanEnd(span: AgentsSpan): Promise<void> {
-    guarded(() => endSpan(span));
+    guarded(() => {
+      endSpan(span);
+      const isOutermost = !span.parentId && tree().get(span.traceId)?.call.state.isResumed;
+      if (isOutermost) endResumedWorkflow(span.traceId, objectOf(span.spanData).type);
+    });
   }
 
   async forceFlush(): Promise<void> {

@@ -1,9 +1,10 @@
-import type { Span, SpanKind, Usage } from "../../../core/model/index.js";
+import type { Span, SpanError, SpanKind, Usage } from "../../../core/model/index.js";
 import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
 import { Clock } from "./clock.js";
 import { toExactJson } from "./exact-json.js";
 import { randomHex } from "./ids.js";
 import type { Fields, LiveSpan, SpanEnding } from "./live.js";
+import type { OpeningBlock } from "./opening-block.js";
 import { typesIn } from "./output-types.js";
 import type { Place } from "./place.js";
 import { hashRequest, REQUEST_HASH } from "./request-hash.js";
@@ -39,6 +40,8 @@ export class RecordingSpan extends Step implements LiveSpan {
   usage: Usage | null = null;
   /** On a framework's tool span: its call has been through the interceptors. */
   declare isIntercepted?: true;
+  /** On a framework's tool span: what its function threw, which the framework may hide. */
+  declare thrown?: SpanError;
   declare onEnd?: () => void;
   /** Under a cassette, where a payload held more than its copy does: see `toExactJson`. */
   declare exactInput?: Json;
@@ -53,9 +56,9 @@ export class RecordingSpan extends Step implements LiveSpan {
   readonly #signal: AbortSignal | undefined;
   readonly #hashesRequest: boolean;
   /** A twin stands in for an adopted span: it has the same id and is not itself kept. */
-  readonly #isTwin: boolean;
+  readonly #twinOf: RecordingSpan | undefined;
   #adoptable: boolean;
-  #outer: Context | undefined;
+  #entered: { outer: Context; block: OpeningBlock } | undefined;
 
   constructor(start: SpanStart, parent: Context, twinOf?: RecordingSpan) {
     const { recorder } = parent;
@@ -69,14 +72,14 @@ export class RecordingSpan extends Step implements LiveSpan {
     this.#owner = start.owner;
     this.#signal = start.signal;
     this.#hashesRequest = start.hashRequest === true;
-    this.#isTwin = twinOf !== undefined;
+    this.#twinOf = twinOf;
     this.#adoptable = start.adoptable === true;
     this.keepsBytes = parent.interceptors.length > 0 && parent.interceptors.some(({ needsBytes }) => needsBytes);
     const isTool = start.kind === "tool_call";
     this.#context = { ...parent, span: this };
     if (start.input !== undefined) this.input = start.input;
     if (start.attributes) this.metadata = start.attributes;
-    if (this.#isTwin) return;
+    if (twinOf) return;
     if (isTool) {
       this.#linkToRequest(parent);
       parent.scope?.add(this);
@@ -105,9 +108,10 @@ export class RecordingSpan extends Step implements LiveSpan {
     return this.#hashesRequest;
   }
 
-  /** For a span that was entered without a callback and has ended: the context that holds again. */
+  /** For a span that was entered without a callback, and has ended or been left: the context that holds again. */
   get leftFor(): Context | undefined {
-    return this.status === "running" ? undefined : this.#outer;
+    const entered = this.#entered;
+    return entered && (this.status !== "running" || entered.block.isLeft) ? entered.outer : undefined;
   }
 
   get attributes(): JsonObject {
@@ -158,7 +162,10 @@ export class RecordingSpan extends Step implements LiveSpan {
     if (ending.attributes) this.metadata = ending.attributes;
     if (this.#adoptable) this.metadata[ATTRIBUTE.unwrapped] = true;
     this.close(ending, ending.endTime ?? this.#clock.now(), this.#signal);
-    if (this.#isTwin) return;
+    if (this.#twinOf) {
+      if (this.error) this.#twinOf.thrown ??= this.error;
+      return;
+    }
     const reply = this.providerReply?.({ output: this.plainOutput(), ...(this.usage && { usage: this.usage }) });
     if (reply) this.metadata = { [ATTRIBUTE.providerReply]: reply };
     const { recorder, requested, scope } = this.#context;
@@ -168,8 +175,10 @@ export class RecordingSpan extends Step implements LiveSpan {
     this.onEnd?.();
   }
 
-  [Symbol.dispose](): void {
-    this.end();
+  /** A getter, since its being read is the only sign of a `using` declaration. */
+  get [Symbol.dispose](): () => void {
+    this.#entered?.block.noteUsing();
+    return () => this.end();
   }
 
   /** Calls `close` if the run ends while this span is open. `close` may end the span or let it outlive the run. */
@@ -177,8 +186,8 @@ export class RecordingSpan extends Step implements LiveSpan {
     if (this.status === "running") this.#context.recorder?.closeWithRun(this, close);
   }
 
-  enteredFrom(outer: Context): void {
-    this.#outer = outer;
+  enteredFrom(outer: Context, block: OpeningBlock): void {
+    this.#entered = { outer, block };
   }
 
   /** Sets the chain for the work inside this span, before that begins. */

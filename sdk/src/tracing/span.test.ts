@@ -165,6 +165,78 @@ describe("span with using", () => {
     expect(outline(trace)).toEqual(["one", "one > lookup", "two", "two > lookup", "lookup"]);
   });
 
+  describe("beside others", () => {
+    const tick = () => new Promise((resolve) => setImmediate(resolve));
+    const step = (name: string) => span(name, () => {});
+    const begin = (name: string) => span(name);
+    async function research(name: string, gate?: Promise<unknown>) {
+      using _step = span(name);
+      step(`${name}1`);
+      await gate;
+      await new Promise((resolve) => setImmediate(() => resolve(step(`${name}2`))));
+      step(`${name}3`);
+    }
+    const whole = (name: string) => [name, ...[1, 2, 3].map((n) => `${name} > ${name}${n}`)];
+    const shapeOf = async (work: () => Promise<unknown>) => outline(await record(work)).sort();
+
+    it("is their sibling, and keeps its own children", async () => {
+      async function other() {
+        using _step = begin("c");
+        step("c1");
+        await tick();
+        using _inner = begin("d");
+        step("d1");
+      }
+      const expected = [...whole("a"), ...whole("b"), "c", "c > c1", "c > d", "d > d1", "e"];
+      expect(await shapeOf(() => Promise.all([...["a", "b"].map((n) => research(n)), other(), step("e")]))).toEqual(
+        expected,
+      );
+      const tasks = [() => research("a"), () => research("b"), other, () => step("e")];
+      expect(await shapeOf(() => Promise.all(tasks.map((task) => task())))).toEqual(expected);
+    });
+
+    it("is not the parent of what its caller does while it runs", async () => {
+      const shape = await shapeOf(async () => {
+        let release!: (value?: unknown) => void;
+        const gate = new Promise((resolve) => (release = resolve));
+        const running = [];
+        for (const name of ["a", "b"]) {
+          running.push(research(name, gate));
+          await tick();
+        }
+        release(step("c"));
+        await Promise.all(running);
+      });
+      expect(shape).toEqual([...whole("a"), ...whole("b"), "c"]);
+    });
+
+    it("nests in a recursion, and where both are in one block", async () => {
+      async function walk(name: string) {
+        using _outer = span(name);
+        await (name.length < 3 ? Promise.all(["x", "y"].map((child) => walk(name + child))) : tick());
+        using _first = span(`${name}1`);
+        using _second = span(`${name}2`);
+      }
+      const expected = ["r", "rx", "ry", "rxx", "rxy", "ryx", "ryy"].flatMap((name) => [
+        name === "r" ? name : `${name.slice(0, -1)} > ${name}`,
+        `${name} > ${name}1`,
+        `${name}1 > ${name}2`,
+      ]);
+      expect(await shapeOf(() => walk("r"))).toEqual(expected.sort());
+    });
+
+    it("is their sibling when it is ended by hand, too", async () => {
+      async function byHand(name: string) {
+        const live = begin(name);
+        const inner = begin(`${name}1`);
+        inner.end();
+        await tick();
+        live.end();
+      }
+      expect(await shapeOf(() => Promise.all(["a", "b"].map(byHand)))).toEqual(["a", "a > a1", "b", "b > b1"]);
+    });
+  });
+
   it("can be ended by hand, once", async () => {
     const { spans } = await record(() => {
       const live = span("call");

@@ -6,6 +6,7 @@ import { askToRun, callOrReplay } from "./intercepted-call.js";
 import type { Outcome } from "./interceptor.js";
 import { askedKind, kindOrCustom } from "./kinds.js";
 import type { LiveSpan, SessionSpanOptions, SpanFunction, SpanOptions } from "./live.js";
+import { OpeningBlock } from "./opening-block.js";
 import { RecordingSpan, type SpanStart } from "./recording-span.js";
 import { callInSpan } from "./span-call.js";
 import { toJson } from "./to-json.js";
@@ -36,7 +37,7 @@ function spanFunction(defaultKind: SpanKind, recorder?: CurrentRun): SpanFunctio
     const span = new RecordingSpan({ kind, name, input, attributes, model, signal }, parent);
     if (fn) return isIntercepted ? callToolBlock(span, fn) : callInSpan(span, fn, undefined, [span]);
     if (isIntercepted) askToRun(span, parent.interceptors, false);
-    span.enteredFrom(ambient);
+    span.enteredFrom(ambient, new OpeningBlock(open));
     enterContext(span.context);
     return span;
   }

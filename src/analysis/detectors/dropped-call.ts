@@ -48,6 +48,8 @@ function wentOnWithout({ inputIsWhole, newMessages }: ModelStep, toolsAreTraced:
 function endedWithout({ trace, steps }: DetectorContext, call: Call, toolsAreTraced: boolean): boolean {
   const step = call.request?.step;
   if (trace.status !== "ok" || step?.span.status !== "ok") return false;
+  const { parentId } = step.span;
+  if (trace.spans.some(({ id, attributes }) => id === parentId && attributes[ATTRIBUTE.interruptedBy])) return false;
   // A model call traced on its own says nothing of what its caller did next.
   if (!toolsAreTraced && steps.every(({ span }) => span.kind === "llm_call") && trace.name === steps[0]?.span.name)
     return false;
