@@ -1,13 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createMCPClient } from "@ai-sdk/mcp";
+import { Experimental_StdioMCPTransport } from "@ai-sdk/mcp/mcp-stdio";
 import { createOpenAI } from "@ai-sdk/openai";
 import { ToolMessage } from "@langchain/core/messages";
 import { tool as langchainTool } from "@langchain/core/tools";
 import { Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
+import { MCPAdapter } from "@langchain/mcp-adapters";
 import { ChatOpenAI } from "@langchain/openai";
 import * as agents from "@openai/agents";
 import { generateText, registerTelemetry, stepCountIs, streamText, tool } from "ai";
+import { createAgent, createMiddleware } from "langchain";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { scratchFolder } from "../../../e2e/support/scratch.js";
@@ -72,6 +76,11 @@ const graphConfig = { callbacks, configurable: { thread_id: "t" } };
 const messagesOf = async (graph: ReturnType<typeof graphOf>) =>
   (await graph.invoke({ messages: [{ role: "user", content: QUESTION }] }, graphConfig)).messages;
 
+async function askLangChainAgent(tools: any[], middleware: any[] = []) {
+  const agent = createAgent({ model: chatModel(), tools, middleware });
+  return (await agent.invoke({ messages: [{ role: "user", content: QUESTION }] }, { callbacks })).messages.at(-1)!.text;
+}
+
 async function runAgent(parts: object, config = {}, stream = false) {
   const modelProvider = new agents.OpenAIProvider({ apiKey: "key", baseURL: provider.openaiUrl });
   const agent = new agents.Agent({ name: "Support", model: "gpt-4o", ...parts });
@@ -87,6 +96,7 @@ const FRAMEWORKS = Object.entries<(execute: Execute) => Promise<unknown>>({
   generateText: async (execute) => (await generateText(aiSettings({ execute }))).text,
   streamText: async (execute) => await streamText(aiSettings({ execute }, { onError() {} })).text,
   LangGraph: async (execute) => (await messagesOf(graphOf([refundTool(execute)]))).at(-1)!.text,
+  "LangChain's createAgent": (execute) => askLangChainAgent([refundTool(execute)]),
   "Agents SDK": (execute) => runAgent(agentsTool(execute)),
   "Agents SDK, streamed": (execute) => runAgent(agentsTool(execute), {}, true),
   "Agents SDK with its tracing off": (execute) => runAgent(agentsTool(execute), { tracingDisabled: true }),
@@ -194,6 +204,60 @@ describe.each(FRAMEWORKS)("%s", (_name, ask) => {
     expect([await ask(refund), refund.mock.calls.length]).toEqual(["Done.", 2]);
   });
 });
+
+type Launch = { command: string; args: string[] };
+
+test.each(
+  Object.entries<(launch: Launch) => Promise<() => Promise<unknown>>>({
+    async "the AI SDK"(launch) {
+      const client = await createMCPClient({ transport: new Experimental_StdioMCPTransport(launch) });
+      onTestFinished(() => client.close());
+      return async () => (await generateText(aiSettings({}, { tools: await client.tools() }))).text;
+    },
+    async LangChain(launch) {
+      const adapter = new MCPAdapter({ servers: { shop: launch }, prefixToolNameWithServerName: false });
+      onTestFinished(() => adapter.close());
+      const passOn = createMiddleware({ name: "passOn", wrapToolCall: (request, handler) => handler(request) });
+      return async () => askLangChainAgent(await adapter.listTools(), [passOn]);
+    },
+    async "the Agents SDK"(launch) {
+      const server = new agents.MCPServerStdio({ name: "shop", ...launch });
+      await server.connect();
+      onTestFinished(() => server.close());
+      return () => runAgent({ mcpServers: [server] });
+    },
+  }),
+)(
+  "an MCP server's tool is replayed under %s, and a new call to it is stopped or stood in for",
+  async (_name, connect) => {
+    const log = join(scratchFolder(), "calls");
+    const source = `
+    import { appendFileSync } from "node:fs";
+    import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+    import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+    import { z } from "zod";
+    const server = new McpServer({ name: "shop", version: "1" });
+    server.registerTool("refund", { inputSchema: { id: z.string() } }, ({ id }) => {
+      appendFileSync(${JSON.stringify(log)}, id);
+      return { content: [{ type: "text", text: "Refunded." }] };
+    });
+    await server.connect(new StdioServerTransport());`;
+    const agent = await connect({ command: process.execPath, args: ["--input-type=module", "-e", source] });
+    const { cassette, trace } = await recorded(agent);
+    for (const source of [cassette, cassetteFromTrace(trace), withoutTools(cassette)]) {
+      expect(await withCassette(source, agent)).toBe("Done.");
+    }
+    provider.script(asking("B-2"));
+    expect(await stopOf(withCassette(cassette, { mode: "live-model" }, agent))).toMatchObject({ stopped: ["refund"] });
+    for (const result of ["Too late.", { why: "Too late." }]) {
+      provider.script(asking("B-2"), "Sorry.");
+      await withCassette(cassette, { mode: "live-model", standIns: [{ tool: "refund", result }] }, agent);
+      expect(lastTold()).toContain("Too late.");
+    }
+    expect(readFileSync(log, "utf8")).toBe("A-1");
+  },
+  30_000,
+);
 
 describe("the AI SDK", () => {
   const ask = (refund: object, more?: object) => async () => (await generateText(aiSettings(refund, more))).text;
@@ -314,34 +378,6 @@ describe("LangChain", () => {
 });
 
 describe("the Agents SDK", () => {
-  test("an MCP server's tool is replayed", async () => {
-    const log = join(scratchFolder(), "calls");
-    const source = `
-      import { appendFileSync } from "node:fs";
-      import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-      import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-      import { z } from "zod";
-      const server = new McpServer({ name: "shop", version: "1" });
-      server.registerTool("refund", { inputSchema: { id: z.string() } }, ({ id }) => {
-        appendFileSync(${JSON.stringify(log)}, id);
-        return { content: [{ type: "text", text: "Refunded." }] };
-      });
-      await server.connect(new StdioServerTransport());`;
-    const server = new agents.MCPServerStdio({
-      name: "shop",
-      command: process.execPath,
-      args: ["--input-type=module", "-e", source],
-    });
-    await server.connect();
-    onTestFinished(() => server.close());
-    const agent = () => runAgent({ mcpServers: [server] });
-    const { cassette, trace } = await recorded(agent);
-    for (const source of [cassette, cassetteFromTrace(trace), withoutTools(cassette)]) {
-      expect(await withCassette(source, agent)).toBe("Done.");
-    }
-    expect(readFileSync(log, "utf8")).toBe("A-1");
-  });
-
   test("a shell, which is no function tool, is stopped", async () => {
     const run = vi.fn(async () => ({ output: [] }));
     const agent = () => runAgent({ tools: [agents.shellTool({ shell: { run } })] });

@@ -26,6 +26,9 @@ function includes(given: Json | undefined, wanted: Json): boolean {
 export function standInFor({ kind, name, input }: InterceptedCall, standIns: readonly StandIn[]): Outcome | undefined {
   const fits = (one: StandIn) => namesTool(one.tool, name) && (!one.arguments || includes(input ?? {}, one.arguments));
   const found = kind === "tool" ? standIns.find(fits) : undefined;
-  if (found?.error === undefined) return found && { output: found.result ?? null };
-  return { output: null, error: { type: "Error", message: found.error }, told: found.error };
+  if (!found) return undefined;
+  const { result = null, error } = found;
+  if (error !== undefined) return { output: null, error: { type: "Error", message: error }, told: error };
+  // Text is for the model as it is, since a tool's own conversion, such as MCP's, may take only the real shape.
+  return { output: result, ...(typeof result === "string" && { told: result }) };
 }
