@@ -188,3 +188,29 @@ test.each([
   expect(await run(`run ${line}`)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   expect(existsSync(join(cwd, "ran"))).toBe(false);
 });
+
+test("each request that a server handles is a trace of its own, also when the work follows the answer", async () => {
+  provider.script("One.", "Two.", "Three.");
+  const { run, traces } = app({
+    "server.mjs": `import OpenAI from "openai";
+      import { createServer } from "node:http";
+      const client = new OpenAI({ maxRetries: 0 });
+      const ask = (content) => client.chat.completions.create({ model: "gpt-4o", messages: [{ role: "user", content }] });
+      let later;
+      const server = createServer((request, response) => {
+        request.resume().on("end", async () => {
+          if (request.url === "/later") later = new Promise((done) => response.end(done)).then(() => ask(request.url));
+          else response.end(request.url === "/health" ? "" : (await ask(request.url)).id);
+        });
+      }).listen(0, "127.0.0.1", async () => {
+        const post = (path) => fetch("http://127.0.0.1:" + server.address().port + path, { method: "POST", body: "x" });
+        await Promise.all(["/ann", "/bob", "/health"].map(post));
+        await post("/later");
+        await later;
+        process.exit();
+      });`,
+  });
+  expect((await run("run -o out.jsonl node server.mjs")).code).toBe(0);
+  const seen = traces().map(({ input, status, spans }) => [input, status, spans.length]);
+  expect(seen.sort()).toEqual(["/ann", "/bob", "/later"].map((path) => [path, "ok", 1]));
+});

@@ -12,6 +12,7 @@ export {
   addContextSource,
   type Context,
   captureRuns,
+  currentContext,
   interceptStrayCalls,
   outsideContext,
   withContext,

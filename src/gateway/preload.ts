@@ -5,6 +5,7 @@ import { configureRedaction } from "../../core/redaction/index.js";
 import { instrumentFetch, type SpanEnding } from "../../sdk/src/index.js";
 import {
   addContextSource,
+  currentContext,
   DEFAULT_SINK,
   FOLLOW,
   type FollowingSink,
@@ -15,6 +16,7 @@ import {
   type RecordingSpan,
   singleton,
 } from "../../sdk/src/internal.js";
+import { RequestRuns } from "./request-runs.js";
 import { NAME_VARIABLE, REDACTION_VARIABLE, SPOOL_VARIABLE } from "./spool-format.js";
 import { spoolWriter } from "./spool-writer.js";
 import { ToolSteps } from "./tool-steps.js";
@@ -22,7 +24,11 @@ import { ToolSteps } from "./tool-steps.js";
 /** What a shell reports for SIGINT and SIGTERM, and what programs that handle them exit with. */
 const INTERRUPTED = new Set([130, 143]);
 
-function spoolSink(folder: string, steps: WeakMap<Recorder, ToolSteps>): FollowingSink {
+function spoolSink(
+  folder: string,
+  steps: WeakMap<object, ToolSteps>,
+  onChange: (run: Recorder) => void,
+): FollowingSink {
   const follow = (recorder: Recorder) => {
     const write = spoolWriter(folder, recorder);
     return (span?: RecordingSpan) =>
@@ -31,12 +37,13 @@ function spoolSink(folder: string, steps: WeakMap<Recorder, ToolSteps>): Followi
         if (span?.kind === "llm_call" && steps.has(recorder)) describe(recorder, span);
         // Package managers and other processes that call no model leave no trace.
         if (recorder.trace.spans.length > 0 || !steps.has(recorder)) write(span);
+        if (span && steps.has(recorder)) onChange(recorder);
       });
   };
   return Object.assign(() => {}, { [FOLLOW]: follow });
 }
 
-/** A process has no input or output but what was asked first and answered last. */
+/** A process or request has no input or output but what was asked first and answered last. */
 function describe({ trace }: Recorder, call: RecordingSpan): void {
   const question = objectsOf(objectOf(call.input).messages).findLast(({ role }) => role === "user");
   if (trace.input === null && question) trace.input = question.content;
@@ -57,13 +64,42 @@ function endingOf(recorder: Recorder, code: number, crash: unknown): SpanEnding 
   return { error: crash ?? { type: "ExitCode", message: `The program exited with code ${code}.` } };
 }
 
+/** A request's run ends with its last step, and fails if that did. */
+function requestEndingOf(recorder: Recorder): SpanEnding {
+  const { spans } = recorder.trace;
+  const endTime = spans.reduce((latest, span) => Math.max(latest, span.endTime ?? 0), 0);
+  const last = spans.findLast(({ kind }) => kind === "llm_call");
+  return { endTime, output: structuredAnswerOf(recorder), error: last?.status === "error" ? last.error : undefined };
+}
+
 function traceProcess(folder: string): void {
   configureRedaction(JSON.parse(process.env[REDACTION_VARIABLE] ?? "{}"));
-  const steps = new WeakMap<Recorder, ToolSteps>();
-  const sink = singleton(DEFAULT_SINK, () => spoolSink(folder, steps));
-  const recorder = new Recorder(process.env[NAME_VARIABLE] || basename(process.argv[1] ?? "node"), { sink });
-  steps.set(recorder, new ToolSteps(recorder.context));
-  addContextSource("process", () => recorder);
+  /** For the runs that are started here, and not by the program. */
+  const steps = new WeakMap<object, ToolSteps>();
+  const unfinished = new Set<Recorder>();
+  const sink = singleton(DEFAULT_SINK, () =>
+    spoolSink(folder, steps, (changed) => {
+      if (!changed.finished) unfinished.add(changed);
+      requests.heardFrom(changed);
+    }),
+  );
+  function start(): Recorder {
+    const started = new Recorder(process.env[NAME_VARIABLE] || basename(process.argv[1] ?? "node"), { sink });
+    steps.set(started, new ToolSteps(started.context));
+    return started;
+  }
+  function finish(ended: Recorder, ending: SpanEnding): void {
+    steps.get(ended)?.finish();
+    ended.finish(ending);
+    unfinished.delete(ended);
+  }
+  const recorder = start();
+  const requests: RequestRuns = new RequestRuns({
+    start: () => (steps.has(currentContext().recorder ?? recorder) ? start() : undefined),
+    awaitsTool: (served) => steps.get(served)?.awaitsResult === true,
+    finish: (served) => finish(served, requestEndingOf(served)),
+  });
+  addContextSource("process", () => requests.current ?? recorder);
   instrumentFetch();
 
   let crash: unknown;
@@ -74,8 +110,10 @@ function traceProcess(folder: string): void {
   });
   process.on("exit", (code) =>
     guarded(() => {
-      steps.get(recorder)?.finish();
-      recorder.finish(endingOf(recorder, Number(code), crash));
+      for (const open of new Set([recorder, ...unfinished])) {
+        const isOver = open !== recorder && requests.isOver(open);
+        finish(open, isOver ? requestEndingOf(open) : endingOf(open, Number(code), crash));
+      }
     }),
   );
 }

@@ -23,6 +23,10 @@ export class ToolSteps {
 
   constructor(private readonly context: Context) {}
 
+  get awaitsResult(): boolean {
+    return !this.#unanswered.isEmpty;
+  }
+
   see(span: RecordingSpan): void {
     const isRunning = span.status === "running";
     if (span.kind === "llm_call" && isRunning) this.#pairResults(span);

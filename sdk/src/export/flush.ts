@@ -27,6 +27,7 @@ export function busySenders(): Set<Sender> {
 /** The streams that are open now, or undefined when there is none to wait for. */
 export function heldWork(isWanted: boolean): { settled: Promise<unknown>; forget(): void } | undefined {
   if (!isWanted || state.holds.size === 0) return undefined;
+  for (const hurry of state.unread) hurry(false);
   const holds = [...state.holds];
   return {
     settled: Promise.all(holds),

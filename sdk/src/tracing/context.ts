@@ -13,9 +13,16 @@ export type CurrentRun = OpenRun<RecordingSpan>;
 /** Tells which of our spans or runs a framework is inside, for frameworks that keep their own context. */
 export type ContextSource = () => RecordingSpan | CurrentRun | undefined;
 
+/** Holds the first list of tool calls that a request opened, for those of its functions that were already waiting. */
+export interface RequestSlot {
+  opened?: Pick<Context, "scope" | "requested"> | undefined;
+}
+
 const state = share({
   storage: new AsyncLocalStorage<Context>(),
   contextSources: [] as { name: string; read: ContextSource }[],
+  /** One for each request that a server is handling. */
+  requests: new AsyncLocalStorage<RequestSlot>(),
   /** For code that runs in no context of ours. */
   strayContext: undefined as Context | undefined,
 });
@@ -37,7 +44,9 @@ export function currentContext(): Context {
   let context = storage.getStore() ?? state.strayContext ?? OUTSIDE;
   // Another version of the SDK may have made it.
   if (!context.interceptors) context = { ...OUTSIDE, ...context };
-  // A `using` span cannot take its context back from the caller of an async function, so it is skipped once ended.
+  const opened = context.scope ? undefined : currentRequest()?.opened;
+  if (opened) context = { ...context, scope: opened.scope, requested: context.requested ?? opened.requested };
+  // A `using` span cannot take its context back from the caller of an async function, so it is skipped there.
   for (let outer = context.span?.leftFor; outer; outer = context.span?.leftFor) context = moveTo(context, outer);
   for (const { read } of state.contextSources) context = deeperOf(context, read);
   return context;
@@ -92,6 +101,16 @@ export function enterContext(context: Context): void {
     storage.enterWith(context);
   } catch {
     warnOnce("this runtime cannot enter a context without a callback. Use withTraces(fn) and span(name, fn).");
+  }
+}
+
+export const currentRequest = (): RequestSlot | undefined => state.requests.getStore();
+
+export function enterRequest(slot: RequestSlot): void {
+  try {
+    state.requests.enterWith(slot);
+  } catch {
+    // `enterContext` says so, once the app needs it.
   }
 }
 

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { flush, run, span, type Trace, wrapTool } from "../index.js";
 import { nextTurn, outline, record } from "./test-support/record.js";
 
@@ -109,6 +109,16 @@ describe("a run that returns a stream", () => {
     await expect(text(run("agent", { sink: (trace) => traces.push(trace) }, broken) as any)).rejects.toThrow("cut off");
     await flush();
     expect(traces).toMatchObject([{ status: "error", error: { message: "cut off" } }]);
+  });
+
+  it("waits for a reader who starts late", async () => {
+    const traces: Trace[] = [];
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const late = run("agent", { sink: (trace) => traces.push(trace) }, reply);
+    vi.advanceTimersByTime(30_000);
+    vi.useRealTimers();
+    await Readable.from(late).toArray();
+    expect(traces).toMatchObject([{ output: ["a", "b"], spans: [{ name: "make" }, { name: "make" }] }]);
   });
 
   it("ends by itself if nobody reads it, so that a flush before the reply is sent does not hang", async () => {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Agent, createServer, request, type Server } from "node:http";
+import { Agent, createServer, type IncomingMessage, request, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { createAdaptorServer } from "@hono/node-server";
@@ -42,6 +42,14 @@ const SERVERS: Record<string, () => Server | Promise<Server>> = {
       start(incoming.url);
       response.end(JSON.stringify(await chat((await json(incoming)) as Turn)));
     }),
+  "node:http, from a helper that is awaited": () => {
+    async function admit(incoming: IncomingMessage) {
+      const turn = await json(incoming);
+      start(incoming.url);
+      return turn as Turn;
+    }
+    return createServer(async (incoming, response) => response.end(JSON.stringify(await chat(await admit(incoming)))));
+  },
   "node:http with callbacks": () =>
     createServer((incoming, response) => {
       start(incoming.url);

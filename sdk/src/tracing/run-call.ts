@@ -3,11 +3,12 @@ import { followIterator, generatorKindOf, type IteratorListener, YieldedItems } 
 import type { LiveTrace } from "./live.js";
 import { followPromise, followThenable, hasMethod, isPlainPromise, overrideMethod } from "./promises.js";
 import type { Recorder } from "./recorder.js";
-import { holdFlush } from "./state.js";
+import { holdFlush, singleton, state } from "./state.js";
 import { watchStream } from "./streams.js";
 
-/** How long a run waits for someone to start reading the stream that it returned. */
-const UNREAD_AFTER_MS = 1000;
+/** How long a run waits for someone to start reading the stream that it returned, and how long a flush does. */
+const UNREAD_AFTER_MS = 60_000;
+const UNREAD_IN_FLUSH_MS = 1000;
 
 /** Calls `fn` inside the run, and finishes the run when the result is complete: returned, settled or read to its end. */
 export function callInRun<T>(recorder: Recorder, fn: (trace: LiveTrace) => T): T {
@@ -64,12 +65,34 @@ function followReturnedStream(recorder: Recorder, value: unknown): boolean {
     : isBeingRead !== undefined || followIterable(recorder, value, listener);
   if (!isFollowed) return false;
 
-  const giveUp = setTimeout(() => {
+  const stopWaiting = awaitReader(() => {
     if (!wasAsked && !isBeingRead?.()) listener.done(undefined, false);
-  }, UNREAD_AFTER_MS);
-  giveUp.unref?.();
-  holdFlush(new Promise<void>((resolve) => (release = resolve)).then(() => clearTimeout(giveUp)));
+  });
+  holdFlush(new Promise<void>((resolve) => (release = resolve)).then(stopWaiting));
   return true;
+}
+
+/** Calls `giveUp` when a reader can be awaited no longer, unless the function that this returns is called first. */
+function awaitReader(giveUp: () => void): () => void {
+  const timers: ReturnType<typeof setTimeout>[] = [];
+  const giveUpIn = (milliseconds: number) => {
+    const timer = setTimeout(giveUp, milliseconds);
+    timer.unref?.();
+    timers.push(timer);
+  };
+  const hurry = (isExiting: boolean) => (isExiting ? giveUp() : giveUpIn(UNREAD_IN_FLUSH_MS));
+  singleton("unread-at-exit", () => {
+    const giveUpAll = () => {
+      for (const each of state.unread) each(true);
+    };
+    process.prependListener("beforeExit", giveUpAll).prependListener("exit", giveUpAll);
+  });
+  giveUpIn(UNREAD_AFTER_MS);
+  state.unread.add(hurry);
+  return () => {
+    state.unread.delete(hurry);
+    for (const timer of timers) clearTimeout(timer);
+  };
 }
 
 /** Such as a model's reply. With no stream open, an iterable is a finished result that can also be paged. */

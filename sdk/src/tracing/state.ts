@@ -17,6 +17,8 @@ export const state = share({
   warned: new Set<string>(),
   /** Streams and other work that a flush waits for. */
   holds: new Set<Promise<unknown>>(),
+  /** For each stream that a run returned and nobody has read: stops waiting for a reader, at once or in a moment. */
+  unread: new Set<(isExiting: boolean) => void>(),
   /** What asynchronous sinks are still doing. */
   deliveries: new Set<Promise<unknown>>(),
   singletons: new Map<string, unknown>(),

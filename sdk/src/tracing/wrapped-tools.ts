@@ -10,5 +10,7 @@ export function noteWrappedTool(name: string): void {
   if (wrappedTools.size < MAX_NAMES) wrappedTools.add(toolKey(String(name)));
 }
 
+export const hasWrappedTools = (): boolean => wrappedTools.size > 0;
+
 /** Whether this process has wrapped a tool of this name, however it is spelled, so that its calls can be intercepted. */
 export const isWrappedTool = (name: string): boolean => wrappedTools.has(toolKey(name));
