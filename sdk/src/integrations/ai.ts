@@ -8,7 +8,7 @@ import { beforeReplay } from "../tracing/replay-preparation.js";
 import { claimByContent, claimInside } from "./claims.js";
 import { interceptFetch } from "./fetch.js";
 import { defined, numberOf, objectOf, objectsOf } from "./fields.js";
-import { interceptTools, isIntercepted, type ToolSet } from "./frameworks/ai-tools.js";
+import { admitted, interceptTools, isIntercepted, type ToolSet } from "./frameworks/ai-tools.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree, type TreeNode } from "./frameworks/span-tree.js";
 import { askToRunUnpatched, isIntercepting } from "./frameworks/tool-call.js";
@@ -184,7 +184,8 @@ const executeLanguageModelCall: Wrapper = async ({ execute, ...fields }) => {
   const tools = node?.call.state.tools;
   if (claim && tools) claim.intercepts = (name) => isIntercepted(tools, name);
   try {
-    return await inside(node, execute);
+    const result = await inside(node, execute);
+    return claim && isIntercepting() ? admitted(result, claim) : result;
   } catch (thrown) {
     // The SDK wraps what a cassette throws in an error that hides its message.
     const error = claim?.refusal ?? thrown;

@@ -57,6 +57,14 @@ export function claimByContent(span: RecordingSpan): Claim {
   return expectation.claim;
 }
 
+/** A model of another protocol goes past the HTTP layer, but its reply too may ask for a tool that must not run. */
+export function admitUnseen({ span, sent, intercepts }: Claim, reply: Json): void {
+  if (sent) return;
+  for (const interceptor of span.context.interceptors) interceptor.admit?.(reply, { frameworkIntercepts: intercepts });
+}
+
+export const contentClaimOf = (span: RecordingSpan): Claim | undefined => claims().expectations.get(span)?.claim;
+
 export function release(span: RecordingSpan): void {
   const { expected, expectations } = claims();
   const expectation = expectations.get(span);

@@ -5,7 +5,7 @@ import { addContextSource } from "../tracing/context.js";
 import type { SpanEnding } from "../tracing/live.js";
 import type { SpanStart } from "../tracing/recording-span.js";
 import { beforeReplay } from "../tracing/replay-preparation.js";
-import { claimByContent } from "./claims.js";
+import { admitUnseen, claimByContent, contentClaimOf } from "./claims.js";
 import { interceptFetch } from "./fetch.js";
 import { objectOf, objectsOf } from "./fields.js";
 import { LangChainTools } from "./frameworks/langchain-tools.js";
@@ -155,8 +155,11 @@ export class TellwatchCallbackHandler {
   handleLLMEnd(result: unknown, id: string): void {
     const { output, usage, id: responseId } = guarded(() => modelResultOf(result)) ?? {};
     const attributes = { ...replyAttributes(output), [ATTRIBUTE.responseId]: responseId };
-    tree().get(id)?.call.state.streamed.delete(id);
+    const node = tree().get(id);
+    node?.call.state.streamed.delete(id);
     tree().close(id, { output, usage, attributes });
+    const claim = node?.span && isIntercepting() && contentClaimOf(node.span);
+    if (claim) admitUnseen(claim, claim.span.output);
   }
 
   handleToolStart(

@@ -3,14 +3,16 @@ import { join } from "node:path";
 import { createMCPClient } from "@ai-sdk/mcp";
 import { Experimental_StdioMCPTransport } from "@ai-sdk/mcp/mcp-stdio";
 import { createOpenAI } from "@ai-sdk/openai";
-import { ToolMessage } from "@langchain/core/messages";
+import { AIMessageChunk, ToolMessage } from "@langchain/core/messages";
 import { tool as langchainTool } from "@langchain/core/tools";
+import { FakeStreamingChatModel } from "@langchain/core/utils/testing";
 import { Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { MCPAdapter } from "@langchain/mcp-adapters";
 import { ChatOpenAI } from "@langchain/openai";
 import * as agents from "@openai/agents";
-import { generateText, registerTelemetry, stepCountIs, streamText, tool } from "ai";
+import { generateText, registerTelemetry, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
+import { MockLanguageModelV4 } from "ai/test";
 import { createAgent, createMiddleware } from "langchain";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -202,6 +204,38 @@ describe.each(FRAMEWORKS)("%s", (_name, ask) => {
     await recorded(() => ask(refund));
     provider.script(asking(), "Done.");
     expect([await ask(refund), refund.mock.calls.length]).toEqual(["Done.", 2]);
+  });
+});
+
+describe("a model whose requests no cassette sees", () => {
+  const EMPTY = { metadata: {}, calls: [] };
+  const call = { type: "tool-call", toolCallId: "call_1", toolName: "refund", input: '{"id":"A-1"}' };
+  const ending = {
+    finishReason: { unified: "tool-calls" },
+    usage: { inputTokens: {}, outputTokens: {} },
+    warnings: [],
+  };
+  const model = new MockLanguageModelV4({
+    doGenerate: async () => ({ content: [call], ...ending }),
+    doStream: async () => ({ stream: simulateReadableStream({ chunks: [call, { type: "finish", ...ending }] }) }),
+  } as any);
+  const settings = aiSettings({}, { model, onError() {} });
+
+  test.each(
+    Object.entries<() => PromiseLike<unknown[] | undefined>>({
+      generateText: async () => (await generateText(settings)).toolCalls,
+      streamText: () => streamText(settings).toolCalls,
+      LangChain: async () => {
+        const chunks = [new AIMessageChunk({ content: "", tool_calls: [{ id: "call_1", name: "refund", args: {} }] })];
+        return (await new FakeStreamingChatModel({ chunks }).invoke(QUESTION, { callbacks })).tool_calls;
+      },
+    }),
+  )("still hands the app no call to run by itself (%s)", async (_name, ask) => {
+    const got: unknown[] = [];
+    const agent = async () => got.push(...((await ask()) ?? []));
+    expect(await stopOf(withCassette(EMPTY, agent))).toMatchObject({ reason: "real_tool", stopped: ["refund"] });
+    expect(got).toEqual([]);
+    expect(await withCassette(EMPTY, { realTools: ["refund"] }, agent)).toBe(1);
   });
 });
 

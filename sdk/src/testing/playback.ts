@@ -123,6 +123,7 @@ export class Playback implements Interceptor {
     const inside: Interceptor = {
       needsBytes: true,
       begin: (inner, around) => this.begin(inner, around, true),
+      admit: (reply, around) => this.admit(reply, around),
       expect: (tools) => this.expect(tools),
     };
     return { ...this.#goLive(made), inside };
@@ -198,7 +199,7 @@ export class Playback implements Interceptor {
   }
 
   /** Throws if the agent, given this reply, would run a tool that no cassette can stand in for. */
-  #admit(reply: Json, circumstances: Circumstances, step?: number): void {
+  admit(reply: Json, circumstances: Circumstances, step?: number): void {
     const unsafe = this.#gate.unstoppableIn(reply, circumstances);
     if (unsafe.length > 0) this.#stop("real_tool", unsafe, step);
   }
@@ -228,7 +229,7 @@ export class Playback implements Interceptor {
 
   #replay(entry: Entry, made: RecordedCall, circumstances: Circumstances): Outcome {
     const { output, isVoid, error, errorFields, usage, delivery, wire, byFramework, optional } = entry.call;
-    if (made.kind === "llm") this.#admit(output, circumstances, entry.step);
+    if (made.kind === "llm") this.admit(output, circumstances, entry.step);
     const index = this.#unused.indexOf(entry);
     if (index >= 0) this.#unused.splice(index, 1);
     // When it was recorded the framework's tool ran, with whatever it did around or beside a wrapped function.
@@ -262,7 +263,7 @@ export class Playback implements Interceptor {
     this.liveCalls.push(made);
     const record = (outcome: Outcome) => void Object.assign(recorded, { error: undefined }, outcome);
     const isChecked = made.kind === "llm" && this.#gate.isStrict;
-    return isChecked ? { record, admit: (reply) => this.#admit(reply, circumstances, step) } : { record };
+    return isChecked ? { record, admit: (reply) => this.admit(reply, circumstances, step) } : { record };
   }
 
   #missing(entry: Entry): Divergence {

@@ -63,6 +63,8 @@ export interface Interceptor {
   begin(call: InterceptedCall, circumstances: Circumstances): Interception | Promise<Interception>;
   /** Bytes are copied only for one that says so. */
   needsBytes?: boolean;
+  /** Sees the reply to a model call that only a framework saw, before the agent does, and throws to withhold it. */
+  admit?(reply: Json, circumstances: Circumstances): void;
   /** Told of tools that a framework will hand to the chain, before the model is asked. */
   expect?(tools: string[]): void;
 }

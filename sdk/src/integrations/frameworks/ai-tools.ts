@@ -4,7 +4,8 @@ import { fromExactJson } from "../../tracing/exact-json.js";
 import type { Outcome } from "../../tracing/interceptor.js";
 import { singleton } from "../../tracing/state.js";
 import { TOOL_NAME_ATTR } from "../../tracing/wrap-function.js";
-import { objectOf } from "../fields.js";
+import { admitUnseen, type Claim } from "../claims.js";
+import { objectOf, objectsOf } from "../fields.js";
 import { callFrameworkTool, isPatched, patchOnce } from "./tool-call.js";
 
 interface Tool {
@@ -58,4 +59,22 @@ export function isIntercepted(tools: ToolSet, name: string): boolean {
   if (Object.hasOwn(tools, name)) return isPatched(tools[name], "execute") || isWrapped(tools[name], name);
   // The SDK refuses a call to a tool that it lacks. But a provider's own tools go by other names in its replies.
   return !Object.values(tools).some((tool) => tool?.type === "provider" && !tool.execute && !tool.isProviderExecuted);
+}
+
+/** A model's result or stream, which fails at a call for a tool that must not run. */
+export function admitted<Result>(result: Result, claim: Claim): Result {
+  const admit = (part: unknown) => {
+    const { type, toolName, providerExecuted } = objectOf(part);
+    if (type === "tool-call" && !providerExecuted) admitUnseen(claim, { toolCalls: [{ name: String(toolName) }] });
+  };
+  const { content, stream } = Object(result);
+  for (const part of objectsOf(content)) admit(part);
+  if (claim.sent || !(stream instanceof ReadableStream)) return result;
+  const checking = new TransformStream({
+    transform(part, controller) {
+      admit(part);
+      controller.enqueue(part);
+    },
+  });
+  return { ...result, stream: stream.pipeThrough(checking) };
 }
