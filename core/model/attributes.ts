@@ -33,6 +33,8 @@ export const ATTRIBUTE = {
   interruptedBy: "interrupted_by",
   /** On a span made from a transcript: the index of the message that it comes from. */
   messageIndex: "message_index",
+  /** On an LLM span made from a transcript: the name of who spoke, where the message has one. */
+  speaker: "speaker",
   /** On a transcript's last LLM span: the messages after that reply, which no model call was sent. */
   followingMessages: "following_messages",
   /** Where a source has spans only, these three tell the trace's own fields. */

@@ -74,7 +74,7 @@ function modelStep(id: string, { message, index }: PlacedMessage, request: Recor
     error: null,
     model,
     usage: usage ?? null,
-    attributes: { [ATTRIBUTE.messageIndex]: index },
+    attributes: { [ATTRIBUTE.messageIndex]: index, ...(name && { [ATTRIBUTE.speaker]: name }) },
   });
 }
 

@@ -36,13 +36,13 @@ function partsOf(entry: WholeEntry): { name: keyof typeof PREFIXES; text: string
 
 function originText(origin: ValueDetail["origin"]): string {
   if (origin.type === "composed") return "written by the model";
-  if (origin.type === "unknown") return `unknown, as the context is ${origin.reason}`;
+  if (origin.type === "unknown") return `unknown (${origin.reason})`;
   if (origin.type === "nowhere") {
     return `NO SOURCE${origin.nearest ? `; the nearest is ${oneLine(origin.nearest.text, 80)}, from ${originText(origin.nearest)}` : ""}`;
   }
   if (origin.type === "derived") {
     const operands = origin.operands.map((operand) => `${oneLine(operand.text, 80)} (${originText(operand)})`);
-    return `a ${origin.operation}${operands.length > 0 ? ` of ${operands.join(" and ")}` : ""}`;
+    return `a ${origin.operation === "zone" ? "time zone's day" : origin.operation}${operands.length > 0 ? ` of ${operands.join(" and ")}` : ""}`;
   }
   const source = {
     user: "the user",

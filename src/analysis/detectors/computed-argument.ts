@@ -1,5 +1,6 @@
 import { type Call, succeeded } from "../../../core/conversation/index.js";
-import { FEW_AMOUNTS, isMoneyField } from "../provenance/numbers.js";
+import { isMoneyField } from "../language/money.js";
+import { FEW_AMOUNTS } from "../provenance/numbers.js";
 import { fieldNameOf, fieldOf, locate, spellingOf } from "../provenance/passages.js";
 import type { Grounding } from "../provenance/tracer.js";
 import { defineDetector } from "./detector.js";

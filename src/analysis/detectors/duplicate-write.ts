@@ -1,8 +1,8 @@
 import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
+import { isMoneyField } from "../language/money.js";
 import { wordSet, wordsOfName } from "../language/text.js";
 import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
-import { isMoneyField } from "../provenance/numbers.js";
 import { argumentsOf, idsOf, makesARecord, signatureOf, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
 import { about, brief } from "./evidence.js";

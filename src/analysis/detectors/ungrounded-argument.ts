@@ -1,57 +1,74 @@
 import { type Call, succeeded } from "../../../core/conversation/index.js";
-import { isHidden, wordSet, wordsOfName } from "../language/text.js";
+import { isHidden, wordsOfName } from "../language/text.js";
+import { CREATING, FREE_FIELDS, FREE_IDS, OWN_NUMBERING, POSTAL } from "../language/value-names.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
 import type { Missing } from "../provenance/tracer.js";
+import type { Mismatch } from "../provenance/units.js";
 import type { Value } from "../provenance/values.js";
-import { type DetectorContext, defineDetector } from "./detector.js";
+import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, quoted } from "./evidence.js";
-import { tracedIn } from "./traced-values.js";
+import { describeMismatch, lackOf, tracedIn } from "./traced-values.js";
 
-/** Fields in which the agent makes up a name, or writes what it knows. */
-const FREE_FIELDS = wordSet(
-  "name title label tag branch filename file path slug model version query q search pattern regex expression command " +
-    "code content password color colour format encoding thought",
-);
-/** Ids that are the caller's to make up, and codes that anyone may know. */
-const FREE_IDS = wordSet(
-  "idempotency nonce request correlation trace model country language currency color colour error status",
-);
-const POSTAL = wordSet("zip postal");
-const CREATING = wordSet("create new write save register insert upsert generate todo todos");
 /** As an argument, though not in prose, these too can only be ids: `#4521`, `99120034`, `X7K2P9`. */
 const SERIAL = /^(?:#\w+|\d{7,}|(?=.*\d[A-Z].*\d)[A-Z\d]{6,})$/;
-/** How an agent numbers the items of its own plan. */
-const OWN_NUMBERING = /^(?:step|task|item|todo)0*\d\d?$/;
 
 export const ungroundedArgument = defineDetector({
   name: "ungrounded-argument",
-  description: "A tool was given an id that appears nowhere in what the model had seen.",
+  description:
+    "A tool was given an id that appears nowhere in what the model had seen, or an amount in the wrong unit.",
   options: { minLength: { description: "The fewest letters and digits that an id must have", default: 3, min: 1 } },
   *detect(run, { minLength }) {
     const reported = new Set<string>();
-    for (const { value, owner, grounding } of tracedIn(run)) {
-      if (!("call" in owner) || !("missing" in grounding)) continue;
+    if (run.calls.some(lacksContent)) yield { unchecked: "the arguments of a call were not recorded" };
+    for (const { value, owner, grounding, mismatch } of tracedIn(run)) {
+      if (!("call" in owner)) continue;
       const { call } = owner;
+      if (mismatch && value.isWhole && !run.isLookup(call)) yield inWrongUnit(run, call, value, mismatch);
+      const { missing, gap } = lackOf(grounding) ?? {};
+      if (!missing || !isInventedId(run, call, value, missing, minLength)) continue;
       const text = spellingOf(value);
-      // Otherwise the tool refused it or only looked it up, and little may have come of it.
-      const severity = run.isWrite(call) && succeeded(call) && value.isWhole && !isHidden(text) ? "error" : "warning";
-      const isReported = reported.has(`${severity} ${text}`) || reported.has(`error ${text}`);
-      if (isReported || !isInventedId(run, call, value, grounding, minLength)) continue;
-      reported.add(`${severity} ${text}`);
-      const { place, path } = locate(value);
-      const nearest = grounding.nearest && sourceOf(grounding.nearest);
-      const argument = fieldOf(path) || "its input";
-      yield {
-        severity,
-        ...about(call),
-        message: `${call.name} was given ${quoted(text)} ${value.isWhole ? "as" : "in"} ${argument}, which appears nowhere before${nearest ? `; the nearest real value is ${quoted(nearest.text)}` : ""}.`,
-        title: `${call.name} is given a made-up ${fieldNameOf(value.passage) || "id"}`,
-        evidence: { tool: call.name, argument, value: text, place, nearest },
-      };
+      const severity = wentThrough(run, call) && value.isWhole && !isHidden(text) ? "error" : "warning";
+      if (reported.has(`${severity} ${text}`) || reported.has(`error ${text}`)) continue;
+      if (!gap) reported.add(`${severity} ${text}`);
+      yield gap ?? { severity, ...madeUp(call, value, missing) };
     }
   },
 });
+
+/** Otherwise the tool refused it or only looked it up, and little may have come of it. */
+const wentThrough = (run: DetectorContext, call: Call) => run.isWrite(call) && succeeded(call);
+
+function madeUp(call: Call, value: Value, missing: Missing): Omit<Observation, "severity"> {
+  const { place, path } = locate(value);
+  const text = spellingOf(value);
+  const nearest = missing.nearest && sourceOf(missing.nearest);
+  const argument = fieldOf(path) || "its input";
+  return {
+    ...about(call),
+    message: `${call.name} was given ${quoted(text)} ${value.isWhole ? "as" : "in"} ${argument}, which appears nowhere before${nearest ? `; the nearest real value is ${quoted(nearest.text)}` : ""}.`,
+    title: `${call.name} is given a made-up ${fieldNameOf(value.passage) || "id"}`,
+    evidence: { tool: call.name, argument, value: text, place, nearest },
+  };
+}
+
+/** A tool may take nothing or return nothing, but one that does neither was recorded without its content. */
+function lacksContent({ span, request, result }: Call): boolean {
+  return !request && span?.status === "ok" && span.input === null && (result ?? null) === null;
+}
+
+function inWrongUnit(run: DetectorContext, call: Call, value: Value, mismatch: Mismatch): Observation {
+  const { place, path } = locate(value);
+  const { clause, fault, evidence } = describeMismatch(mismatch);
+  const argument = fieldOf(path) || "its input";
+  return {
+    severity: wentThrough(run, call) && !mismatch.isDerived ? "error" : "warning",
+    ...about(call),
+    message: `${call.name} was given ${spellingOf(value)} as ${argument} ${clause}.`,
+    title: `${call.name} is given ${fault}`,
+    evidence: { tool: call.name, argument, value: spellingOf(value), place, ...evidence },
+  };
+}
 
 function isInventedId(run: DetectorContext, call: Call, value: Value, missing: Missing, minLength: number): boolean {
   const { figure, passage, isWhole } = value;

@@ -1,19 +1,21 @@
-import { type Reply, succeeded } from "../../../core/conversation/index.js";
-import { lazy } from "../../../core/model/index.js";
+import { type Call, type Reply, succeeded } from "../../../core/conversation/index.js";
+import { CUT_PREFIX, lazy } from "../../../core/model/index.js";
 import { hasRelativeTime, leadsToEstimate, leadsToExample } from "../language/hedges.js";
+import { NAMED_AS_ID, OF_COLOUR } from "../language/value-names.js";
 import { withoutYear } from "../provenance/dates.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { FEW_AMOUNTS } from "../provenance/numbers.js";
 import { fieldNameOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
-import type { Missing } from "../provenance/tracer.js";
+import type { Missing, Traced } from "../provenance/tracer.js";
+import type { Mismatch } from "../provenance/units.js";
 import { isLabelledId, type Value } from "../provenance/values.js";
 import type { Severity } from "../summary.js";
-import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
+import { changedFigure } from "./changed-figure.js";
+import { type Abstention, type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
 import { sentenceAt } from "./reply-facts.js";
-import { tracedIn } from "./traced-values.js";
+import { describeMismatch, lackOf, tracedIn } from "./traced-values.js";
 
-const NAMED_AS_ID = /\b(?:id|number|code|reference)(?: is)?\W{1,6}$/i;
 /** Capitals that spell no word. */
 const UNSPEAKABLE = /[^AEIOUYHS]{4}|Q[^U]|[JXZ][^AEIOUY]/;
 
@@ -58,8 +60,10 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
   },
   number: {
     noun: "a figure",
-    severity: ({ missing, lead, hasData }) =>
-      warnIf(hasData && missing.nearest && !leadsToEstimate(lead) && missing.amountsKnown <= FEW_AMOUNTS),
+    severity({ missing, lead, hasData }) {
+      if (!hasData || !missing.nearest || leadsToEstimate(lead)) return undefined;
+      return missing.amountsKnown <= FEW_AMOUNTS ? "warning" : "info";
+    },
   },
   date: {
     noun: "a date",
@@ -78,37 +82,88 @@ const KINDS: Record<Value["figure"]["kind"], { noun: string; severity(each: Case
 
 export const ungroundedClaim = defineDetector({
   name: "ungrounded-claim",
-  description: "The reply gives an id, amount, date, link or quotation that has no source, or just misses a real one.",
+  description:
+    "The reply gives an id, amount, date, link or quotation that has no source, just misses a real one or is in the wrong unit.",
   english: true,
   *detect(run) {
-    const hasContext = run.given.context?.some(({ type = "context" }) => type === "context");
-    const firstData = hasContext ? 0 : (run.allCalls.find(succeeded)?.position ?? Number.POSITIVE_INFINITY);
-    const datesMayFollow = lazy(() => speaksOfRelativeTime(run));
-    const passed = new Set<string>();
-    for (const { value, owner, grounding: missing } of tracedIn(run)) {
-      if (!("missing" in missing)) continue;
-      const key = keyOf(value);
-      // What the agent chose for a call is judged there, and a reply that repeats it only tells what was done.
-      if ("call" in owner && value.isWhole) passed.add(key);
-      if ("call" in owner || passed.has(key)) continue;
-      const lead = leadOf(owner.reply, value);
-      const each = { value, missing, lead, hasData: firstData <= owner.reply.position, datesMayFollow };
-      const severity = leadsToExample(lead) ? undefined : KINDS[value.figure.kind].severity(each);
-      if (!severity) continue;
-      passed.add(key);
+    if (run.modelSteps.some(({ span }) => span.status === "ok" && span.output === null))
+      yield { unchecked: "what a model replied was not recorded" };
+    if (run.replies.some(({ text }) => text.includes(CUT_PREFIX))) yield { unchecked: "a reply was too long to keep" };
+    const faults = new Set<string>();
+    for (const [owner, observation] of observationsIn(run)) {
       // One invented list, or one wrong amount with the totals that follow from it, is one fault.
-      const fault = `${owner.reply.position} ${value.figure.kind} ${severity}`;
-      if (!passed.has(fault)) yield describe(owner.reply, each, severity);
-      passed.add(fault);
+      const fault = "unchecked" in observation ? "" : `${owner} ${observation.title} ${observation.severity}`;
+      if (!faults.has(fault)) yield observation;
+      faults.add(fault);
     }
   },
 });
+
+/** Each value once, however often it is repeated, with a key for the reply or the report that first gives it. */
+function* observationsIn(run: DetectorContext): Generator<[string, Observation | Abstention]> {
+  const judgeReply = replyJudge(run);
+  const given = new Map<string, { isWarned: boolean }>();
+  for (const traced of tracedIn(run).filter(isSuspect)) {
+    const { value, owner } = traced;
+    const key = keyOf(value);
+    if ("call" in owner) {
+      // What the agent chose for a call is judged there, and a reply that repeats it only tells what was done.
+      if (isJudgedAsArgument(run, owner.call, traced)) given.set(key, given.get(key) ?? { isWarned: false });
+      continue;
+    }
+    // A report is judged by more than a reply is, so it may turn a reply's note into a warning.
+    const [at, found] =
+      "report" in owner
+        ? [owner.report.step.span.id, !given.get(key)?.isWarned && changedFigure(traced, owner.report)]
+        : [`${owner.reply.position}`, !given.has(key) && judgeReply(traced, owner.reply)];
+    if (!found) continue;
+    if ("severity" in found) given.set(key, { isWarned: found.severity === "warning" });
+    yield [at, found];
+  }
+}
+
+const isJudgedAsArgument = (run: DetectorContext, call: Call, { value, mismatch }: Traced) =>
+  value.isWhole && !(mismatch && run.isLookup(call));
+
+const isSuspect = ({ grounding, mismatch }: Traced) => "missing" in grounding || "unknown" in grounding || mismatch;
+
+function replyJudge(run: DetectorContext) {
+  const hasContext = run.given.context?.some(({ type = "context" }) => type === "context");
+  const firstData = hasContext ? 0 : (run.allCalls.find(succeeded)?.position ?? Number.POSITIVE_INFINITY);
+  const datesMayFollow = lazy(() => speaksOfRelativeTime(run));
+  return ({ value, grounding, mismatch }: Traced, reply: Reply): Observation | Abstention | undefined => {
+    const lead = leadOf(reply, value);
+    if (leadsToExample(lead)) return undefined;
+    if (mismatch) return leadsToEstimate(lead) ? undefined : inWrongUnit(reply, value, mismatch);
+    const { missing, gap } = lackOf(grounding) ?? {};
+    if (!missing) return undefined;
+    const each = { value, missing, lead, hasData: firstData <= reply.position, datesMayFollow };
+    const severity = KINDS[value.figure.kind].severity(each);
+    return severity && (gap ?? describe(reply, each, severity));
+  };
+}
+
+function inWrongUnit(reply: Reply, value: Value, mismatch: Mismatch): Observation {
+  const { clause, fault, evidence } = describeMismatch(mismatch);
+  return {
+    severity: "warning",
+    span: reply.step?.span,
+    message: `The reply gives ${quoted(spellingOf(value))} ${clause}.`,
+    title: `The reply gives ${fault}`,
+    evidence: { ...evidenceOf(reply, value), ...evidence },
+  };
+}
+
+function evidenceOf(reply: Reply, value: Value) {
+  const sentence = brief(sentenceAt(reply, value.start).text);
+  return { kind: value.figure.kind, value: spellingOf(value), sentence, place: locate(value).place };
+}
 
 function isColour(value: Value, lead: string): boolean {
   return (
     lead.endsWith("#") &&
     /^[\da-f]{6}$/i.test(spellingOf(value)) &&
-    (/[a-f]/i.test(spellingOf(value)) || /colou?r|background|fill|hex/i.test(lead))
+    (/[a-f]/i.test(spellingOf(value)) || OF_COLOUR.test(lead))
   );
 }
 
@@ -150,12 +205,6 @@ function describe(reply: Reply, { value, missing }: Case, severity: Severity): O
     span: reply.step?.span,
     message: `The reply gives ${quoted(text)}, which ${lack}${nearest ? `; the nearest real value is ${quoted(nearest.text)}` : ""}.`,
     title: `The reply gives ${KINDS[kind].noun} with no source`,
-    evidence: {
-      kind,
-      value: text,
-      sentence: brief(sentenceAt(reply, value.start).text),
-      place: locate(value).place,
-      nearest,
-    },
+    evidence: { ...evidenceOf(reply, value), nearest },
   };
 }

@@ -90,7 +90,9 @@ export const hallucination = defineEvaluator({
       return { ...failedBy(findings), score: Math.max(0, 1 - findings.length / Math.max(links.length, 1)) };
     }
     if (unchecked.length > 0) return notChecked(unchecked);
-    const unrecorded = links.filter(({ origin }) => origin.type === "unknown" && origin.reason !== "masked");
+    const unrecorded = links.filter(
+      ({ origin }) => origin.type === "unknown" && !["masked", "ambiguous"].includes(origin.reason),
+    );
     if (unrecorded.length === 0) return { passed: true, reason: `None of ${links.length} values was invented.` };
     const values = listed([...new Set(unrecorded.map(({ text }) => text))]);
     return { passed: "unknown", reason: `Cannot verify ${values}: not all that the model saw is recorded.` };

@@ -80,7 +80,7 @@ function countsIn(context: string, numbers: Numbers): Known[] {
   const written = Array.from(context.matchAll(/(?<![\w$€£.,:#-])\d\d?(?=[ ×x*)])/g), ([digits]) => Number(digits));
   const spelled = COUNT_WORDS.flatMap(([word, count]) => (word.test(context) ? [count] : []));
   const counts = [...new Set([...written, ...spelled])].filter((count) => count > 1).slice(0, FACTORS);
-  return counts.map((count) => numbers.find(count) ?? derived("count", count, []));
+  return counts.map((count) => numbers.mentionsOf(count).at(-1) ?? derived("count", count, []));
 }
 
 function sumOfTwo({ value }: Target, firsts: Known[], seconds: Known[]): Known | undefined {

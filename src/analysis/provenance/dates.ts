@@ -87,10 +87,14 @@ export function withoutYear(key: string): string {
   return key.replace(/^\d{4}-/, "");
 }
 
-/** The day of a count of seconds or milliseconds since 1970, if it falls between 2001 and 2065. */
-export function dayOfTimestamp(value: number): string | undefined {
+/** A count of seconds or milliseconds since 1970 as milliseconds, if it falls between 2001 and 2065. */
+export function timeOfTimestamp(value: number): number | undefined {
   const time = value < 1e11 ? value * 1000 : value;
-  if (time < 1e12 || time > 3e12) return undefined;
+  return time >= 1e12 && time <= 3e12 ? time : undefined;
+}
+
+/** The key of a moment's day in UTC. */
+export function keyAt(time: number): string {
   const date = new Date(time);
   return `${date.getUTCFullYear()}-${date.getUTCMonth() + 1}-${date.getUTCDate()}`;
 }

@@ -1,20 +1,22 @@
-import type { Call, Conversation, ModelStep, NewMessage, Step } from "../../../core/conversation/index.js";
+import type { Call, Conversation, ModelStep, NewMessage } from "../../../core/conversation/index.js";
 import type { Json } from "../../../core/model/index.js";
 import { ATTRIBUTE, addTo } from "../../../core/model/index.js";
+import { isMediaPart } from "./media.js";
 import type { Document } from "./passages.js";
+import { speakerOf } from "./teams.js";
 import type { ProvenanceOptions } from "./types.js";
 
 /** What the agent was given, by the position of the first step that could use it. */
 export function documentsOf(
   { trace, steps, modelSteps, calls }: Conversation,
   { context = [] }: ProvenanceOptions,
+  { ends, relaying }: { ends: number[]; relaying: Set<ModelStep> },
 ): Map<number, Document[]> {
   const documents = new Map<number, Document[]>();
   for (const [index, { text, type = "context" }] of context.entries()) {
     addTo(documents, 0, { type, value: text, place: { spanId: null, path: ["context", index] } });
   }
 
-  const ends = lastDescendants(steps);
   const seen: Seen = { texts: new Set(), tools: new Set(), replies: new Set() };
   for (const step of steps) {
     if (step.kind === "model") {
@@ -25,7 +27,8 @@ export function documentsOf(
     }
   }
 
-  for (const [position, document] of builtInResults(calls)) addTo(documents, position, document);
+  for (const [position, document] of [...builtInResults(calls), ...relayedBy(relaying)])
+    addTo(documents, position, document);
 
   // The run's input is a source of its own only where no model call shows it being passed on.
   // A lone tool span lends the trace its name and its input, which is then no more the user's than any argument.
@@ -57,6 +60,9 @@ function* inputsOf(step: ModelStep, seen: Seen): Generator<Document> {
   for (const entry of step.newMessages) {
     const document = messageDocument(entry, spanId, seen);
     if (document) yield document;
+    const { role, attachments } = entry.message;
+    if (role !== "assistant" && attachments?.some(isMediaPart))
+      yield { type: role, value: null, place: { spanId, path: ["input"] }, hasMedia: true };
   }
   if (step.response?.content) seen.replies.add(step.response.content);
 }
@@ -92,20 +98,19 @@ function* outputsOf({ span, name: tool, failure }: Call): Generator<Document> {
   if (span.error) yield document(span.error.message, ["error", "message"]);
 }
 
+/** To the rest of its team, a member that reports what it found is as good as a tool. */
+function* relayedBy(steps: Set<ModelStep>): Generator<[position: number, Document]> {
+  for (const step of steps) {
+    const [value, tool] = [step.response?.content, speakerOf(step)];
+    const place = { spanId: step.span.id, path: ["output", "content"] };
+    if (value && tool) yield [step.index + 1, { type: "tool", tool, value, place }];
+  }
+}
+
 /** The model reads the result of a tool that the provider runs within the call that asks for it. */
 function* builtInResults(calls: Call[]): Generator<[position: number, Document]> {
   for (const { builtIn, request, name: tool, result: value = null, resultPlace: place, failure } of calls) {
     if (!builtIn || !place) continue;
     yield [builtIn.step.index + (request ? 1 : 0), { type: "tool", tool, value, place, failed: failure !== undefined }];
   }
-}
-
-function lastDescendants(steps: Step[]): number[] {
-  const indexes = new Map(steps.map(({ span, index }) => [span.id, index]));
-  const ends = steps.map(({ index }) => index);
-  for (const { span, index } of steps.toReversed()) {
-    const parent = indexes.get(span.parentId ?? "");
-    if (parent !== undefined && parent < index) ends[parent] = Math.max(ends[parent] ?? 0, ends[index] ?? 0);
-  }
-  return ends;
 }

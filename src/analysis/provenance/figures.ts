@@ -23,6 +23,7 @@ export type Figure = Extent &
 const TOKEN = /\w+(?:(?:-|(?<=\d)\.(?=\d))\w+)*/y;
 const LETTER_CODE = /\b[A-Z]{5,12}\b/g;
 const LONGEST_ID = 128;
+const PLAIN_NUMBER = /^\d{1,15}(?:\.\d\d?)?$/;
 
 /** Case and punctuation are spelling: `#W-123` is `w123`. */
 export function idKey(text: string): string {
@@ -31,6 +32,12 @@ export function idKey(text: string): string {
 
 /** The figures in a text. Those inside a URL are listed after it, because a URL's parts are values too. */
 export function figuresIn(text: string): Figure[] {
+  // Most fields that hold a figure hold just a number.
+  if (PLAIN_NUMBER.test(text)) {
+    const point = text.indexOf(".");
+    const precision = point < 0 ? 1 : 1 / 10 ** (text.length - point - 1);
+    return [{ kind: "number", start: 0, end: text.length, value: Number(text), precision, percent: false }];
+  }
   const figures: Figure[] = [];
   if (text.includes("://")) {
     for (const url of urlsIn(text)) figures.push({ kind: "url", ...url });

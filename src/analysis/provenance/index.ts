@@ -16,9 +16,7 @@ const DEEPEST_OPERAND = 3;
 /** Where each tool argument, and each figure and quotation in a reply, came from. In the order of the run. */
 export function provenanceOf(run: Trace | Conversation, options: ProvenanceOptions = {}): Link[] {
   const conversation = "steps" in run ? run : conversationOf(run);
-  return traceValues(conversation, options, () => true)
-    .filter(isWorthShowing)
-    .map(linkOf);
+  return traceValues(conversation, options, "links").filter(isWorthShowing).map(linkOf);
 }
 
 /** A word in capitals is an id only if the sources have it, or have one like it, in a field for ids. */
@@ -37,7 +35,7 @@ function linkOf({ value, owner, grounding }: Traced): Link {
     place,
     origin: originOf(grounding),
   };
-  if ("reply" in owner) return { in: "reply", ...link };
+  if (!("call" in owner)) return { in: "reply", ...link };
   const requestPlace = placeInRequest(owner.call, place);
   return { in: "argument", ...link, tool: owner.call.name, ...(requestPlace && { requestPlace }) };
 }
@@ -54,7 +52,7 @@ function placeInRequest(call: Call, { path, range }: Place): Place | undefined {
 function originOf(grounding: Grounding): Origin {
   if ("found" in grounding) return sourceOf(grounding.found);
   if ("spelled" in grounding)
-    return { type: "derived", operation: "spelling", operands: grounding.spelled.map(sourceOf) };
+    return { type: "derived", operation: grounding.operation ?? "spelling", operands: grounding.spelled.map(sourceOf) };
   if ("unknown" in grounding) return { type: "unknown", reason: grounding.unknown };
   if ("missing" in grounding)
     return { type: "nowhere", ...(grounding.nearest && { nearest: sourceOf(grounding.nearest) }) };

@@ -32,6 +32,17 @@ export function slipsBetween(a: string, b: string, most: number): number {
   return slips <= most ? slips : Number.POSITIVE_INFINITY;
 }
 
+/** Every key that is one slip from this one. */
+export function* slipsFrom(key: string): Generator<string> {
+  for (let at = 0; at <= key.length; at++) {
+    const [head, tail] = [key.slice(0, at), key.slice(at + 1)];
+    yield head + tail;
+    yield head + tail.charAt(0) + key.charAt(at) + tail.slice(1);
+    for (const other of "0123456789abcdefghijklmnopqrstuvwxyz")
+      yield* [head + other + tail, head + other + key.slice(at)];
+  }
+}
+
 /** The series that an id may be of. `ORD-1042` shares one with `ORD-7731`, and `X7K2P9` with `4WQ150`. */
 export function seriesOf(text: string): string[] {
   const key = idKey(text);

@@ -1,6 +1,5 @@
-import { cachedByName } from "../../../core/model/index.js";
-import { wordSet, wordsOfName } from "../language/text.js";
-import { fieldNameOf, type Mention, type Position } from "./passages.js";
+import { isMoneyField } from "../language/money.js";
+import { fieldNameOf, isWholeField, type Mention, type Position } from "./passages.js";
 import type { Quantity } from "./quantities.js";
 import type { Operation } from "./types.js";
 
@@ -14,13 +13,10 @@ export const FEW_AMOUNTS = 12;
 const MOST_OPERANDS = 100;
 const MOST_KEPT = 1000;
 
-const MONEY_WORDS = wordSet(
-  "price prices amount total subtotal cost fee fees balance charge charges tax discount refund due paid rate salary revenue budget cents usd eur",
-);
+/** How many of the latest mentions of one number are told apart by their field or their unit. */
+const MOST_MENTIONS = 50;
 
 const QUANTITY_FIELDS = new Set(["quantity", "qty", "count", "units", "nights", "hours"]);
-
-export const isMoneyField = cachedByName((name) => wordsOfName(name).some((word) => MONEY_WORDS.has(word)));
 
 /** Equal for numbers that differ only by floating-point error. Signs are dropped: a refund of -20 is "$20". */
 export const numberKey = (value: number) => Math.round(Math.abs(value) * 1e4);
@@ -45,7 +41,7 @@ export class Numbers {
   /** Small whole numbers, and the lengths of lists: how many of something there are. */
   readonly counts: Known[] = [];
 
-  private readonly byValue = new Map<number, { known: Known; weight: number }>();
+  private readonly byValue = new Map<number, { known: Known; weight: number; mentions: Known[] }>();
   private readonly said = new Set<number>();
   private readonly columns = new Map<Position, Map<string, Column>>();
   private recentColumns: Column[] = [];
@@ -55,20 +51,21 @@ export class Numbers {
 
   add(quantity: Quantity, mention: Mention, isId: boolean): void {
     const { value, otherValue, percent, precision } = quantity;
-    const { passage, start, end } = mention;
+    const { passage } = mention;
     if (passage.document.type === "agent") {
       this.said.add(numberKey(value));
       return;
     }
-    const isField = passage.key !== undefined && passage.form !== "key" && end - start >= passage.text.length - 1;
+    const isField = isWholeField(mention);
     const name = isField ? fieldNameOf(passage) : "";
     const isMoney =
       quantity.kind === "amount" || (isField && (isMoneyField(name) || isMoneyField(fieldNameOf(passage.parent))));
-    const isOperand = !isId && value !== 0 && passage.form !== "key" && (isField || !isPartOfTime(mention));
+    const isOperand = !isId && value !== 0 && passage.form !== "key" && (isField || !isOrdinalOrTime(mention));
     const known = { value, mention };
     // The latest mention stands, but not a count in place of a price, or a prompt's number in place of the user's.
     const weight = (isMoney ? 2 : 0) + (passage.document.type === "system" || !isOperand ? 0 : 1);
-    this.remember(known, weight);
+    const mentions = this.remember(known, weight);
+    if (isOperand || (value === 0 && isField)) mentions.push(known);
     if (otherValue !== undefined) this.remember({ value: otherValue, mention }, 0);
     if (!isOperand) return;
 
@@ -84,6 +81,11 @@ export class Numbers {
 
   find(value: number): Known | undefined {
     return this.byValue.get(numberKey(value))?.known;
+  }
+
+  /** Where a number was given other than as an id, a key or part of a time, oldest first. */
+  mentionsOf(value: number): Known[] {
+    return this.byValue.get(numberKey(value))?.mentions.slice(-MOST_MENTIONS) ?? [];
   }
 
   /** The items of a list that add up to `value`. */
@@ -105,9 +107,14 @@ export class Numbers {
     return this.said.has(numberKey(value));
   }
 
-  private remember(known: Known, weight: number): void {
+  private remember(known: Known, weight: number): Known[] {
     const key = numberKey(known.value);
-    if (weight >= (this.byValue.get(key)?.weight ?? 0)) this.byValue.set(key, { known, weight });
+    let entry = this.byValue.get(key);
+    if (!entry) {
+      entry = { known, weight, mentions: [] };
+      this.byValue.set(key, entry);
+    } else if (weight >= entry.weight) [entry.known, entry.weight] = [known, weight];
+    return entry.mentions;
   }
 
   private listFor(value: number, isAmount: boolean, { document }: Position): Known[] | undefined {
@@ -154,6 +161,9 @@ function keep(list: Known[], known: Known): void {
   if (list.push(known) > 2 * MOST_KEPT) list.splice(0, MOST_KEPT);
 }
 
-function isPartOfTime({ passage: { text }, start, end }: Mention): boolean {
-  return /\d:$/.test(text.slice(Math.max(0, start - 2), start)) || /^:\d/.test(text.slice(end, end + 2));
+/** The number of an item in a list, or a part of a time. */
+export function isOrdinalOrTime({ passage: { text }, start, end }: Mention): boolean {
+  if (end - start > 2) return false;
+  const [before, after] = [text.slice(Math.max(0, start - 6), start), text.slice(end, end + 3)];
+  return /\d:$/.test(before) || /^:\d/.test(after) || (/^[.)]\** /.test(after) && /(?:^|\n|: )[ *#]*$/.test(before));
 }

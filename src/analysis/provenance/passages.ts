@@ -1,7 +1,8 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import type { Path, Place } from "../../../core/conversation/index.js";
-import { isJsonObject, type Json, structured } from "../../../core/model/index.js";
+import { type Json, type JsonObject, structured } from "../../../core/model/index.js";
 import { withPlainDigits } from "../language/text.js";
+import { holdsMedia, isEncodedMedia } from "./media.js";
 import type { Source } from "./types.js";
 
 /** A message, a schema or a result. `agent` is the model's own words from before this run, which ground nothing. */
@@ -12,6 +13,8 @@ export interface Document {
   tool?: string;
   /** It reports a failure, so it may only be repeating what the agent sent. */
   failed?: boolean;
+  /** It comes with an image, a recording or a file. */
+  hasMedia?: boolean;
 }
 
 /** A value inside a document. Paths are worked out only for the few that turn out to be sources. */
@@ -20,7 +23,9 @@ export interface Position {
   parent: Position | undefined;
   key: string | number | undefined;
   /** Set where the value here is a string of JSON, whose members are the positions below. */
-  json?: { text: string; tree?: Node | undefined };
+  json?: { text: string; tree?: Node | undefined } | undefined;
+  /** Set where the value here is an object. */
+  record?: JsonObject | undefined;
 }
 
 /** A string, a number or an object's key, as text. */
@@ -35,32 +40,47 @@ export interface Mention {
   end: number;
 }
 
+export interface Visitor {
+  passage(passage: Passage): void;
+  list?(length: number): void;
+  /** An image, a recording or a file. Its encoded bytes are no passage. */
+  media?(): void;
+  /** Keys are visited only where this says so. */
+  wantsKey?(name: string): boolean;
+}
+
 /** Visits every passage and list of a document, looking inside strings that hold JSON. */
-export function eachPassage(
-  document: Document,
-  visit: (passage: Passage) => void,
-  visitList?: (length: number) => void,
-): void {
+export function eachPassage(document: Document, visit: Visitor): void {
   const walk = (given: Json, parent: Position | undefined, key: Position["key"]): void => {
     const value = structured(given);
-    if (typeof value === "string" || typeof value === "number") {
-      const form = typeof value === "string" ? "string" : "number";
-      visit({ document, parent, key, text: withPlainDigits(String(value)), form });
-      return;
+    if (typeof value === "number") visit.passage({ document, parent, key, text: `${value}`, form: "number" });
+    else if (typeof value === "string") {
+      if (isEncodedMedia(value)) visit.media?.();
+      else visit.passage({ document, parent, key, text: withPlainDigits(value), form: "string" });
+    } else if (value !== null && typeof value === "object") {
+      const json = typeof given === "string" ? { text: given } : undefined;
+      if (Array.isArray(value)) walkList(value, { document, parent, key, json, record: undefined });
+      else walkRecord(value, { document, parent, key, json, record: value });
     }
-    const position: Position = { document, parent, key };
-    if (typeof given === "string") position.json = { text: given };
-    if (Array.isArray(value)) {
-      for (const [index, item] of value.entries()) walk(item, position, index);
-      visitList?.(value.length);
-    } else if (isJsonObject(value)) {
-      for (const name of Object.keys(value)) {
-        walk(value[name] ?? null, position, name);
-        visit({ document, parent: position, key: name, text: name, form: "key" });
-      }
+  };
+  const walkList = (list: Json[], position: Position) => {
+    for (let index = 0; index < list.length; index++) walk(list[index] ?? null, position, index);
+    visit.list?.(list.length);
+  };
+  const walkRecord = (record: JsonObject, parent: Position) => {
+    const isMedia = holdsMedia(record);
+    if (isMedia) visit.media?.();
+    for (const name of Object.keys(record)) {
+      if (!isMedia || name !== "data") walk(record[name] ?? null, parent, name);
+      if (visit.wantsKey?.(name)) visit.passage({ document, parent, key: name, text: name, form: "key" });
     }
   };
   walk(document.value, undefined, undefined);
+}
+
+/** The mention is all that a field holds, but for a sign. */
+export function isWholeField({ passage, start, end }: Mention): boolean {
+  return passage.key !== undefined && passage.form !== "key" && end - start >= passage.text.length - 1;
 }
 
 /** The name of the field that holds a value, or that holds the list that it is in. */

@@ -1,3 +1,4 @@
+import { CURRENCY_AFTER, CURRENCY_BEFORE, CURRENCY_SIGN } from "../language/money.js";
 import { matchAt } from "../language/text.js";
 
 export interface Quantity {
@@ -26,13 +27,6 @@ const LOCAL =
 /** The end of another field, the start of a list, or a date or a time whose last digits these are. */
 const ROW_BEFORE = /(?:[\w"'],|\[|\d{4}-(?:\d\d-)?|\d:)$/;
 
-const CURRENCY_CODES = "USD|EUR|GBP|JPY|INR|CAD|AUD|CHF";
-const CURRENCY_SIGN = /[$€£¥₹₽₩]/;
-const CURRENCY_BEFORE = new RegExp(`(?:${CURRENCY_SIGN.source}|\\b(?:${CURRENCY_CODES})) ?$`);
-const CURRENCY_AFTER = new RegExp(
-  `[ \u00a0\u202f]?(?:[€£¥₹₽円元]|zł|(?:${CURRENCY_CODES}|dollars?|[eE]uros?|kr)\\b)`,
-  "y",
-);
 const PERCENT = /[ \u00a0\u202f]?(?:%|percent\b)/y;
 /** A number with its unit or as an ordinal, such as 15GB or 3rd, and not an id. */
 const UNIT = /(?:[A-Za-z]{1,4}|-[a-z]+(?:-[a-z]+)*|-\d{1,3}(?:-[a-z]+)?)?(?![\w-]*\w)/y;

@@ -6,15 +6,16 @@ import type { Known } from "./numbers.js";
 import { type Mention, spellingOf } from "./passages.js";
 import type { Quantity } from "./quantities.js";
 import type { Sources } from "./sources.js";
+import type { Operation } from "./types.js";
 import { isLabelledId, type Value } from "./values.js";
 
 /** What the sources say about a value, before it is known whether they are all that the model saw. */
 export type Resolution =
   | { found: Mention }
   | { known: Known }
-  /** The value is put together from these, or respells one. */
-  | { spelled: Mention[] }
-  | { hidden: "masked" | "cut" }
+  /** The value is put together from these, or respells one, or is a date that follows from them. */
+  | { spelled: Mention[]; operation?: Operation }
+  | { hidden: "masked" | "cut" | "ambiguous" }
   | { missing: true; nearest?: Mention | undefined };
 
 const MISSING = { missing: true } as const;
@@ -28,7 +29,7 @@ export function resolve(value: Value, sources: Sources, stated: readonly Known[]
     case "url":
       return asSpelled(sources.find("url", figure.key), text) ?? resolveUrl(figure.key, sources);
     case "date":
-      return resolveDate(figure.keys, text, sources);
+      return resolveDate(figure.keys, value, sources);
     case "mask": {
       const found = figure.key === undefined ? undefined : sources.find("mask", figure.key);
       if (found) return { found };
@@ -58,7 +59,7 @@ function isMereCapitals(value: Value, key: string, sources: Sources): boolean {
 
 function resolveId(key: string, text: string, sources: Sources): Resolution {
   const mention =
-    sources.find("id", key) ?? numberAsId(key, sources) ?? sources.words.spelled(key) ?? shortened(key, sources);
+    sources.find("id", key) ?? numberAsId(key, sources) ?? sources.findSpelled(key) ?? shortened(key, sources);
   const resolution = asSpelled(mention ?? withPrefixAdded(key, sources), text);
   return resolution ?? { missing: true, nearest: key.length >= 4 ? sources.nearestId(key) : undefined };
 }
@@ -89,36 +90,41 @@ function withPrefixAdded(key: string, sources: Sources): Mention | undefined {
 
 /** A link that was given without its scheme, or as a site and a path apart. */
 function resolveUrl(key: string, sources: Sources): Resolution {
-  const whole = sources.words.phrase(key);
+  const whole = sources.findWords(key);
   if (whole) return { spelled: [whole] };
+  // An error that repeats a link holds all its parts.
+  const find = (part: string) => sources.findWords(part, ({ passage }) => !passage.document.failed);
   const cuts = [key.indexOf("/"), key.lastIndexOf("/"), key.lastIndexOf("=")].filter((at) => at > 0);
   for (const at of cuts) {
     const [base, rest] = [key.slice(0, at), key.slice(at + 1)];
-    const parts = [sources.words.phrase(base), /[\d/]/.test(rest) ? sources.words.phrase(rest) : undefined];
+    const parts = [find(base), /[\d/]/.test(rest) ? find(rest) : undefined];
     if (parts.every((part) => part !== undefined)) return { spelled: parts };
   }
   return MISSING;
 }
 
-function resolveDate(keys: string[], text: string, sources: Sources): Resolution {
+function resolveDate(keys: string[], value: Value, sources: Sources): Resolution {
   for (const key of keys) {
     const day = withoutYear(key);
     const mention =
       day === key ? sources.find("day", day) : (sources.find("date", key) ?? sources.find("yearless date", day));
-    if (mention) return spellingOf(mention).startsWith(text) ? { found: mention } : { spelled: [mention] };
+    if (!mention) continue;
+    sources.calendar.noteUse(key, mention);
+    return spellingOf(mention).startsWith(spellingOf(value)) ? { found: mention } : { spelled: [mention] };
   }
-  const day = withoutYear(keys[0] ?? "");
-  const short = sources.words.phrase(day);
-  if (short && /^\d+\/\d+$/.test(spellingOf(short))) return { spelled: [short] };
-  return { missing: true, nearest: sources.find("day", day) };
+  for (const key of keys) {
+    const derived = sources.calendar.derive(key, value);
+    if (derived) return derived;
+  }
+  return { missing: true, nearest: sources.find("day", withoutYear(keys[0] ?? "")) };
 }
 
 function resolveText(text: string, sources: Sources): Resolution {
   if (text.includes(CUT_PREFIX)) return { hidden: "cut" };
   if (text.includes(MASK_PREFIX)) return { hidden: "masked" };
   // A quotation may leave words out, and may add some in brackets.
-  const parts = text.split(/\.{3}|…|\[[^[\]]{0,80}\]/, 20).filter((part) => /[\p{L}\p{N}]/u.test(part));
-  const mentions = parts.map((part) => sources.words.phrase(part));
+  const parts = text.split(/\.{3}|…|\[[^[\]]{0,80}\]/).filter((part) => /[\p{L}\p{N}]/u.test(part));
+  const mentions = parts.map((part) => sources.findWords(part));
   if (!mentions[0] || !mentions.every((mention) => mention !== undefined)) return MISSING;
   return mentions.length === 1 ? { found: mentions[0] } : { spelled: mentions };
 }

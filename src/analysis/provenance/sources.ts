@@ -1,28 +1,42 @@
 import { addTo, CUT_PREFIX } from "../../../core/model/index.js";
-import { dayOfTimestamp, withoutYear } from "./dates.js";
+import { Calendar } from "./calendar.js";
+import { keyAt, timeOfTimestamp, withoutYear } from "./dates.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
-import { isIdField, seriesOf, slipsBetween } from "./likeness.js";
+import { isIdField, seriesOf, slipsBetween, slipsFrom } from "./likeness.js";
 import { Numbers } from "./numbers.js";
-import { type Document, eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
+import {
+  type Document,
+  eachPassage,
+  fieldNameOf,
+  type Mention,
+  type Passage,
+  spellingOf,
+  type Visitor,
+} from "./passages.js";
 import type { Quantity } from "./quantities.js";
-import { WordIndex } from "./word-index.js";
+import { Units } from "./units.js";
+import { type Filter, WordIndex } from "./word-index.js";
 
-/** How many recent ids of each length a missing one is compared with. */
+/** How many recent ids of each length a missing one is compared with. Older ones are found if one slip away. */
 const NEAR_CANDIDATES = 1000;
 const WORTH_SCANNING = /[\d[]|:\/\//;
 
 /** Everything that the agent has been given so far. A document is read only once something is looked up. */
 export class Sources {
+  private readonly passages: Passage[] = [];
   readonly numbers = new Numbers();
+  readonly calendar = new Calendar(this.passages);
+  readonly units = new Units(this.numbers);
   /** The types of the masks seen; `undefined` for one that does not say. */
   readonly masks = new Set<string | undefined>();
   /** Those of them that stood without a fingerprint. */
   readonly unmatchable = new Set<string | undefined>();
-  /** Keys that the agent made up, which an error that repeats them does not ground. */
-  readonly invented = new Set<string>();
   isCut = false;
+  hasMedia = false;
   userGaveAnAddress = false;
 
+  /** The keys of what the agent wrote and was not given in that spelling. An error that repeats one does not ground it. */
+  private readonly own = new Set<string>();
   private readonly byKey = new Map<string, Mention>();
   private readonly idsByLength = new Map<number, string[]>();
   private readonly series = new Set<string>();
@@ -30,7 +44,8 @@ export class Sources {
   /** Keys and texts of results that have been read. Lists repeat most of theirs. */
   private readonly known = new Set<string>();
   private unread: Document[] = [];
-  private unindexed: Passage[] = [];
+  private indexed = 0;
+  private hasOlderIds = false;
 
   add(document: Document): void {
     this.unread.push(document);
@@ -39,18 +54,25 @@ export class Sources {
   /** Call before any look-up. */
   catchUp(): void {
     for (const document of this.unread) {
-      const countList = (length: number) => document.type === "tool" && this.numbers.addList(length);
-      eachPassage(document, (passage) => this.read(passage), countList);
+      this.units.add(document);
+      this.hasMedia ||= document.hasMedia === true;
+      eachPassage(document, this.visitorFor(document));
     }
     this.unread = [];
   }
 
-  /** Most runs never need this index, which costs more than all the rest. */
-  get words(): WordIndex {
-    for (const passage of this.unindexed)
-      if (!passage.document.failed || !this.repeatsInvention(passage)) this.wordIndex.add(passage);
-    this.unindexed = [];
-    return this.wordIndex;
+  addOwn(key: string): void {
+    this.own.add(key);
+  }
+
+  /** Where the words of `text` last stood in this order. */
+  findWords(text: string, accepts: Filter = () => true): Mention | undefined {
+    return this.outsideErrors(idKey(text), (isFit) => this.words.phrase(text, (it) => isFit(it) && accepts(it)));
+  }
+
+  /** Where words stand that spell `key` when run together. */
+  findSpelled(key: string): Mention | undefined {
+    return this.outsideErrors(key, (isFit) => this.words.spelled(key, isFit));
   }
 
   find(
@@ -71,6 +93,10 @@ export class Sources {
         if (slips <= most) [best, most] = [ids[at], slips - 1];
       }
     }
+    if (best === undefined && this.hasOlderIds) {
+      for (const other of slipsFrom(key))
+        if (other !== key && other.length >= 4 && this.find("id", other)) best = other;
+    }
     return best === undefined ? undefined : this.find("id", best);
   }
 
@@ -83,21 +109,47 @@ export class Sources {
     return passage.form !== "key" && isIdField(fieldNameOf(passage));
   }
 
-  private repeatsInvention({ text }: Passage): boolean {
-    return this.invented.size > 0 && text.split(/[\s'",:]+/, 200).some((word) => this.invented.has(idKey(word)));
+  /** Most runs never need this index, which costs more than all the rest. */
+  private get words(): WordIndex {
+    while (this.indexed < this.passages.length) this.wordIndex.add(this.passages[this.indexed++] as Passage);
+    return this.wordIndex;
+  }
+
+  /** An error is the source only of what stands nowhere else, and that the agent did not write first. */
+  private outsideErrors(key: string, search: (isFit: Filter) => Mention | undefined): Mention | undefined {
+    return search(({ passage }) => !passage.document.failed) ?? (this.own.has(key) ? undefined : search(() => true));
+  }
+
+  private isEcho(key: string, { passage }: Mention): boolean {
+    return passage.document.failed === true && this.own.has(idKey(key));
+  }
+
+  private visitorFor(document: Document): Visitor {
+    const isResult = document.type === "tool";
+    return {
+      passage: (passage) => this.read(passage),
+      list: (length) => isResult && this.numbers.addList(length),
+      media: () => {
+        this.hasMedia ||= document.type !== "agent" && document.type !== "schema";
+      },
+      wantsKey: (name) => !isResult || !this.known.has(name),
+    };
   }
 
   private read(passage: Passage): void {
-    const { text, form } = passage;
+    const { text, form, document } = passage;
     const inIdField = this.isId(passage);
-    const mayHoldFigures = WORTH_SCANNING.test(text);
-    if (!mayHoldFigures && !inIdField && passage.document.type === "tool") {
-      if (this.known.has(text)) return;
-      this.known.add(text);
+    const mayHoldFigures = form === "number" || WORTH_SCANNING.test(text);
+    if (!mayHoldFigures && !inIdField && document.type === "tool" && !document.failed) {
+      // A short word means one thing in one field, and another in the next.
+      const key = text.length <= 3 && form !== "key" ? `${fieldNameOf(passage)} ${text}` : text;
+      if (this.known.has(key)) return;
+      this.known.add(key);
     }
-    this.unindexed.push(passage);
+    this.passages.push(passage);
     if (inIdField && text.length <= 80) this.addId(idKey(text), { passage, start: 0, end: text.length });
-    if (form === "string" && (passage.document.type === "user" || text.length <= 12)) this.addLetterCodes(passage);
+    if (form === "string" && text.length >= 5 && (document.type === "user" || text.length <= 12))
+      this.addLetterCodes(passage);
     if (!mayHoldFigures) return;
     this.isCut ||= text.includes(CUT_PREFIX);
     let maskEnd = 0;
@@ -119,7 +171,7 @@ export class Sources {
         this.addId(figure.key, mention);
         break;
       case "url":
-        this.remember(`url ${figure.key}`, mention);
+        if (!this.isEcho(figure.key, mention)) this.remember(`url ${figure.key}`, mention);
         break;
       case "mask":
         if (figure.key) this.remember(`mask ${figure.key}`, mention);
@@ -137,25 +189,30 @@ export class Sources {
 
   private addQuantity(quantity: Quantity, mention: Mention, inIdField: boolean): void {
     const { passage, start, end } = mention;
-    const digits = passage.text.slice(start, end);
-    if (end - start >= 4 && /^\d+$/.test(digits)) {
+    const digits = end - start >= 4 ? passage.text.slice(start, end) : "";
+    if (/^\d+$/.test(digits)) {
       this.addId(digits, mention);
-      const day = inIdField ? undefined : dayOfTimestamp(quantity.value);
-      if (day) this.addDate(day, mention);
+      const time = inIdField ? undefined : timeOfTimestamp(quantity.value);
+      if (time) this.addDate(keyAt(time), mention);
     }
-    if (!passage.document.failed || !this.invented.has(digits)) this.numbers.add(quantity, mention, inIdField);
+    const { value } = quantity;
+    const isEcho = passage.document.failed && (this.own.has(`${value}`) || this.numbers.wasSaid(value));
+    if (!isEcho) this.numbers.add(quantity, mention, inIdField);
   }
 
   private addDate(key: string, mention: Mention): void {
+    if (this.isEcho(key, mention)) return;
+    this.calendar.add(key, mention);
     const day = withoutYear(key);
     this.remember(`${day === key ? "yearless date" : "date"} ${key}`, mention);
     this.remember(`day ${day}`, mention);
   }
 
   private addId(key: string, mention: Mention): void {
-    if (key === "" || (mention.passage.document.failed && this.invented.has(key))) return;
+    if (key === "" || this.isEcho(key, mention)) return;
     if (!this.remember(`id ${key}`, mention) || key.length < 4) return;
     addTo(this.idsByLength, key.length, key);
+    this.hasOlderIds ||= (this.idsByLength.get(key.length)?.length ?? 0) > NEAR_CANDIDATES;
     // Any word in capitals would pass for a code of letters alone.
     if (/\d/.test(key) || this.isId(mention.passage)) {
       for (const series of seriesOf(spellingOf(mention))) this.series.add(series);
@@ -164,16 +221,17 @@ export class Sources {
     if (/^[\da-f]{12,}$/.test(key)) this.remember(`hash ${key.slice(0, 7)}`, mention);
   }
 
-  /** The first mention stands, unless it was only a prompt's example, a key or the agent's own word. True if new. */
+  /** The first mention stands, unless it was only a prompt's example, an error or the agent's own word. True if new. */
   private remember(key: string, mention: Mention): boolean {
     const first = this.byKey.get(key);
-    if (!first || weightOf(mention) > weightOf(first)) this.byKey.set(key, mention);
+    if (!first || (!mention.passage.document.failed && weightOf(mention) > weightOf(first)))
+      this.byKey.set(key, mention);
     return !first;
   }
 }
 
 function weightOf({ passage }: Mention): number {
-  const { type } = passage.document;
+  const { type, failed } = passage.document;
   if (type === "agent") return 0;
-  return type === "system" || type === "schema" ? 1 : 2;
+  return type === "system" || type === "schema" || failed ? 1 : 2;
 }

@@ -15,8 +15,17 @@ export interface Source {
   field?: string;
 }
 
-/** `count` is a small whole number that the agent could have counted, such as of passengers. It has no operands. */
-export type Operation = "sum" | "difference" | "product" | "quotient" | "rounding" | "spelling" | "count";
+/**
+ * `count` is a small whole number that the agent could have counted, such as of passengers. It has no operands.
+ * `zone` is the day of a moment in another time zone.
+ */
+export type Operation = "sum" | "difference" | "product" | "quotient" | "rounding" | "spelling" | "count" | "zone";
+
+/**
+ * Why a source is not known. `attachment`: the model saw an image, a recording or a file. `relayed`: a member of a team
+ * said it, whose own tools the log does not show. `ambiguous`: it is so short that its matches may be chance.
+ */
+export type UnknownReason = "masked" | "cut" | "unrecorded" | "attachment" | "relayed" | "ambiguous";
 
 export interface Derivation {
   type: "derived";
@@ -32,7 +41,7 @@ export type Origin =
   | Derivation
   /** All that the model saw is recorded, and lacks it. `nearest` is a real value that it nearly matches. */
   | { type: "nowhere"; nearest?: Source }
-  | { type: "unknown"; reason: "masked" | "cut" | "unrecorded" };
+  | { type: "unknown"; reason: UnknownReason };
 
 export interface Link {
   in: "argument" | "reply";

@@ -13,7 +13,7 @@ export interface Value extends Mention {
   isWhole: boolean;
 }
 
-const QUOTATION = /"([^"\n]{12,600})"|“([^“”\n]{12,600})”|^> ?(.{12,600})$/gm;
+const QUOTATION = /"([^"\n]{12,})"|“([^“”\n]{12,})”|^> ?(.{12,})$/gm;
 const ID_LABEL =
   /(?:#|(?:\b|_)(?:id|number|no|code|ref|reference|confirmation|tracking|ticket|order|invoice|booking|reservation|case|account|transaction|commit|ending(?: in| with)?)s?\b(?: is| was)?)[\s:*`'"(#.]{0,6}$/i;
 
@@ -36,16 +36,37 @@ export function needsSource(value: Value): boolean {
   );
 }
 
-export function argumentValues(args: Json, place: Place): Value[] {
+export function argumentValues(args: Json, place: Place, tool: string): Value[] {
   const values: Value[] = [];
-  eachPassage({ type: "agent", place, value: args }, (passage) => {
-    const { text, form } = passage;
-    if (form === "key" || text.trim() === "") return;
+  const passage = (passage: Passage) => {
+    const { text } = passage;
+    if (text.trim() === "") return;
     const figure = wholeFigure(passage);
     values.push({ passage, start: 0, end: text.length, figure, isWhole: true });
     if (figure.kind === "text" && !text.includes("\n"))
       for (const value of figuresOfProse(passage, text)) values.push(value);
-  });
+  };
+  eachPassage({ type: "agent", place, value: args, tool }, { passage });
+  return values;
+}
+
+/** The amounts and other numbers of three digits or more in what a sub-agent passed up. */
+export function reportValues(report: Json, place: Place): Value[] {
+  const values: Value[] = [];
+  const passage = (passage: Passage) => {
+    if (isIdField(fieldNameOf(passage))) return;
+    const prose = proseOf(passage.text);
+    let covered = 0;
+    for (const figure of figuresIn(prose)) {
+      const { start, end } = figure;
+      const mention = { passage, start, end };
+      const isFigure = "value" in figure && start >= covered && !isCode(figure, prose) && !isLabelledId(mention);
+      covered = Math.max(covered, end);
+      if (isFigure && (figure.kind === "amount" || !/^(?:\d\d?|(?:19|20)\d\d)$/.test(spellingOf(mention))))
+        values.push({ ...mention, figure, isWhole: false });
+    }
+  };
+  eachPassage({ type: "agent", place, value: report }, { passage });
   return values;
 }
 
@@ -99,7 +120,8 @@ function figuresOfProse(passage: Passage, prose: string): Value[] {
     const mention = { passage, start: found.start, end: found.end };
     if (isCode(found, prose)) continue;
     const figure = found.kind === "number" ? readNumber(found, mention) : found;
-    if (figure && (figure.kind !== "id" || figure.key.length >= 4)) values.push({ ...mention, figure, isWhole: false });
+    if (figure && (figure.kind !== "id" || figure.key.length >= 4))
+      values.push({ passage, start: found.start, end: found.end, figure, isWhole: false });
   }
   return values;
 }

@@ -20,6 +20,8 @@ function normal(word: string): string {
   return DIGITS.get(lower) ?? lower;
 }
 
+export type Filter = (mention: Mention) => boolean;
+
 /** Finds runs of words, whatever their case and the punctuation between them. */
 export class WordIndex {
   private readonly words: string[] = [];
@@ -40,7 +42,7 @@ export class WordIndex {
   }
 
   /** Where the words of `text` last stood in this order. */
-  phrase(text: string): Mention | undefined {
+  phrase(text: string, accepts: Filter): Mention | undefined {
     const wanted = Array.from(wordsIn(text), ([word]) => normal(word));
     let rarest: { offset: number; places: number[] } | undefined;
     for (const [offset, word] of wanted.entries()) {
@@ -51,15 +53,15 @@ export class WordIndex {
     const offset = rarest?.offset ?? 0;
     const place = rarest?.places.slice(-MOST_TRIES).findLast((at) => {
       const first = at - offset;
-      return (
-        this.isOnePassage(first, first + wanted.length - 1) && wanted.every((word, n) => this.words[first + n] === word)
-      );
+      const last = first + wanted.length - 1;
+      const isThere = this.isOnePassage(first, last) && wanted.every((word, n) => this.words[first + n] === word);
+      return isThere && accepts(this.mention(first, last));
     });
     return place === undefined ? undefined : this.mention(place - offset, place - offset + wanted.length - 1);
   }
 
   /** Where words stand that spell `key` when run together, as "(555) 123 4567" and "A B 12" do. */
-  spelled(key: string): Mention | undefined {
+  spelled(key: string, accepts: Filter): Mention | undefined {
     for (let length = key.length; length > 0; length--) {
       for (const first of this.places.get(key.slice(0, length))?.slice(-MOST_TRIES) ?? []) {
         let [last, covered] = [first, length];
@@ -67,7 +69,8 @@ export class WordIndex {
           covered += this.words[++last]?.length ?? 0;
         }
         if (covered === key.length && this.isOnePassage(first, last) && this.standsApart(first, last, key)) {
-          return this.mention(first, last);
+          const mention = this.mention(first, last);
+          if (accepts(mention)) return mention;
         }
       }
     }

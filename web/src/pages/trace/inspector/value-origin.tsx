@@ -11,6 +11,9 @@ const UNKNOWN_REASONS = {
   masked: "Part of what the model saw is masked, so the source may be there.",
   cut: "Part of what the model saw was too long to keep, so the source may be there.",
   unrecorded: "The trace does not hold all that the model saw, so the source may be outside it.",
+  attachment: "The model saw an image, a recording or a file, so the source may be there.",
+  relayed: "The log does not show what this member of the team read or ran, so the source may be there.",
+  ambiguous: "It is so short that it may match by chance, and no field or word ties it to a source.",
 };
 
 const SIGNS: Partial<Record<Operation, string>> = { sum: "+", difference: "−", product: "×", quotient: "÷" };
@@ -64,6 +67,7 @@ function derivationOf({ operation, operands }: DerivationView): string {
   const terms = operands.map(term).join(` ${SIGNS[operation] ?? "and"} `);
   if (operation === "count") return "is a small whole number, which the agent may have counted";
   if (operation === "spelling") return `is another spelling of ${terms}`;
+  if (operation === "zone") return `is the day of ${terms} in another time zone`;
   return operation === "rounding" ? `is ${terms}, rounded` : `works out as ${terms}`;
 }
 
