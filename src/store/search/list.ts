@@ -6,7 +6,8 @@ import type { Position } from "../database/dialect.js";
 import type { StoredSummary, TracePage, TraceQuery } from "../types.js";
 import { parseSearch } from "./parse.js";
 import { type Plan, planSearch, type Spellings } from "./plan.js";
-import { findPhrases } from "./words.js";
+import { facetTerm } from "./terms.js";
+import { findPhrases, WORDY } from "./words.js";
 
 /** What a search needs to know of a project beyond its tables. */
 export interface SearchScope {
@@ -18,6 +19,9 @@ export interface SearchScope {
 
 /** How many traces that lack a phrase one page may read before it returns what it has. */
 const MOST_MISSES = 1000;
+/** Reading a trace with more words than the index holds counts as this many. */
+const WORDY_MISSES = 50;
+const MOST_WORDY = 100_000;
 
 async function candidates({ db }: Context, project: string, plan: Plan, after: Position | undefined, limit: number) {
   const later = after ? [sql`(s.start_time, s.trace_id) < (${after.start_time}, ${after.trace_id})`] : [];
@@ -31,24 +35,40 @@ async function candidates({ db }: Context, project: string, plan: Plan, after: P
   return rows;
 }
 
+/** The traces with more words than the index holds. */
+async function wordyTraces(context: Context, project: string): Promise<Set<string>> {
+  const plan = planSearch([], project, () => []);
+  plan.terms.all.push([WORDY], [facetTerm("project", project)]);
+  return new Set((await candidates(context, project, plan, undefined, MOST_WORDY)).map((row) => row.trace_id));
+}
+
 async function hasPhrases(scope: SearchScope, { phrases }: Plan, traceId: string) {
   const trace = await scope.loadTrace(traceId);
   return trace && findPhrases(trace, phrases).every((isThere, at) => isThere !== phrases[at]?.negated);
 }
 
 /** A page of matches, and the place to go on from if there may be more. */
-async function findPage(context: Context, scope: SearchScope, plan: Plan, start: Position | undefined, limit: number) {
+async function findPage(
+  context: Context,
+  scope: SearchScope & { wordy: Set<string> },
+  plan: Plan,
+  start: Position | undefined,
+  limit: number,
+) {
+  const isIndexEnough = plan.phrases.every(({ isExact }) => isExact);
   const matches: Position[] = [];
   let misses = 0;
   for (let after = start; ; ) {
     const size = limit + 1 + misses;
     const batch = await candidates(context, scope.project, plan, after, size);
     for (const candidate of batch) {
-      const isMatch = plan.phrases.length === 0 || (await hasPhrases(scope, plan, candidate.trace_id));
+      const isWordy = scope.wordy.has(candidate.trace_id);
+      const isMatch = (isIndexEnough && !isWordy) || (await hasPhrases(scope, plan, candidate.trace_id));
       if (isMatch && matches.length === limit) return { matches, next: after };
       after = candidate;
       if (isMatch) matches.push(candidate);
-      else if (++misses >= MOST_MISSES) return { matches, next: after };
+      else misses += isWordy ? WORDY_MISSES : 1;
+      if (misses >= MOST_MISSES) return { matches, next: after };
     }
     if (batch.length < size) return { matches, next: undefined };
   }
@@ -70,10 +90,12 @@ async function summariesOf({ db }: Context, project: string, matches: Position[]
 /** The analysed traces that match, newest first. */
 export async function searchTraces(context: Context, scope: SearchScope, query: TraceQuery): Promise<TracePage> {
   const { project, detectors, spellingsOf } = scope;
-  const plan = planSearch(parseSearch(query.q ?? "", context.now(), detectors), project, spellingsOf);
+  const clauses = parseSearch(query.q ?? "", context.now(), detectors);
+  const wordy = clauses.some(({ type }) => type === "text") ? await wordyTraces(context, project) : new Set<string>();
+  const plan = planSearch(clauses, project, spellingsOf, wordy.size > 0);
   const cursor = query.cursor ? positionOf(query.cursor) : undefined;
   const start = cursor && { start_time: cursor[0], trace_id: cursor[1] };
-  const { matches, next } = await findPage(context, scope, plan, start, pageSize(query.limit));
+  const { matches, next } = await findPage(context, { ...scope, wordy }, plan, start, pageSize(query.limit));
   return {
     traces: await summariesOf(context, project, matches),
     nextCursor: next ? cursorOf(next.start_time, next.trace_id) : null,

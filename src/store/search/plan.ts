@@ -3,7 +3,7 @@ import type { TermFilter } from "../database/dialect.js";
 import type { Clause, ClauseOf } from "./parse.js";
 import { isDecidedByTerms, spanCondition, spanTerms } from "./span-filter.js";
 import { comparisonTerms, facetTerm } from "./terms.js";
-import type { Phrase } from "./words.js";
+import { type Phrase, WORDY } from "./words.js";
 
 /** A search in three stages, each dearer than the last: the index, the rows of the summary and spans, and reading the trace. */
 export interface Plan {
@@ -18,10 +18,10 @@ export interface Plan {
 /** Every way in which an id may have been stored. */
 export type Spellings = (kind: "user" | "session" | "id", id: string) => string[];
 
-function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">) {
-  if (!negated) plan.terms.all.push(...phrase.terms.map((term) => [term]));
+function addText(plan: Plan, { phrase, negated }: ClauseOf<"text">, hasWordy: boolean) {
+  if (!negated) plan.terms.all.push(...phrase.terms.map((term) => (hasWordy ? [term, WORDY] : [term])));
   else if (phrase.isExact) plan.terms.none.push(...phrase.terms);
-  if (!phrase.isExact) plan.phrases.push({ ...phrase, negated });
+  plan.phrases.push({ ...phrase, negated });
 }
 
 function addFacet(plan: Plan, { field, values, negated }: ClauseOf<"facet">, spellingsOf: Spellings) {
@@ -60,7 +60,8 @@ function addTime(plan: Plan, { comparison, value, negated }: ClauseOf<"time">) {
   else plan.to = Math.min(plan.to, value);
 }
 
-export function planSearch(clauses: Clause[], project: string, spellingsOf: Spellings): Plan {
+/** `hasWordy` says that the index lacks some words of some of the project's traces. */
+export function planSearch(clauses: Clause[], project: string, spellingsOf: Spellings, hasWordy = false): Plan {
   const plan: Plan = {
     terms: { all: [], none: [] },
     conditions: [sql`s.project = ${project}`],
@@ -69,7 +70,7 @@ export function planSearch(clauses: Clause[], project: string, spellingsOf: Spel
     phrases: [],
   };
   for (const clause of clauses) {
-    if (clause.type === "text") addText(plan, clause);
+    if (clause.type === "text") addText(plan, clause, hasWordy);
     else if (clause.type === "facet") addFacet(plan, clause, spellingsOf);
     else if (clause.type === "measure") addMeasure(plan, clause);
     else if (clause.type === "score") addScore(plan, clause, project);

@@ -7,6 +7,7 @@ import {
   found,
   HOUR,
   modelSpan,
+  noise,
   put,
   running,
   spanOf,
@@ -229,4 +230,16 @@ describe.each(DATABASES)("search on $name", ({ location }) => {
     for await (const { trace } of store.eachTrace("default", "seldom")) whole.push(trace);
     expect(whole).toEqual(newestFirst.filter((trace) => String(trace.input).includes("seldom")));
   });
+});
+
+it.each(DATABASES)("finds the words of a trace that has more than the index holds, on $name", async ({ location }) => {
+  const store = await openTestStore(location);
+  const spans = [
+    toolSpan("a", "read", { output: noise(1, 260_000) }),
+    toolSpan("b", "read", { output: "rare 退款 end" }),
+  ];
+  await put(store, [traceOf("wordy", { spans }), saying("short", "rare"), saying("other", "end")]);
+  const searches = ["rare", "退款", '"退款 end"', "-rare", "absent", "-absent end", '"rare end"'];
+  const results = await Promise.all(searches.map((q) => found(store, q)));
+  expect(results).toEqual([["wordy", "short"], ["wordy"], ["wordy"], ["other"], [], ["wordy", "other"], []]);
 });

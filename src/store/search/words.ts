@@ -1,12 +1,14 @@
 import { RecentLists } from "../../../core/history/index.js";
 import { ATTRIBUTE, type Json, type JsonObject, parseJson, TextMap, type Trace } from "../../../core/model/index.js";
-import { finishHash, HIGH_SEED, LOW_SEED, mixHigh, mixLow } from "../hash.js";
+import { finishHash, HIGH_SEED, hashOf, LOW_SEED, mixHigh, mixLow } from "../hash.js";
 import type { TermSet } from "./term-set.js";
 
 // Text is cut into units: a word, or in a script that is written without spaces a single character. The index holds the
 // hash of each unit, and of each pair of adjacent single characters. Both databases get these same terms.
 
 const MOST_TERMS = 250_000;
+/** The term of a trace with more words than that. It may hold any word, so a search has to read it. */
+export const WORDY = hashOf("\0wordy");
 const LONG_TEXT = 128;
 const LONG_LIST = 16;
 
@@ -131,7 +133,7 @@ function eachText(trace: Trace, visit: (text: string) => void) {
 
 export function addWords(trace: Trace, terms: TermSet) {
   const add = (unit: number, pair?: number) => {
-    if (terms.terms.length >= MOST_TERMS) return;
+    if (terms.terms.length >= MOST_TERMS) return terms.add(WORDY);
     terms.add(unit);
     if (pair !== undefined) terms.add(pair);
   };
@@ -162,10 +164,12 @@ export function phraseOf(text: string): Phrase {
 export function findPhrases(trace: Trace, phrases: Phrase[]): boolean[] {
   const spelled = (units: number[]) => ` ${units.join(" ")} `;
   const wanted = new Set(phrases.flatMap((phrase) => phrase.units));
+  const alone = new Set<number | undefined>();
   const runs: string[] = [];
   let run: number[] = [];
   const endRun = () => {
     if (run.length > 1) runs.push(spelled(run));
+    else if (run.length > 0) alone.add(run[0]);
     if (run.length > 0) run = [];
   };
   eachText(trace, (text) => {
@@ -173,5 +177,5 @@ export function findPhrases(trace: Trace, phrases: Phrase[]): boolean[] {
     endRun();
   });
   const all = runs.join("|");
-  return phrases.map((phrase) => all.includes(spelled(phrase.units)));
+  return phrases.map(({ units }) => (units.length === 1 && alone.has(units[0])) || all.includes(spelled(units)));
 }
