@@ -1,8 +1,10 @@
 import type { LLMRequest, LLMResponse, Usage } from "../../../core/model/index.js";
 import { REDACTED } from "../../../core/redaction/index.js";
 import { createLLMClient, LLMError } from "../../../sdk/src/index.js";
+import { readModelSpec } from "../../../sdk/src/internal.js";
 import { costOf, type Prices } from "../../analysis/cost.js";
 import { DAY_MS } from "../../store/durations.js";
+import { DEFAULT_PROJECT } from "../../store/index.js";
 import { today } from "../../store/monitoring/budget.js";
 import { HttpError } from "../errors.js";
 import { MIB, sizeText } from "../limits.js";
@@ -58,12 +60,26 @@ function keepingKeyOut(send: typeof fetch, stopping: AbortSignal | undefined): t
   };
 }
 
+/** Whoever owns another project sets its budget too, and could spend without limit on the key of the server's operator. */
+function refuseServersKey(project: string, model: string): void {
+  const variable = `${readModelSpec(model).provider.variables}_API_KEY`;
+  if (project === DEFAULT_PROJECT || !process.env[variable]?.trim()) return;
+  const message = `This project's judge needs a key of its own. The server's ${variable} is only for the default project.`;
+  throw new HttpError(400, message, { code: "key-needed" });
+}
+
 /** Throws a 400 when the settings name no model that this server may call. */
-export function clientOf(services: Services, { model, baseUrl, apiKey }: JudgeSettings, stopping?: AbortSignal) {
+export function clientOf(
+  services: Services,
+  project: string,
+  { model, baseUrl, apiKey }: JudgeSettings,
+  stopping?: AbortSignal,
+) {
   const key = apiKey && services.store.keyring.open(apiKey);
   // Without this, the client would take the server's own key instead.
   if (key === undefined) throw new KeyLocked();
   try {
+    if (!key && !baseUrl) refuseServersKey(project, model);
     const client = createLLMClient(model, {
       baseUrl: baseUrl ?? undefined,
       apiKey: key ?? undefined,
@@ -104,7 +120,7 @@ export async function callJudge(
 ): Promise<PricedResponse> {
   if (!judge) throw new HttpError(409, "This project has no judge model. An owner can set one.", { code: "no-judge" });
   const { monitoring } = services.store;
-  const client = clientOf(services, judge, stopping);
+  const client = clientOf(services, project, judge, stopping);
   const { prices } = await services.pipeline.getSettings(project);
   const requestedModel = request.model ?? client.model;
   const priced = (usage: Usage | null, model?: string) =>

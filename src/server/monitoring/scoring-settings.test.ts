@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DATABASES, openTestApp } from "../test-support/app.js";
 import { KEY, openServers, startJudge } from "./test-support/setting.js";
 
@@ -41,6 +41,24 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     await Promise.all(changes.map((change) => call("PATCH", "scoring", change)));
     expect(await call("GET", "scoring")).toMatchObject(Object.assign({}, ...changes));
   });
+});
+
+test("the server's own key serves the default project alone", async () => {
+  const judge = await startJudge(() => "OK");
+  const { app, call } = await openServers(DATABASES[0]!.location);
+  await app.store.createProject({ id: "other" });
+  const change = { judge: { model: judge.settings.model } };
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("OPENAI_BASE_URL", judge.openaiUrl);
+  vi.stubEnv("OPENAI_API_KEY", "");
+  await call("PATCH", "scoring?project=other", change);
+  vi.stubEnv("OPENAI_API_KEY", "the-operators-key");
+  const refused = { status: 400, body: { code: "key-needed" } };
+  expect(await app.send("POST", "/api/v1/scoring/test?project=other")).toMatchObject(refused);
+  expect(await app.send("PATCH", "/api/v1/scoring?project=other", change)).toMatchObject(refused);
+  await call("PATCH", "scoring", change);
+  await call("POST", "scoring/test");
+  expect(judge.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer the-operators-key"]);
 });
 
 test("a private judge needs the server's setting, also when it was saved by a server that had it", async () => {

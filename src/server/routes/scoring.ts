@@ -67,7 +67,7 @@ export const scoringRoutes = [
         if (!judge) return { ...stored, ...change, judge: judge === null ? null : stored.judge };
         const changed = changedJudge(pipeline.store, stored.judge, judge);
         // Throws for a model or a URL that could not be called.
-        clientOf(services, changed);
+        clientOf(services, project, changed);
         return { ...stored, ...change, judge: changed };
       });
       return shown(pipeline, project);
