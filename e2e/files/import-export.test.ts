@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
+import { openTables } from "../../src/store/test-support/databases.js";
 import { startServer, tellwatch } from "../support/command.js";
 import { falseSuccess, folderWith, lines, parseLines, refund } from "./samples.js";
 
@@ -45,7 +46,7 @@ test("a database and a server export a search alike, as traces, CSV and chat exa
     return local.stdout;
   };
   expect(parseLines(await exported("jsonl", "expired"))).toMatchObject([{ id: "bad" }]);
-  expect(parse(await exported("csv", "ticket"), { columns: true })).toMatchObject([
+  expect(parse(await exported("csv", "ticket"), { columns: true, bom: true })).toMatchObject([
     { id: "formula", toolCalls: "refund", input: expect.stringMatching(/^'=SUM\(A1\)/) },
   ]);
   expect(parseLines(await exported("chat", "id:good"))).toEqual([{ messages: refund("good").messages }]);
@@ -58,7 +59,31 @@ test("the output's name chooses CSV and gzip, and a mistake leaves no file behin
     run("export", "-q", "cost>much", "-o", "never.jsonl"),
     run("export", "--db", "never.db"),
   ]);
-  expect(parse(gunzipSync(readFileSync(join(cwd, "all.csv.gz"))), { columns: true })).toHaveLength(3);
+  expect(parse(gunzipSync(readFileSync(join(cwd, "all.csv.gz"))), { columns: true, bom: true })).toHaveLength(3);
   expect([wrongSearch.code, wrongDatabase.code]).toEqual([2, 2]);
   expect(["never.jsonl", "never.db"].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
+});
+
+test("a run that the server cannot write is reported in every format, and the file is the database's", async () => {
+  const folder = folderWith({ "runs.jsonl": lines(refund("whole"), refund("damaged")) });
+  const inFolder = (...args: string[]) => tellwatch(args, { cwd: folder });
+  await inFolder("import", "runs.jsonl");
+  const { sql } = await openTables(join(folder, ".tellwatch/tellwatch.db"));
+  await sql
+    .updateTable("chunks")
+    .set({ body: Buffer.from("x") })
+    .where("trace_id", "=", "damaged")
+    .execute();
+  const { url, stop } = await startServer([], { cwd: folder });
+  for (const format of ["jsonl", "archive", "csv", "chat"]) {
+    const local = await inFolder("export", "--format", format, "-o", "local");
+    const remote = await inFolder("export", "--format", format, "-o", "remote", "--server", url);
+    const reported = { code: 2, stderr: expect.stringMatching(/^trace damaged: left out: .*\n$/) };
+    expect([local, remote], format).toMatchObject([reported, reported]);
+    const file = readFileSync(join(folder, "remote"));
+    expect(file).toEqual(readFileSync(join(folder, "local")));
+    expect(String(file)).toContain("It is refunded.");
+    expect(String(file).startsWith("\uFEFF")).toBe(format === "csv");
+  }
+  await stop();
 });

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { SharedTable, type Step, Unpacker } from "../../core/history/index.js";
 import type { JsonObject, Trace } from "../../core/model/index.js";
 import { type Decoded, FormatError, type Fragment } from "./fragment.js";
+import { encodeReview, type Review } from "./review.js";
 import { jsonObjectSchema, parseOrRefuse, sharedValuesSchema } from "./schemas.js";
 import { decodeTraceLine } from "./trace-line.js";
 import { unpackStep } from "./unpack.js";
 
-// One line a run, which holds each message once: `{ format, version, summary, trace, shared }`.
+// One line a run, which holds each message once: `{ format, version, summary, …its review, trace, shared }`.
 
 const FORMAT = "tellwatch-archive";
 const VERSION = 1;
@@ -20,11 +21,16 @@ const archiveSchema = z.object({
 export const isArchive = (value: JsonObject) => value.format === FORMAT;
 
 /** `summary` is for whoever reads the file: an import analyses the run again. */
-export function* encodeArchive({ spans, ...header }: Trace, summary?: object): Generator<string> {
+export function* encodeArchive(
+  { spans, ...header }: Trace,
+  summary: object | undefined,
+  review: Review,
+): Generator<string> {
   const table = new SharedTable();
   const [packedHeader, packedSpans] = [table.pack(header), spans.map((span) => table.pack(span))];
   const trace = { ...packedHeader.value, spans: packedSpans.map(({ value }) => value) };
-  yield `${JSON.stringify({ format: FORMAT, version: VERSION, summary, trace }).slice(0, -1)},"shared":{`;
+  const line = { format: FORMAT, version: VERSION, summary, ...encodeReview(review), trace };
+  yield `${JSON.stringify(line).slice(0, -1)},"shared":{`;
   const shared = table.take([packedHeader, ...packedSpans].flatMap(({ needs }) => needs));
   let separator = "";
   for (const index in shared) {

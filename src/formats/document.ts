@@ -6,6 +6,7 @@ import { decodeArchive, isArchive } from "./archive.js";
 import { type Decoded, FormatError, fragmentOf } from "./fragment.js";
 import type { MemoryOf } from "./otlp/memory.js";
 import { decodeOtlpRequest, isOtlpRequest } from "./otlp/request.js";
+import { decodeReview, type Review } from "./review.js";
 import { decodeTraceLine, UNWRITTEN } from "./trace-line.js";
 import { decodeTranscript, listsMessages, type UntimedOptions, withMessages } from "./transcript.js";
 import { decodeWebhookResponse } from "./webhook.js";
@@ -14,16 +15,26 @@ export interface DocumentOptions extends UntimedOptions {
   memoryOf?: MemoryOf | undefined;
 }
 
+export interface DecodedDocument extends Decoded {
+  /** Of the one run that it holds. */
+  review?: Review;
+}
+
 interface Format {
   name: "archive" | "otlp" | "trace" | "agentlens" | "agentdecode" | "transcript" | "webhook";
   matches(value: JsonObject): boolean;
-  decode(value: JsonObject, options: DocumentOptions): Decoded;
+  decode(value: JsonObject, options: DocumentOptions): DecodedDocument;
 }
 
 const whole = (trace: Trace): Decoded => ({ fragments: [{ ...fragmentOf(trace), exclusive: true }], rejected: [] });
 
+const withReview = (decode: (line: JsonObject) => Decoded) => (line: JsonObject) => {
+  const [run, { review, rejected }] = [decode(line), decodeReview(line)];
+  return { ...run, review, rejected: [...run.rejected, ...rejected] };
+};
+
 const FORMATS: Format[] = [
-  { name: "archive", matches: isArchive, decode: decodeArchive },
+  { name: "archive", matches: isArchive, decode: withReview(decodeArchive) },
   {
     name: "transcript",
     matches: (value) => "messages" in value,
@@ -43,7 +54,7 @@ const FORMATS: Format[] = [
       throw new FormatError(`the export that made this file could not write trace ${JSON.stringify(value[UNWRITTEN])}`);
     },
   },
-  { name: "trace", matches: (value) => "spans" in value, decode: decodeTraceLine },
+  { name: "trace", matches: (value) => "spans" in value, decode: withReview(decodeTraceLine) },
   {
     // A saved reply of `GET /api/v1/traces/:id`.
     name: "trace",
@@ -74,7 +85,7 @@ function documentOfList(list: Json[]): JsonObject {
 }
 
 /** One run, or one OTLP request, in any format that Tellwatch reads. The format is told from the content. */
-export function decodeDocument(value: Json, options: DocumentOptions = {}): Decoded {
+export function decodeDocument(value: Json, options: DocumentOptions = {}): DecodedDocument {
   const document = Array.isArray(value) ? documentOfList(value) : value;
   const format = find(document);
   if (format) return format.decode(document as JsonObject, options);

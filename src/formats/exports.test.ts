@@ -16,12 +16,33 @@ const summary = {
   health: 1,
   findings: [],
 };
-const rowOf = (fields: object): any =>
-  parse(EXPORTS.csv.head + EXPORTS.csv.encode({ trace: { ...traceOf(span("a")), ...fields }, summary }), {
-    columns: true,
-  })[0];
+const unreviewed = { scores: [], falseAlarms: [], issues: [] };
+function rowOf(fields: object, rest: object = {}, names: string[] = []): any {
+  const exported = { trace: { ...traceOf(span("a")), ...fields }, summary, review: unreviewed, ...rest };
+  return parse(EXPORTS.csv.head!(names) + EXPORTS.csv.encode(exported, names), { columns: true, bom: true })[0];
+}
 const examplesOf = (trace: any) =>
-  [...EXPORTS.chat.encode({ trace, summary })].map((line) => JSON.parse(line as string));
+  [...EXPORTS.chat.encode({ trace, summary, review: unreviewed }, [])].map((line) => JSON.parse(line as string));
+
+it("writes scores, notes and false alarms into CSV, with a column of means for each score", () => {
+  const scores = [
+    { name: "helpful", value: 1, comment: "Спасибо" },
+    { name: "helpful", value: 0, comment: null },
+    { name: "delta", value: -2, comment: null },
+    { name: "note", value: null, comment: "=見直す" },
+    { name: "tone", value: null, comment: "Unsure" },
+  ];
+  const findings = [{ severity: "error", detector: "loop", message: "Again", falseAlarm: true }];
+  const rest = { review: { ...unreviewed, scores }, summary: { ...summary, findings } };
+  expect(rowOf({}, rest, ["delta", "helpful", "tone"])).toMatchObject({
+    findings: "error loop (false alarm): Again",
+    scores: "helpful: 1 (Спасибо)\nhelpful: 0\ndelta: -2",
+    notes: "'=見直す\ntone: Unsure",
+    "score.delta": "-2",
+    "score.helpful": "0.5",
+    "score.tone": "",
+  });
+});
 
 it("writes CSV that reads back, with unknown left empty", () => {
   const output = 'a, "b"\nc;d';

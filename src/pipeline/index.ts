@@ -5,19 +5,21 @@ import { analyseAll, analysePending } from "./analyse.js";
 import { adoptSettings, changeSchema, settingsWithRevision, updateSettings } from "./change-settings.js";
 import type { Context } from "./context.js";
 import { deleteUser } from "./delete-user.js";
-import { exportTraces } from "./export.js";
+import { archiveOf, exportTraces } from "./export.js";
 import { markFalseAlarm } from "./false-alarms.js";
 import { CommitGroups } from "./group-commit.js";
 import { ingest, saveTrace, takeBody } from "./ingest.js";
 import { OpenTraces } from "./open-traces.js";
 import { loadPlugins } from "./plugins.js";
 import { getTrace, traceRevision } from "./read.js";
+import { importRuns } from "./reviews.js";
 import { addScores } from "./scores.js";
 import { completeSearch, listTraces } from "./search.js";
 import { detectorCatalog, getSettings, redactor } from "./settings.js";
 import { storedTraceId } from "./trace-ids.js";
 
 export type { Adoption, FileSettings } from "./change-settings.js";
+export type { FiledRun } from "./reviews.js";
 export type { Settings } from "./settings.js";
 
 export interface PipelineOptions extends StoreOptions {
@@ -28,8 +30,8 @@ export interface PipelineOptions extends StoreOptions {
 }
 
 const OPERATIONS = {
-  ...{ takeBody, ingest, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
-  ...{ storedTraceId, getTrace, traceRevision, listTraces, completeSearch, deleteUser, exportTraces },
+  ...{ takeBody, ingest, importRuns, saveTrace, addScores, analysePending, analyseAll, markFalseAlarm },
+  ...{ storedTraceId, getTrace, traceRevision, listTraces, completeSearch, deleteUser, exportTraces, archiveOf },
   ...{ getSettings, settingsWithRevision, updateSettings, adoptSettings, changeSchema, detectorCatalog, redactor },
 };
 

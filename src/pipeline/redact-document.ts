@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Trace } from "../../core/model/index.js";
-import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
+import { isJsonObject, type Json, type JsonObject, valueAt } from "../../core/model/index.js";
 import { beginRedaction, type Redactor } from "../../core/redaction/index.js";
-import { decodeArchive, encodeArchive } from "../formats/archive.js";
+import { encodeArchive } from "../formats/archive.js";
 import { assembleTrace } from "../formats/assemble.js";
-import { formatOf } from "../formats/document.js";
+import { decodeDocument, formatOf } from "../formats/document.js";
 import { FormatError } from "../formats/fragment.js";
 import { decodeOtlpRequest } from "../formats/otlp/request.js";
 import { readId, readValue } from "../formats/otlp/wire.js";
+import type { Review } from "../formats/review.js";
+import { digestOf, withIds } from "./trace-ids.js";
 
 /** Ids and times are long runs of digits that a pattern could mistake for a card, and no reader could then use. */
 const WIRE_FIELD = /^(traceId|spanId|parentSpanId|(start|end)?[tT]imeUnixNano)$/;
@@ -57,20 +59,29 @@ function redactOtlp(request: Json, redact: Redactor): Json {
   return redactWire(request, redact, pass.valueIn);
 }
 
+/** A marker in place of an id would make two runs one, and cut spans from their parents, so it gets a digest. */
+function redactRun(run: object, redact: Redactor): Json {
+  const masked = (id: string) => (valueAt(redact({ id }), "id") === id ? id : digestOf(id));
+  return redact(withIds(run, masked) as Json);
+}
+
 /** Its shared values stand apart from the keys that may give them away, so it is unpacked first. */
 function redactArchive(archive: JsonObject, redact: Redactor): Json {
-  const { fragments, rejected } = decodeArchive(archive);
+  const { fragments, review, rejected } = decodeDocument(archive);
   if (rejected[0]) throw new FormatError(`not a valid archive: ${rejected[0].where}: ${rejected[0].reason}`);
-  const { trace, summary } = redact({
-    trace: assembleTrace(fragments),
-    summary: archive.summary,
-  } as unknown as Json) as JsonObject;
-  return JSON.parse([...encodeArchive(trace as unknown as Trace, summary as JsonObject)].join(""));
+  const { issues, ...said } = review as Review;
+  const pieces = encodeArchive(
+    redactRun(assembleTrace(fragments), redact) as unknown as Trace,
+    isJsonObject(archive.summary) ? (redactRun(archive.summary, redact) as JsonObject) : undefined,
+    { ...(redactRun(said, redact) as unknown as typeof said), issues },
+  );
+  return JSON.parse([...pieces].join(""));
 }
 
 /** A masked copy of a file's value, in the format that it had. */
 export function redactDocument(value: Json, redact: Redactor): Json {
   const format = formatOf(value);
   if (format === "archive") return redactArchive(value as JsonObject, redact);
-  return format === "otlp" ? redactOtlp(value, redact) : redact(value);
+  if (format === "otlp") return redactOtlp(value, redact);
+  return format ? redactRun(value as JsonObject, redact) : redact(value);
 }

@@ -50,7 +50,8 @@ export type RedactionPolicy = z.infer<typeof redactionPolicySchema>;
 const PERSONAL: MaskType[] = ["email", "phone", "iban", "ssn"];
 /** Where a source with no trace header keeps these ids. */
 const ID_ATTRIBUTES = [ATTRIBUTE.userId, ATTRIBUTE.sessionId];
-const PROCESS_SALT = randomBytes(32).toString("hex");
+/** Keys the digests where there is no project. */
+export const PROCESS_SALT = randomBytes(32).toString("hex");
 
 function redactorOf(policy: RedactionPolicy, markers: Markers): Redactor {
   const engine = buildEngine("custom", policy, policy.mode === "secrets" ? PERSONAL : [], markers, boundedFinder);

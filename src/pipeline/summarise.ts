@@ -5,6 +5,7 @@ import { healthOf } from "../analysis/health.js";
 import type { History } from "../analysis/history.js";
 import type { Finding } from "../analysis/summary.js";
 import { totalsOf } from "../analysis/totals.js";
+import type { FalseAlarm } from "../formats/review.js";
 import { shortName } from "../store/hash.js";
 import type { StoredSummary } from "../store/types.js";
 import type { LoadedProject } from "./settings.js";
@@ -23,13 +24,21 @@ export interface StoredAnalysis extends Analysis {
   failure?: string;
 }
 
+export const keyOfMark = ({ nth, detector, spanId }: FalseAlarm) => `${nth} ${detector} ${shortName(spanId ?? "")}`;
+
+export function markOfKey(key: string): FalseAlarm {
+  const [nth, detector = "", ...spanId] = key.split(" ");
+  return { detector, spanId: spanId.join(" ") || null, nth: Number(nth) };
+}
+
 /** Names each finding by its detector, its span and its place among those alike, which outlasts a change of wording. */
 export function findingKeys(findings: Finding[]): string[] {
   const seen = new Map<string, number>();
   return findings.map(({ detector, spanId }) => {
-    const kind = `${detector} ${shortName(spanId ?? "")}`;
-    seen.set(kind, (seen.get(kind) ?? 0) + 1);
-    return `${seen.get(kind)} ${kind}`;
+    const kind = keyOfMark({ nth: 0, detector, spanId });
+    const nth = (seen.get(kind) ?? 0) + 1;
+    seen.set(kind, nth);
+    return keyOfMark({ nth, detector, spanId });
   });
 }
 

@@ -1,19 +1,25 @@
 // An id is kept as it was sent, unless it holds an address or a phone number that the policy masks. A marker would make
 // many ids one, so such an id is replaced whole by a keyed digest, which the original can be turned into again.
 import { createHmac } from "node:crypto";
+import { isJsonObject, type Json, type JsonObject } from "../../core/model/index.js";
 import type { Fragment } from "../formats/fragment.js";
+import { PROCESS_SALT } from "./redact.js";
 import { findProject, type LoadedProject, type Projects } from "./settings.js";
 
 const MAY_HOLD_ADDRESS = /[@+]|%40|%2B/i;
 
-const digestOf = (id: string, salt: string) => createHmac("sha256", salt).update(`id ${id}`).digest("hex").slice(0, 32);
+export const digestOf = (id: string, salt = PROCESS_SALT) =>
+  createHmac("sha256", salt).update(`id ${id}`).digest("hex").slice(0, 32);
 
 /** Every way in which a trace's id may have been stored. */
 export const traceIdSpellings = (id: string, salt: string) =>
   MAY_HOLD_ADDRESS.test(id) ? [id, digestOf(id, salt)] : [id];
 
 /** A span's id, or that of a trace of which nothing is stored yet, as the present policy has it. */
-export function withoutAddress({ redact, salt }: LoadedProject, id: string): string {
+export function withoutAddress(
+  { redact, salt }: Pick<LoadedProject, "redact"> & { salt?: string },
+  id: string,
+): string {
   return MAY_HOLD_ADDRESS.test(id) && redact(id) !== id ? digestOf(id, salt) : id;
 }
 
@@ -38,4 +44,19 @@ export function withStoredIds(project: LoadedProject, fragment: Fragment, traceI
     parentId: span.parentId && withoutAddress(project, span.parentId),
   }));
   return { ...fragment, traceId, spans, ...(fragment.header && { header: { ...fragment.header, id: traceId } }) };
+}
+
+const ID_KEYS = ["id", "traceId", "parentId", "spanId", "trace_id", "parent_id"];
+const PARTS_WITH_IDS = ["trace", "summary", "spans", "scores", "falseAlarms", "findings"];
+
+/** A run in any format, or a summary, with `replace` applied to its id and to those of its parts. */
+export function withIds<Run extends object>(run: Run, replace: (id: string) => string): Run {
+  const copy = { ...run } as JsonObject;
+  for (const key of ID_KEYS) if (typeof copy[key] === "string") copy[key] = replace(copy[key]);
+  const inner = (part: Json): Json => (isJsonObject(part) ? withIds(part, replace) : part);
+  for (const key of PARTS_WITH_IDS) {
+    const part = copy[key];
+    if (part !== undefined) copy[key] = Array.isArray(part) ? part.map(inner) : inner(part);
+  }
+  return copy as Run;
 }

@@ -7,6 +7,7 @@ import { withTables } from "./database/types.js";
 import { deleteProject, deleteTrace, deleteTraces, deleteTracesOfUser, removeTraces } from "./deletion.js";
 import { experimentRepository } from "./experiments.js";
 import { falseAlarmsOf, setFalseAlarms } from "./false-alarms.js";
+import { closedIssuesOf, closeIssues, issueStatuses } from "./insights/closed-issues.js";
 import { readEvents, unreadLogs } from "./insights/events.js";
 import { listGroups } from "./insights/groups.js";
 import { getIssue, listIssues, setIssueStatus } from "./insights/issues.js";
@@ -14,7 +15,7 @@ import { overview, window } from "./insights/overview.js";
 import { monitoringRepository } from "./monitoring/index.js";
 import { createProject, getProject, listProjects, renameProject } from "./projects.js";
 import { applyRetention } from "./retention.js";
-import { deleteScore, listScores, putScores } from "./scores.js";
+import { deleteScore, listScores, putScores, scoreNames, scoresOf } from "./scores.js";
 import { searchCompletions } from "./search/complete.js";
 import { searchTraces } from "./search/list.js";
 import type { Keyring } from "./secrets/keyring.js";
@@ -45,7 +46,7 @@ const OPERATIONS = {
   ...{ claimDue, unclaim, commitAnalyses, pendingCount, lacksSpanRows, reanalyse },
   ...{ searchTraces, searchCompletions, listGroups, overview, window },
   ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, unreadLogs },
-  ...{ putScores, listScores, deleteScore },
+  ...{ putScores, listScores, scoresOf, scoreNames, deleteScore, issueStatuses, closedIssuesOf, closeIssues },
   ...{ listProjects, getProject, createProject, renameProject },
   ...{ readSettings, replaceSections, getSection, changeSection, resealSecrets },
   ...{ removeTraces, deleteTrace, deleteTraces, deleteTracesOfUser, deleteProject, applyRetention, ping },

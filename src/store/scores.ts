@@ -56,7 +56,7 @@ export async function putScores(context: Context, project: string, scores: NewSc
       comment: score.comment ?? null,
       source: score.source ?? "api",
       author: score.author ?? null,
-      created_at: now + at / 1000,
+      created_at: score.createdAt ?? now + at / 1000,
     };
   });
   const latest = new Map(rows.map((row) => [JSON.stringify([row.trace_id, row.id]), row]));
@@ -67,10 +67,30 @@ export async function putScores(context: Context, project: string, scores: NewSc
   return rows.map(scoreOf);
 }
 
-/** Oldest first. */
-export async function listScores({ db }: Context, project: string, traceId: string): Promise<Score[]> {
-  const rows = await rowsWhere(db.sql, "scores", project, "trace_id", [traceId]);
-  return rows.sort((a, b) => a.created_at - b.created_at).map(scoreOf);
+/** For each of these traces, its scores and notes, oldest first. */
+export async function scoresOf({ db }: Context, project: string, traceIds: string[]) {
+  const rows = await rowsWhere(db.sql, "scores", project, "trace_id", traceIds);
+  rows.sort((a, b) => a.created_at - b.created_at || (a.id < b.id ? -1 : 1));
+  const scores = groupBy(rows.map(scoreOf), (score) => score.traceId);
+  return (traceId: string): Score[] => scores.get(traceId) ?? [];
+}
+
+export const listScores = async (context: Context, project: string, traceId: string) =>
+  (await scoresOf(context, project, [traceId]))(traceId);
+
+/** The names under which most values are stored, in the order of the alphabet. */
+export async function scoreNames({ db }: Context, project: string, limit: number): Promise<string[]> {
+  const rows = await db.sql
+    .selectFrom("scores")
+    .select("name")
+    .where("project", "=", project)
+    .where("value", "is not", null)
+    .groupBy("name")
+    .orderBy((eb) => eb.fn.countAll(), "desc")
+    .orderBy("name")
+    .limit(limit)
+    .execute();
+  return rows.map(({ name }) => name).sort();
 }
 
 export function deleteScore(context: Context, project: string, traceId: string, id: string): Promise<boolean> {

@@ -138,6 +138,8 @@ export interface NewScore {
   /** Such as `api` (the default), `person`, `judge` or `evaluator`. */
   source?: string | undefined;
   author?: string | null | undefined;
+  /** Now, unless given. */
+  createdAt?: number | undefined;
 }
 
 export const scoreSchema = z.object({

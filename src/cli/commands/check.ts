@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { analyse } from "../../analysis/analyse.js";
 import type { Severity } from "../../analysis/summary.js";
 import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
+import { withIds, withoutAddress } from "../../pipeline/trace-ids.js";
 import { loadConfig } from "../config-file.js";
 import { EXIT } from "../exit.js";
 import { CheckReport } from "../files/check-report.js";
@@ -25,9 +26,11 @@ interface Options {
 
 async function check(files: string[], { json, notes = false, failOn, config }: Options): Promise<void> {
   const { settings, plugins, redaction, prices } = await loadConfig(config);
-  const reporter = new Reporter(createPolicyRedactor(redaction));
+  const redact = createPolicyRedactor(redaction);
+  const reporter = new Reporter(redact);
   const report = json ? undefined : new CheckReport(notes);
-  for await (const { trace, place } of readTraceFiles(files, reporter, createFragmentRedactor(redaction))) {
+  for await (const { trace: read, place } of readTraceFiles(files, reporter, createFragmentRedactor(redaction))) {
+    const trace = withIds(read, (id) => withoutAddress({ redact }, id));
     // Nothing more can arrive for a trace in a file.
     const analysis = analyse(trace, { settings, plugins, prices, quiet: true });
     const { summary } = analysis;

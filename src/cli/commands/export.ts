@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import { parseJson, valueAt } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
-import { EXPORT_FORMATS, EXPORTS, type ExportFormat } from "../../formats/exports.js";
-import { UNWRITTEN } from "../../formats/trace-line.js";
+import { END_OF_FILE, EXPORT_FORMATS, EXPORTS, type ExportFormat } from "../../formats/exports.js";
 import { outputOption, refuseOverwriting, writeOutput } from "../files/output.js";
 import { Reporter } from "../files/reporter.js";
 import { type SourceOptions, withSourceOptions } from "../read-from.js";
@@ -16,9 +15,6 @@ interface Options extends SourceOptions {
 }
 
 const formatOf = ({ format, output }: Options) => format ?? (/\.csv(\.gz)?$/i.test(output ?? "") ? "csv" : "jsonl");
-
-/** Enough of a reply's end to hold the lines that name the runs which the server left out. */
-const TAIL_BYTES = 1 << 16;
 
 async function exportFromDatabase(options: Options, reporter: Reporter): Promise<void> {
   refuseOverwriting(options.output, [options.db]);
@@ -36,21 +32,22 @@ async function exportFromDatabase(options: Options, reporter: Reporter): Promise
 
 async function exportFromServer(server: URL, options: Options, reporter: Reporter): Promise<void> {
   const format = formatOf(options);
-  const query = { q: options.query, format };
+  const query = { q: options.query, format, report: "true" };
   const body = await askServer({ ...options, server }, "export", query, EXPORTS[format].contentType);
-  let tail = Buffer.alloc(0);
+  const report: Uint8Array[] = [];
   async function* chunks() {
     for await (const chunk of body) {
-      tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
-      yield chunk;
+      const end = report.length > 0 ? 0 : chunk.indexOf(END_OF_FILE);
+      if (end >= 0) report.push(chunk.subarray(end));
+      if (end !== 0) yield end < 0 ? chunk : chunk.subarray(0, end);
     }
   }
   await writeOutput(chunks(), options.output, reporter).catch((error: Error) => {
     throw error.cause ? new Error(`The connection to ${server.origin} broke, so the export is incomplete.`) : error;
   });
-  for (const line of tail.toString().split("\n")) {
-    const id = line.startsWith(`{"${UNWRITTEN}"`) && valueAt(parseJson(line), UNWRITTEN);
-    if (id) reporter.problem({ file: `trace ${id}` }, "left out: the server could not read it, and its log says why");
+  const unwritten = valueAt(parseJson(Buffer.concat(report).subarray(1).toString()), "unwritten");
+  for (const id of Array.isArray(unwritten) ? unwritten : []) {
+    reporter.problem({ file: `trace ${id}` }, "left out: the server could not read it, and its log says why");
   }
 }
 

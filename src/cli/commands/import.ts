@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { counted } from "../../analysis/language/counted.js";
-import type { Fragment } from "../../formats/fragment.js";
-import type { Adoption, Pipeline } from "../../pipeline/index.js";
+import type { Adoption, FiledRun, Pipeline } from "../../pipeline/index.js";
 import { warnOfFailures } from "../analysis-failures.js";
 import { loadConfig } from "../config-file.js";
 import { configSetsProject } from "../config-path.js";
@@ -21,17 +20,15 @@ interface Options extends Adoption {
 /** Enough for a commit's cost to vanish, and little enough to keep memory flat. */
 const BATCH_SPANS = 1000;
 
-type Batch = Map<string, { fragment: Fragment; place: Place }>;
+type Batch = Map<string, FiledRun & { place: Place }>;
 
-/** Stores a batch and gives the traces that were taken. The pipeline redacts, by the project's policy. */
-async function storeBatch(pipeline: Pipeline, project: string, batch: Batch, reporter: Reporter): Promise<Fragment[]> {
-  const fragments = [...batch.values()].map(({ fragment }) => fragment);
-  const { refused } = await pipeline.ingest(project, fragments, { complete: true });
+/** Stores a batch and gives the ids of the traces that were taken. The pipeline redacts, by the project's policy. */
+async function storeBatch(pipeline: Pipeline, project: string, batch: Batch, reporter: Reporter): Promise<string[]> {
+  const { refused, taken } = await pipeline.importRuns(project, [...batch.values()]);
   for (const { traceId, where, reason } of refused) {
     reporter.problem(batch.get(traceId)?.place ?? { file: "import" }, `${where}: ${reason}`);
   }
-  const lost = new Set(refused.flatMap(({ cause, traceId }) => (cause === "limit" ? [] : traceId)));
-  return fragments.filter(({ traceId }) => !lost.has(traceId));
+  return taken;
 }
 
 async function importFiles(pipeline: Pipeline, files: string[], { project, name }: Options): Promise<void> {
@@ -40,17 +37,25 @@ async function importFiles(pipeline: Pipeline, files: string[], { project, name 
   const imported = new Set<string>();
   let spans = 0;
   let awaitsSpans = false;
+  let closesIssues = false;
+  let file = "";
   const flush = async () => {
-    for (const { traceId } of await storeBatch(pipeline, project, batch, reporter)) imported.add(traceId);
+    for (const traceId of await storeBatch(pipeline, project, batch, reporter)) imported.add(traceId);
     batch.clear();
     spans = 0;
+    closesIssues = false;
     // Half of an OTLP trace would raise findings that its other half withdraws.
     if (!awaitsSpans) await pipeline.analyseAll(warnOfFailures);
   };
 
   for await (const read of readFragments(files, reporter, name)) {
+    // One file's statuses must not close an issue over another file's runs.
+    const closes = Boolean(read.review?.issues.length);
+    const isOtherFile = read.place.file !== file && (closes || closesIssues);
     // A refusal names its trace, so a batch holds each trace once and the refusal can be given its line.
-    if (spans >= BATCH_SPANS || batch.has(read.fragment.traceId)) await flush();
+    if (spans >= BATCH_SPANS || batch.has(read.fragment.traceId) || isOtherFile) await flush();
+    file = read.place.file;
+    closesIssues ||= closes;
     batch.set(read.fragment.traceId, read);
     spans += read.fragment.spans.length + 1;
     awaitsSpans ||= read.fragment.header === undefined;

@@ -1,11 +1,15 @@
 import type { Command } from "commander";
-import type { Trace } from "../../../core/model/index.js";
+import type { Json, Trace } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR } from "../../../core/redaction/index.js";
 import { analyse } from "../../analysis/analyse.js";
 import { listed } from "../../analysis/evaluators/evaluator.js";
 import type { Finding } from "../../analysis/summary.js";
-import { createFragmentRedactor } from "../../pipeline/redact.js";
+import type { Review } from "../../formats/review.js";
+import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
+import { findingKeys, keyOfMark } from "../../pipeline/summarise.js";
+import { withIds, withoutAddress } from "../../pipeline/trace-ids.js";
 import { isFile } from "../../pipeline/user-module.js";
+import type { Score } from "../../store/types.js";
 import type { Config } from "../config-file.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
@@ -22,14 +26,14 @@ export function withFindTraceOptions(command: Command): Command {
   return withSourceOptions(command).addOption(configOption());
 }
 
-async function traceInFile(file: string, id: string | undefined, config: Config): Promise<Trace> {
+async function runInFile(file: string, id: string | undefined, config: Config) {
   const reporter = new Reporter(DEFAULT_REDACTOR);
   const ids: string[] = [];
-  let first: Trace | undefined;
-  for await (const { trace } of readTraceFiles([file], reporter, createFragmentRedactor(config.redaction))) {
-    if (trace.id === id) return trace;
-    first ??= trace;
-    ids.push(trace.id);
+  let first: { trace: Trace; review: Review | undefined } | undefined;
+  for await (const run of readTraceFiles([file], reporter, createFragmentRedactor(config.redaction))) {
+    if (run.trace.id === id) return run;
+    first ??= run;
+    ids.push(run.trace.id);
   }
   reporter.finish();
   if (first && id === undefined && ids.length === 1) return first;
@@ -37,12 +41,33 @@ async function traceInFile(file: string, id: string | undefined, config: Config)
   throw new Error(`${file} holds ${listed(ids)}. ${id === undefined ? "Choose one with --id." : `None is ${id}.`}`);
 }
 
+/** What a store would give after importing the file. */
+async function traceInFile(file: string, id: string | undefined, config: Config) {
+  const run = await runInFile(file, id, config);
+  const redact = createPolicyRedactor(config.redaction);
+  const {
+    trace,
+    scores = [],
+    falseAlarms = [],
+  } = withIds({ trace: run.trace, ...run.review }, (one) => withoutAddress({ redact }, one));
+  const { findings } = analyse(trace, { ...config, quiet: true }).summary;
+  const [keys, marked] = [findingKeys(findings), new Set(falseAlarms.map(keyOfMark))];
+  return {
+    trace,
+    findings: findings.filter((_, at) => !marked.has(keys[at] as string)),
+    scores: scores.map(
+      (score): Score => ({
+        ...(redact(score as Json) as typeof score),
+        traceId: trace.id,
+        createdAt: score.createdAt ?? 0,
+      }),
+    ),
+  };
+}
+
 /** `reference` is a file of traces or a stored trace's id. Findings that were marked as false alarms are left out. */
 export async function findTrace(reference: string, options: FindTraceOptions, config: Config) {
-  if (isFile(reference)) {
-    const trace = await traceInFile(reference, options.id, config);
-    return { trace, findings: analyse(trace, { ...config, quiet: true }).summary.findings, scores: [] };
-  }
+  if (isFile(reference)) return traceInFile(reference, options.id, config);
   if (/\.(jsonl?|gz)$/i.test(reference)) throw new Error(`There is no file ${reference}.`);
   const { trace, summary, scores } = await readFrom(options, async (source) => {
     const stored = await source.getTrace(reference);

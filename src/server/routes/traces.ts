@@ -50,11 +50,11 @@ export const traceRoutes = [
   defineRoute({
     ...READS_TRACE,
     path: "/api/v1/traces/:id/download",
-    summary: "Gives one trace as an archive, which holds each message once and which `import` and `check` read.",
+    summary: "Gives one trace, with its scores, notes and false alarms, as an archive that `import` and `check` read.",
     response: z.string(),
     async handle({ pipeline, project, params }) {
-      const { contentType, extension, encode } = EXPORTS.archive;
-      const body = inChunks([encode(found(await pipeline.getTrace(project, params.id), "trace"))]);
+      const { contentType, extension } = EXPORTS.archive;
+      const body = found(await pipeline.archiveOf(project, params.id), "trace");
       return new Reply({ mediaType: contentType, body }, { filename: `trace-${params.id}.${extension}` });
     },
   }),
@@ -65,13 +65,22 @@ export const traceRoutes = [
     summary: "Streams every trace that matches a search, as JSON Lines, an archive, CSV or chat fine-tuning data.",
     access: "viewer",
     lane: "long",
-    query: z.object({ q: searchLine, format: z.enum(EXPORT_FORMATS).default("jsonl") }),
+    query: z.object({
+      q: searchLine,
+      format: z.enum(EXPORT_FORMATS).default("jsonl"),
+      report: z
+        .literal("true")
+        .optional()
+        .describe(
+          "After the file come the byte 0xFF and `{ unwritten }`, the ids of the runs that could not be written.",
+        ),
+    }),
     response: z.string(),
-    async handle({ pipeline, project, query: { q, format }, log }) {
+    async handle({ pipeline, project, query: { q, format, report }, log }) {
       const encoder = EXPORTS[format];
       const onUnwritten = (id: string, error: unknown) =>
         log.error({ project, traceId: masked(id), ...errorFields(error) }, "a trace was left out of an export");
-      const body = await pipeline.exportTraces(project, { q, encoder, onUnwritten });
+      const body = await pipeline.exportTraces(project, { q, encoder, onUnwritten, report: report !== undefined });
       return new Reply({ mediaType: encoder.contentType, body }, { filename: `traces.${encoder.extension}` });
     },
   }),
