@@ -1,5 +1,5 @@
 import { readResponse } from "../dialects/index.js";
-import { idsAbove, isJsonObject, type Span, type Trace } from "../model/index.js";
+import { idsAbove, isJsonObject, isPause, type Span, type Trace, wasInterrupted } from "../model/index.js";
 import { modelCallsOf, toolCallsOf } from "./calls.js";
 import { CallJoiner } from "./join-calls.js";
 import { Threads } from "./threads.js";
@@ -11,7 +11,7 @@ export const REPLY_KEYS = ["reply", "answer", "response", "content", "text", "me
 /** The same view of a trace whatever its source: steps in order, with each request paired with its run and result. */
 export function readConversation(trace: Trace, readFailure: FailureReader): Conversation {
   const modelSpans = modelSpansOf(trace);
-  const toolSpans = new Set(toolCallsOf(trace));
+  const toolSpans = new Set(toolCallsOf(trace).filter((span) => !wasInterrupted(span)));
   const threads = new Threads();
   const steps = trace.spans.map((span, index): Step => {
     if (modelSpans.has(span)) return threads.add(span, index);
@@ -38,12 +38,14 @@ function modelSpansOf(trace: Trace): Set<Span> {
 
 /** The call is known to have run to its end without failing. */
 export function succeeded(call: Call): boolean {
-  return call.failure === undefined && (call.result !== undefined || call.span?.status === "ok");
+  return (
+    call.failure === undefined && (call.result !== undefined || (call.span?.status === "ok" && !isPause(call.span)))
+  );
 }
 
 /** The span at which to show something about a call. */
 export function spanOfCall(call: Call): Span | undefined {
-  return call.span ?? (call.request ?? call.builtIn)?.step.span;
+  return call.span ?? (call.request ?? call.builtIn)?.step.span ?? call.resumedIn?.span;
 }
 
 function repliesOf(trace: Trace, modelSteps: ModelStep[], calls: Call[]): Reply[] {

@@ -17,6 +17,8 @@ export class CallJoiner {
   private readonly calls: Call[] = [];
   /** Calls whose result no message has carried yet. */
   private readonly awaited = new Requests<Asked>();
+  /** Tools that ran with no request in this trace, and no id by which a history could name them. */
+  private readonly unasked = new Requests<Asked>();
   private readonly turns = new Map<ModelStep | undefined, number | undefined>();
   private readonly knownIds = new Set<string>();
   private readonly answered = new Set<Call>();
@@ -40,6 +42,9 @@ export class CallJoiner {
       if (step.kind === "tool") this.addRun(step);
       if (step.kind === "model") this.addExchange(step);
     }
+    // A model call that was traced on its own and asks for more is the middle of its caller's loop.
+    const first = steps.find((step) => step.kind === "model");
+    if (first && (steps.length > 1 || first.calls.length === 0)) markResumed(first);
     return builtIn.calls.concat(this.calls).sort((a, b) => a.position - b.position);
   }
 
@@ -47,6 +52,7 @@ export class CallJoiner {
     this.calls.push(call);
     const id = span.attributes[ATTRIBUTE.toolCallId];
     if (!call.request && typeof id === "string") this.await([asked(call, id)]);
+    else if (!call.request) this.unasked.ask([asked(call)]);
     if (span.output !== null) {
       call.result = span.output;
       call.resultPlace = { spanId: span.id, path: ["output"] };
@@ -74,12 +80,15 @@ export class CallJoiner {
   }
 
   private inheritedIn({ message }: NewMessage, step: ModelStep, unanswered: () => Requests<Asked>): Asked[] {
+    const mayBeResumed = !step.previous && message.toolCalls && message === lastSpoken(step)?.message;
     return (message.toolCalls ?? []).flatMap((request) => {
       const { id, name, arguments: args } = request;
       const awaited = this.awaited.find(request, id ? BY_ID : BY_NAME);
+      if (awaited) awaited.call.arguments ??= args;
       if ((step.previous && this.knownIds.has(id)) || (awaited && !awaited.call.inherited)) return [];
       // Some tracers give a request a new id when it comes back in the history.
-      const renamed = unanswered().take(request, [...BY_ARGUMENTS, ...BY_NAME])?.call;
+      const renamed = (mayBeResumed ? this.unasked : unanswered()).take(request, [...BY_ARGUMENTS, ...BY_NAME])?.call;
+      if (renamed) renamed.arguments ??= args;
       const call: Call = renamed ?? { name, arguments: args, position: step.index, inherited: true };
       if (!renamed) this.calls.push(call);
       return asked(call, id);
@@ -114,6 +123,19 @@ export class CallJoiner {
     } else if (isError) {
       this.setReturnedFailure(call, content, true);
     }
+  }
+}
+
+const lastSpoken = ({ newMessages }: ModelStep) => newMessages.findLast(({ message }) => message.role !== "tool");
+
+/** A run whose history ends in results takes up where another stopped. */
+function markResumed(first: ModelStep): void {
+  const start = lastSpoken(first)?.index ?? -1;
+  for (const { index, call } of first.newMessages) {
+    if (index < start || !call || (call.inherited && !call.failure)) continue;
+    call.resumedIn = first;
+    // Before the reply, and before any tool that the provider ran for it.
+    if (call.inherited) call.position = first.index - 0.999;
   }
 }
 

@@ -93,6 +93,11 @@ export interface Call {
   position: number;
   /** Known only from the history that a model was sent, so it belongs to an earlier run. */
   inherited?: true;
+  /**
+   * An earlier run stopped at this call, and this model call is the first to be told how it went. Set where this run ran
+   * it, and where it failed or was denied, so that this run's reply answers for it.
+   */
+  resumedIn?: ModelStep;
 }
 
 /** Text that the agent produced. */

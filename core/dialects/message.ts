@@ -3,6 +3,7 @@ import { firstText, isJsonObject, type Json, type JsonObject, structured, valueA
 import {
   CALL_TYPES,
   idOf,
+  isApprovalPart,
   isFlaggedAsError,
   joined,
   type Parts,
@@ -130,8 +131,10 @@ function readRoleMessage(fields: JsonObject): Message[] | undefined {
   const speaker = String(fields.role).trim();
   const knownRole = ROLES.get(speaker.toLowerCase());
   if (!knownRole && !("content" in fields)) return undefined;
-  const parts = readParts(fields.content ?? fields.parts ?? fields.text ?? fields.refusal);
+  const content = fields.content ?? fields.parts ?? fields.text ?? fields.refusal;
+  const parts = readParts(content);
   if (knownRole === "tool" && parts.results.length === 0) {
+    if (Array.isArray(content) && content.some(isApprovalPart)) return [];
     // Koog files a request for a tool under the tool's role.
     return [parts.calls.length > 0 ? messageOf("assistant", undefined, parts) : toolMessageOf(fields)];
   }

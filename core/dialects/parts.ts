@@ -74,6 +74,16 @@ export function isFlaggedAsError(raw: JsonObject): boolean {
   return raw.is_error === true || raw.isError === true || raw.error === true || raw.status === "error";
 }
 
+/** The AI SDK's result for a call that a person turned down, and the same as its OpenTelemetry spans spell it. */
+function isDenial(result: Json): boolean {
+  if (!isJsonObject(result)) return false;
+  const isBare = Object.keys(result).every((key) => key === "denied" || key === "reason");
+  return result.type === "execution-denied" || (result.denied === true && isBare);
+}
+
+/** The AI SDK keeps these in the history, and sends the model only the result that follows from them. */
+export const isApprovalPart = (part: Json) => /^tool[-_]approval[-_]re/.test(firstText(valueAt(part, "type")) ?? "");
+
 export function readToolResult(raw: JsonObject): Message {
   const given = raw.content ?? raw.output ?? raw.response ?? raw.result ?? raw.error ?? null;
   const wrapper = isJsonObject(given) && "value" in given ? firstText(given.type) : undefined;
@@ -89,7 +99,8 @@ export function readToolResult(raw: JsonObject): Message {
     raw.ref,
     raw.id,
   );
-  const isError = isFlaggedAsError(raw) || raw.type === "tool-error" || (isWrapped && wrapper.startsWith("error"));
+  const isError =
+    isFlaggedAsError(raw) || isDenial(given) || raw.type === "tool-error" || (isWrapped && wrapper.startsWith("error"));
   return {
     role: "tool",
     ...readResultBody(isWrapped ? (valueAt(given, "value") ?? null) : given),
@@ -124,7 +135,7 @@ function addPart(part: JsonObject, parts: Parts): void {
   else if (part.json !== undefined) parts.texts.push(JSON.stringify(part.json));
   else if (firstText(part.transcript) && /^(?:output_)?audio$/.test(`${part.type}`))
     parts.texts.push(`${part.transcript}`);
-  else if (!addToolPart(part, parts)) parts.attachments.push(part);
+  else if (!addToolPart(part, parts) && !isApprovalPart(part)) parts.attachments.push(part);
 }
 
 export function readParts(content: Json | undefined): Parts {

@@ -13,6 +13,10 @@ function modelParts(part: Json): Json[] {
   if (!tool) return [part];
   const call = { ...tool, type: "tool-call" };
   if (tool.state === "output-error") return [call, { ...tool, type: "tool-error", error: tool.errorText ?? null }];
+  if (valueAt(tool, "approval", "approved") === false) {
+    const output = { type: "execution-denied", reason: valueAt(tool, "approval", "reason") ?? null };
+    return [call, { ...tool, type: "tool-result", output }];
+  }
   return "output" in tool || "result" in tool ? [call, { ...tool, type: "tool-result" }] : [call];
 }
 

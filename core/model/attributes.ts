@@ -29,8 +29,10 @@ export const ATTRIBUTE = {
   unwrapped: "unwrapped",
   /** True on the tool span of a call for which the source shows no result, so that it may never have run. */
   noResult: "no_result",
-  /** On a step that paused rather than failed or finished: what it waits for. */
+  /** On a span that a framework left by throwing a signal, which is no failure: its name, such as `GraphInterrupt`. */
   interruptedBy: "interrupted_by",
+  /** On a span in which a run waits for a person: what for, in words, or true. */
+  waitingFor: "waiting_for",
   /** On a span made from a transcript: the index of the message that it comes from. */
   messageIndex: "message_index",
   /** On an LLM span made from a transcript: the name of who spoke, where the message has one. */

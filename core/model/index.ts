@@ -5,5 +5,6 @@ export * from "./json.js";
 export * from "./json-text.js";
 export type * from "./llm.js";
 export * from "./markers.js";
+export * from "./pauses.js";
 export * from "./text-map.js";
 export * from "./trace.js";

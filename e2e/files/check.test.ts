@@ -121,3 +121,12 @@ test("tellwatch.yaml gives a model its price, and a mistake in it its line", asy
   expect(parseLines(priced.stdout)).toMatchObject([{ costUsd: 0.003 }]);
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("wrong.yaml:3:5: prices.house-1.input") });
 });
+
+test("a run that waits for a person is told as such, by `check` and by `show`, and fails nothing", async () => {
+  const request = otlpRequest([otlpSpan(1, { waiting_for: "a manager" }, { name: "ask" })]);
+  const cwd = folderWith({ "run.json": JSON.stringify(request) });
+  const { code, stdout } = await tellwatch(["check", "--fail-on", "warning", "run.json"], { cwd });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/waiting at step 1, ask.*for a manager.*1 run stopped/s)]);
+  await tellwatch(["import", "run.json"], { cwd });
+  expect((await tellwatch(["show", TRACE_ID], { cwd })).stdout).toMatch(/: waiting, .*Waiting for a manager/s);
+});

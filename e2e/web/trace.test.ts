@@ -72,6 +72,24 @@ describeInBrowser("a trace's page", () => {
     expect(await inReply.evaluate((link) => link === document.activeElement)).toBe(true);
   });
 
+  test("says what a run waits for, in the list and on its page", async () => {
+    const home = await newProject(url);
+    const run = chatRun("paused", [user("Please refund order A-1042."), uses("refund", { order: "A-1042" })]);
+    const [asking] = run.spans;
+    const pause = { kind: "custom", name: "approval", input: "A-1042", output: null, usage: null } as const;
+    const attributes = { waiting_for: "approval of refund" };
+    await send(home, { ...run, spans: [asking!, { ...asking!, ...pause, id: "pause", attributes }] });
+    const page = await visit(at(home, "/traces"));
+    await button(page, "Waiting").click();
+    await textOf(page.getByRole("table")).toContain("Waiting");
+    await page.getByRole("table").getByRole("link").first().click();
+    const { verdict, transcript } = partsOf(page);
+    await textOf(verdict).toMatch(/Waiting.*stopped for a person.*approval of refund/s);
+    await verdict.getByRole("button").click();
+    await textOf(transcript.locator("[aria-current]")).toMatch(/approval.*Waiting/s);
+    await expectAccessible(page);
+  });
+
   test("shows the same run as a tree and a graph, and a model call with only what is new", async () => {
     const page = await visit(`${url}/traces/refund?view=tree`, { theme: "dark" });
     const { details, transcript } = partsOf(page);

@@ -16,6 +16,7 @@ import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
 import type { Summary } from "./summary.js";
 import { type Totals, totalsOf } from "./totals.js";
+import { waitingOf } from "./waiting.js";
 
 export interface AnalyseOptions {
   settings?: AnalysisSettings | undefined;
@@ -23,6 +24,7 @@ export interface AnalyseOptions {
   plugins?: readonly Detector[] | undefined;
   prices?: Prices | undefined;
   history?: History | undefined;
+  earlierRuns?: readonly Conversation[] | undefined;
   /** No span has come for so long that no more are expected. */
   quiet?: boolean | undefined;
   provenance?: ProvenanceOptions | undefined;
@@ -42,17 +44,19 @@ export interface Analysis {
 /** What the detectors are given, and what it is made from. */
 export function prepare(trace: Trace, options: AnalyseOptions) {
   const { settings = DEFAULT_SETTINGS, prices, history = {}, quiet = false, provenance: given = {} } = options;
-  const abandoned = quiet && trace.status === "running";
   const settled = quiet || (trace.status !== "running" && !awaitsParent(trace));
   const totals = totalsOf(trace, prices);
   const measures = { latencyMs: latencyOf(trace), spanCount: trace.spans.length, costUsd: totals.costUsd };
   const conversation = conversationOf(trace);
+  const waiting = waitingOf(conversation);
+  const abandoned = quiet && trace.status === "running" && !waiting;
   const effectOf = effectsBy(settings.tools);
   const context: DetectorContext = {
     ...conversation,
     allCalls: conversation.calls,
-    calls: conversation.calls.filter((call) => !call.inherited),
-    ...{ rules: settings.rules, measures, history, given, settled, abandoned },
+    calls: conversation.calls.filter((call) => !call.inherited || call.resumedIn),
+    ...{ rules: settings.rules, measures, history, given, settled, abandoned, waiting },
+    earlierRuns: options.earlierRuns ?? [],
     effectOf,
     isLookup: ({ span, name }) => span?.kind === "retrieval" || effectOf(name) === "read",
     isWrite: ({ span, name }) => span?.kind !== "retrieval" && effectOf(name) === "write",
@@ -63,7 +67,7 @@ export function prepare(trace: Trace, options: AnalyseOptions) {
 /** All that Tellwatch concludes about a trace: a pure function of the trace and these options. */
 export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
   const { context, conversation, totals } = prepare(trace, options);
-  const { measures, settled, abandoned } = context;
+  const { measures, settled, abandoned, waiting } = context;
   const { detected, unchecked } = detect(context, options.settings ?? DEFAULT_SETTINGS, options.plugins ?? []);
   const findings = detected.map(({ finding }) => finding);
   const preview = previewOf(conversation);
@@ -86,6 +90,7 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
     ...(unchecked.length > 0 && { unchecked }),
     ...(totals.costIsPartial && { costIsPartial: true }),
     ...(abandoned && { abandoned }),
+    ...(waiting && { waiting }),
     ...(preview && { preview }),
     ...(trace.sessionId !== undefined && { sessionId: trace.sessionId }),
     // A masked id holds a digest that differs from one store to the next, and a summary must not.

@@ -25,6 +25,17 @@ export interface Unchecked {
 
 export const uncheckedText = ({ detector, reason }: Unchecked) => `${detector} could not check this run: ${reason}`;
 
+export interface Waiting {
+  spanId: string;
+  /** Completes "waiting for". */
+  reason: string;
+}
+
+/** A run's status as people are shown it. */
+export function stateOf({ status, abandoned, waiting }: Summary): Status | "abandoned" | "waiting" {
+  return waiting ? "waiting" : abandoned ? "abandoned" : status;
+}
+
 export interface Summary extends RunFigures {
   id: string;
   name: string;
@@ -36,6 +47,8 @@ export interface Summary extends RunFigures {
   costIsPartial?: boolean;
   /** The run went quiet without ending. */
   abandoned?: boolean;
+  /** The run has stopped for a person. */
+  waiting?: Waiting;
   /** The start of what the run was asked, for lists. */
   preview?: string;
   sessionId?: string;

@@ -1,5 +1,6 @@
 import { counted } from "../analysis/language/counted.js";
 import { shorten } from "../analysis/language/shorten.js";
+import { stateOf } from "../analysis/summary.js";
 import type { Issue, IssueDetail, StoredSummary } from "../store/types.js";
 
 // Traces and issues in few words, for a terminal and for a coding agent alike.
@@ -10,7 +11,6 @@ export function oneLine(text: string, length: number): string {
   return text.length > length ? `${line} (+${text.length - length} characters)` : line;
 }
 
-export const statusOf = ({ abandoned, status }: StoredSummary) => (abandoned ? "abandoned" : status);
 export const shareOf = ({ share }: Issue) => (share < 0.001 ? "<0.1%" : `${(share * 100).toFixed(1)}%`);
 
 export function latencyText({ latencyMs }: StoredSummary): string {
@@ -30,7 +30,7 @@ export function detectorsOf({ findings, unchecked = [] }: StoredSummary): string
 
 export function traceLine(summary: StoredSummary): string {
   const { id, name, startTime, health, preview } = summary;
-  const facts = [timeText(startTime), oneLine(name, 80), statusOf(summary), `health ${health.toFixed(2)}`];
+  const facts = [timeText(startTime), oneLine(name, 80), stateOf(summary), `health ${health.toFixed(2)}`];
   const extras = [latencyText(summary), costText(summary), detectorsOf(summary), preview && oneLine(preview, 200)];
   return [oneLine(id, 300), ...facts, ...extras].filter(Boolean).join(" | ");
 }

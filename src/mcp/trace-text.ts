@@ -1,11 +1,11 @@
 import { asText, type Json, structured } from "../../core/model/index.js";
-import { uncheckedText } from "../analysis/summary.js";
+import { stateOf, uncheckedText } from "../analysis/summary.js";
 import { contentsOf, type WholeEntry } from "../analysis/views/entries.js";
 import { factsOf } from "../analysis/views/evidence.js";
 import { TraceView } from "../analysis/views/trace-view.js";
 import type { Content, ValueDetail } from "../analysis/views/types.js";
 import type { StoredFinding, StoredTrace } from "../store/types.js";
-import { costText, latencyText, oneLine, statusOf, timeText } from "./list-text.js";
+import { costText, latencyText, oneLine, timeText } from "./list-text.js";
 
 const MAX_FINDINGS = 10;
 const MAX_VALUES = 50;
@@ -92,9 +92,10 @@ export class TraceText {
     ];
     const more = this.#findings.length - MAX_FINDINGS;
     return [
-      `${oneLine(name, 80)} ${oneLine(id, 300)}: ${statusOf(summary)}, health ${health.toFixed(2)}`,
+      `${oneLine(name, 80)} ${oneLine(id, 300)}: ${stateOf(summary)}, health ${health.toFixed(2)}`,
       figures.filter(Boolean).join(" | "),
       "",
+      ...(summary.waiting ? [`Waiting for ${oneLine(summary.waiting.reason, 200)}`] : []),
       ...(trace.error
         ? [`error thrown by the run: ${oneLine(`${trace.error.type}: ${trace.error.message}`, 500)}`]
         : []),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import type { Trace } from "../../core/model/index.js";
 import { fragmentOf } from "../formats/fragment.js";
 import type { Store } from "../store/index.js";
 import { DATABASES, openTables, openTestStore, testLocation } from "../store/test-support/databases.js";
@@ -16,6 +17,7 @@ import {
   T0,
   toolSpan,
   traceOf,
+  trial,
 } from "../store/test-support/traces.js";
 
 const QUIET_MS = 60_000;
@@ -40,6 +42,44 @@ describe.each(DATABASES)("the analysis queue on $name", ({ location }) => {
       { name: "refund", runs: 1, calls: 2, errors: 1 },
     ]);
     expect((await eventTypes(store)).filter((type) => type === "trace-settled")).toHaveLength(1);
+  });
+
+  it("keeps a run that waits for a person waiting, with no issue, and announces it once it has ended", async () => {
+    const { now, advance } = clock();
+    const store = await openTestStore(location, { now, quietMs: QUIET_MS });
+    const wait = spanOf("approval", { ...running, attributes: { waiting_for: "a manager" } });
+    await put(store, [traceOf("t", { ...running, output: null, spans: [wait] }), traceOf("other")]);
+    advance(QUIET_MS * 10);
+    await store.analyseAll();
+    expect(await found(store, "is:waiting status:waiting -is:abandoned -is:flagged")).toEqual(["t"]);
+    expect([await store.listIssues("default"), await store.pendingCount()]).toEqual([[], 0]);
+    expect(await eventTypes(store)).toEqual(["trace-settled"]);
+
+    await put(store, [traceOf("t", { spans: [{ ...wait, status: "ok", endTime: T0 + 500, output: true }] })]);
+    expect(await found(store, "is:waiting")).toEqual([]);
+    expect(await eventTypes(store)).toEqual(["trace-settled", "trace-settled"]);
+  });
+
+  it.each([
+    ["one by one", (traces: Trace[]) => traces.map((trace) => [trace])],
+    ["together", (traces: Trace[]) => [traces.toReversed()]],
+  ])("finds a write that is repeated in a session whose runs arrive %s", async (_, batches) => {
+    const store = await openTestStore(location);
+    const run = (id: string, minute: number, name = "refund", fields = {}) => {
+      const spans = [toolSpan("w", name, { input: { order_id: "A-1042" } })];
+      return traceOf(id, { sessionId: id.split("-")[0]!, startTime: T0 + minute * 60_000, spans, ...fields });
+    };
+    const traces = [
+      ...[run("twice-1", 0), run("twice-2", 1, "get_order"), run("twice-3", 2)],
+      ...[run("asked-1", 0), run("asked-2", 1, "refund", { input: "Do that once more." })],
+      ...[run("undone-1", 0), run("undone-2", 1, "revert_refund"), run("undone-3", 2)],
+      ...[run("late-1", 0), run("late-2", 61)],
+      ...[run("trial-1", 0, "refund", trial), run("trial-2", 1, "refund", trial)],
+    ];
+    for (const batch of batches(traces)) await put(store, batch);
+    expect((await store.listTraces("default", { q: "finding:duplicate-write" })).traces).toMatchObject([
+      { id: "twice-3", findings: [{ evidence: { firstTraceId: "twice-1" } }] },
+    ]);
   });
 
   it("lists a running trace at once, calls it abandoned when it has gone quiet, and takes that back", async () => {

@@ -11,6 +11,7 @@ import { EarlierRuns } from "./earlier-runs.js";
 import { factsOf, isFlagged } from "./facts.js";
 import { mergeOf } from "./load.js";
 import { decodeFragments } from "./pages.js";
+import { sessionRunsBefore } from "./session-runs.js";
 import type { LoadedProject } from "./settings.js";
 import { spanRowsOf } from "./span-rows.js";
 import { failedAnalysis, type StoredAnalysis, summarise } from "./summarise.js";
@@ -42,7 +43,8 @@ function analysedOf(claimed: TraceRow, trace: Trace, analysis: StoredAnalysis, q
   const spans = spanRowsOf(claimed, trace, analysis);
   const terms = termsOf(trace, summary, row, facts, spans);
   const { occurrences, settled, failure } = analysis;
-  return { claimed, occurrences, settled, failure, row, facts, spans, terms, isDemo, bytes: claimed.bytes };
+  const isWaiting = summary.waiting !== undefined;
+  return { claimed, occurrences, settled, failure, row, facts, spans, terms, isDemo, isWaiting, bytes: claimed.bytes };
 }
 
 /** Gives a trace of an earlier release its span rows. Its findings stay, whatever the detectors would say today. */
@@ -85,11 +87,19 @@ export async function examine(
   const kept = new Map((await store.summaryRows(id, keptIds)).map((row) => [row.trace_id, row]));
 
   const earlierRuns = new EarlierRuns(store, id);
+  const batch = new Map(loaded.map(({ trace }) => [trace.id, trace]));
   const analyses: Analysed[] = [];
   for (const { claimed, stored, fragments, trace } of loaded.sort((a, b) => a.trace.startTime - b.trace.startTime)) {
     const quiet = isQuiet(claimed, store.now(), store.quietMs);
     const history = await earlierRuns.before(trace, claimed.analysed_revision === 0);
-    const analysis = summarise(trace, { project, history, quiet, falseAlarms: falseAlarms(claimed.trace_id) });
+    const session = await sessionRunsBefore(store, id, trace, project.settings.analysis, batch);
+    const analysis = summarise(trace, {
+      project,
+      history,
+      earlierRuns: session,
+      quiet,
+      falseAlarms: falseAlarms(claimed.trace_id),
+    });
     const keptRow = kept.get(claimed.trace_id);
     if (keptRow) {
       analyses.push(withSpanRows(claimed, trace, analysis, keptRow));

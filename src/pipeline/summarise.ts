@@ -1,3 +1,4 @@
+import type { Conversation } from "../../core/conversation/index.js";
 import { latencyOf, type Trace } from "../../core/model/index.js";
 import { type Analysis, analyse } from "../analysis/analyse.js";
 import { failureOf } from "../analysis/detect.js";
@@ -13,6 +14,7 @@ import type { LoadedProject } from "./settings.js";
 export interface Circumstances {
   project: LoadedProject;
   history: History | undefined;
+  earlierRuns?: Conversation[];
   quiet: boolean;
   /** The keys of the findings that were marked as false alarms. */
   falseAlarms: Set<string>;
@@ -73,7 +75,7 @@ function withFalseAlarms(summary: StoredSummary, falseAlarms: Set<string>): Stor
 /** Never throws. */
 export function summarise(
   trace: Trace,
-  { project: { settings, plugins, standIns }, history, quiet, falseAlarms }: Circumstances,
+  { project: { settings, plugins, standIns }, history, earlierRuns, quiet, falseAlarms }: Circumstances,
 ): StoredAnalysis {
   try {
     const analysis = analyse(trace, {
@@ -82,6 +84,7 @@ export function summarise(
       prices: settings.prices,
       quiet,
       history,
+      earlierRuns,
     });
     return { ...analysis, summary: withFalseAlarms(analysis.summary, falseAlarms) };
   } catch (error) {

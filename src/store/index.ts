@@ -17,7 +17,7 @@ import { createProject, getProject, listProjects, renameProject } from "./projec
 import { applyRetention } from "./retention.js";
 import { deleteScore, listScores, putScores, scoreNames, scoresOf } from "./scores.js";
 import { searchCompletions } from "./search/complete.js";
-import { searchTraces } from "./search/list.js";
+import { searchTraces, sessionRuns } from "./search/list.js";
 import type { Keyring } from "./secrets/keyring.js";
 import { resealSecrets } from "./secrets/stored-secrets.js";
 import { changeSection, getSection, readSettings, replaceSections } from "./settings.js";
@@ -44,7 +44,7 @@ const ping = ({ db }: Context) => db.ping();
 const OPERATIONS = {
   ...{ receive, readChunks, readFirstChunks, traceRows, summaryRows, traceWithSummary, runsBefore },
   ...{ claimDue, unclaim, commitAnalyses, pendingCount, lacksSpanRows, reanalyse },
-  ...{ searchTraces, searchCompletions, listGroups, overview, window },
+  ...{ searchTraces, sessionRuns, searchCompletions, listGroups, overview, window },
   ...{ listIssues, getIssue, setIssueStatus, falseAlarmsOf, setFalseAlarms, readEvents, unreadLogs },
   ...{ putScores, listScores, scoresOf, scoreNames, deleteScore, issueStatuses, closedIssuesOf, closeIssues },
   ...{ listProjects, getProject, createProject, renameProject },

@@ -106,6 +106,15 @@ function fail(event: JsonObject, error: unknown): void {
 const isModelsPart = ({ type, providerExecuted }: JsonObject) =>
   providerExecuted === true || !/^tool-(?:result|error|approval)/.test(String(type));
 
+function notePause({ callId, content, stoppedBy, recordInputs, recordOutputs }: JsonObject): void {
+  const calls = objectsOf(content)
+    .filter(({ type, isAutomatic }) => type === "tool-approval-request" && isAutomatic !== true)
+    .map(({ toolCall }) => objectOf(toolCall))
+    .map(({ toolName, input }) => ({ name: toolName, arguments: recordInputs === false ? undefined : input }));
+  if (calls.length > 0 || stoppedBy === "approval")
+    tree().awaitApproval(String(callId), recordOutputs === false ? [] : calls);
+}
+
 const LISTENERS = {
   onLanguageModelCallEnd(event) {
     const content = objectsOf(event.content).filter(isModelsPart);
@@ -154,8 +163,9 @@ const LISTENERS = {
     const { error } = tree().get(firstText(event.callId))?.call.state ?? {};
     const failure =
       event.error ?? (event.finishReason === "error" ? (error ?? "The call ended with an error.") : undefined);
-    if (failure) fail(event, failure);
-    else closeInner(event, String(event.callId), { output: event.object ?? event.text });
+    if (failure) return fail(event, failure);
+    notePause(event);
+    closeInner(event, String(event.callId), { output: event.object ?? event.text });
   },
   onAbort: (event) => tree().close(String(event.callId), { status: "cancelled" }),
   onError: (event) => fail(event, tree().get(firstText(event.callId))?.call.state.error ?? event.error),

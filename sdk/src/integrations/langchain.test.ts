@@ -102,7 +102,10 @@ describe("a LangGraph agent", () => {
     provider.script(...agent.SCRIPT);
     const { spans } = await traced(() => answer(graph(async () => interrupt("May I?"))));
     expect(new Set(spans.map(({ status }) => status))).toEqual(new Set(["ok"]));
-    expect(spans.at(-1)).toMatchObject({ name: "lookup", attributes: { interrupted_by: "GraphInterrupt" } });
+    expect(spans.slice(-2)).toMatchObject([
+      { name: "lookup", attributes: { interrupted_by: "GraphInterrupt" } },
+      { name: "interrupt", input: "May I?" },
+    ]);
   });
 
   test("is recorded and replayed, from a recording and from a trace of the handler alone", async () => {

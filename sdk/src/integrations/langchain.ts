@@ -71,6 +71,8 @@ export class TellwatchCallbackHandler {
 
   constructor(...settings: FrameworkArguments) {
     this.#options = optionsOf(settings);
+    // LangGraph tells of its interrupts only to handlers that bear this mark.
+    Reflect.set(this, Symbol.for("langgraph.graph_callback_handler"), true);
     addContextSource("langchain", () => tree().placeOf(runningStepId()));
   }
 
@@ -115,6 +117,17 @@ export class TellwatchCallbackHandler {
       const { inputs } = objectOf(late);
       if (step && inputs) step.input = readableValue(inputs);
       tree().close(id, { output: step && readableValue(outputs) });
+    });
+  }
+
+  /** A breakpoint such as `interruptBefore` asks nothing, and no step throws for it. */
+  handleInterrupt(event: unknown): void {
+    guarded(() => {
+      const { runId, interrupts } = objectOf(event);
+      const asked = objectsOf(interrupts).flatMap(({ value }) => (value === undefined ? [] : [value]));
+      const question = firstText(...asked);
+      const reason = question ? `an answer to "${question}"` : asked.length > 0 ? "a person's answer" : "a go-ahead";
+      tree().pause(String(runId), "interrupt", reason, asked.length > 1 ? asked : asked[0]);
     });
   }
 

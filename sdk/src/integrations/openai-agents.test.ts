@@ -135,10 +135,10 @@ describe.each([
     }
     const traces = [await own.next(), await own.next(), await own.next()];
 
-    expect(traces.map(({ spans }) => spans[0]!.attributes.interrupted_by)).toEqual(["approval", "approval", undefined]);
+    expect(traces.map(({ spans }) => spans.at(-1)!.name)).toEqual(["approval", "approval", "gpt-4o"]);
     expect(traces[2]).toMatchObject({ status: "ok", sessionId: "thread-1", output: agent.ANSWER });
     for (const resumed of traces.slice(1)) {
-      expect(outline(resumed)).toEqual(["agent_step Support", "  tool_call lookup", "  llm_call gpt-4o"]);
+      expect(outline(resumed).slice(0, 3)).toEqual(["agent_step Support", "  tool_call lookup", "  llm_call gpt-4o"]);
     }
   });
 

@@ -8,8 +8,9 @@ import { type Claim, claimInside } from "./claims.js";
 import { interceptFetch } from "./fetch.js";
 import { objectOf, objectsOf } from "./fields.js";
 import { type AgentsContext, type AgentsSpan, type AgentsTrace, agentsContext } from "./frameworks/agents-context.js";
-import { endingOf, errorOf, startOf } from "./frameworks/agents-spans.js";
+import { denialOf, endingOf, errorOf, startOf } from "./frameworks/agents-spans.js";
 import { interceptAgentsTools } from "./frameworks/agents-tools.js";
+import { Turn } from "./frameworks/agents-turn.js";
 import { type FrameworkArguments, type FrameworkOptions, optionsOf } from "./frameworks/options.js";
 import { SpanTree } from "./frameworks/span-tree.js";
 import { isIntercepting } from "./frameworks/tool-call.js";
@@ -21,8 +22,8 @@ interface WorkflowState {
   /** The model's latest reply under each parent, for the handoff that may follow it. */
   replies: Map<string | null, RecordingSpan>;
   claims: Map<string, Claim>;
-  /** For each agent's step: how many calls of its model's latest reply have not run. */
-  unrun: Map<string | null, number>;
+  /** For each agent's step: its latest. */
+  turns: Map<string | null, Turn>;
   /** It goes on from a saved state, so the SDK reports neither its start nor its end. */
   isResumed?: true;
   /** What was asked first, and answered last. */
@@ -33,7 +34,7 @@ interface WorkflowState {
 }
 
 const tree = () =>
-  SpanTree.of<WorkflowState>("openai-agents", () => ({ replies: new Map(), claims: new Map(), unrun: new Map() }));
+  SpanTree.of<WorkflowState>("openai-agents", () => ({ replies: new Map(), claims: new Map(), turns: new Map() }));
 const shared = () =>
   singleton("openai-agents", () => ({
     /** Spans that have started and are opened a moment later, when the SDK has filled in their arguments. */
@@ -117,14 +118,18 @@ function nameHandoff(span: RecordingSpan, reply: RecordingSpan | undefined, agen
   span.metadata = { [ATTRIBUTE.toolCallId]: call?.id };
 }
 
-/** The runner leaves a call unrun only to wait for its approval. */
-function notePause(span: RecordingSpan, output: unknown, { unrun }: WorkflowState, type: unknown): void {
-  const { id, parentId } = span;
-  if (span.kind === "llm_call") unrun.set(parentId, objectsOf(objectOf(output).toolCalls).length);
-  if (type === "function") unrun.set(parentId, (unrun.get(parentId) ?? 0) - 1);
-  if (type === "handoff") unrun.delete(parentId);
-  if ((unrun.get(id) ?? 0) > 0) span.metadata = { [ATTRIBUTE.interruptedBy]: "approval" };
-  unrun.delete(id);
+/** Gives an agent that has ended well its pause, or the answer that its tools gave. */
+function endAgent(spanId: string, span: RecordingSpan, state: WorkflowState): void {
+  const { unrun = [], answer } = state.turns.get(span.id) ?? {};
+  if (unrun.length > 0) tree().awaitApproval(spanId, unrun);
+  if (answer !== undefined) state.output = span.output = answer;
+}
+
+function followTurn(span: RecordingSpan, type: unknown, { turns }: WorkflowState): void {
+  if (span.kind === "llm_call") turns.set(span.parentId, new Turn(span.output));
+  if (type === "function") turns.get(span.parentId)?.ran(span.name, span.output);
+  if (type === "handoff") turns.delete(span.parentId);
+  turns.delete(span.id);
 }
 
 function endSpan({ spanId, parentId, spanData, error: given }: AgentsSpan): void {
@@ -137,8 +142,9 @@ function endSpan({ spanId, parentId, spanData, error: given }: AgentsSpan): void
   const error = (given && data.input && span?.thrown) || errorOf(given);
   const ending = span && endingOf(span, data, state.claims.get(spanId)?.sent);
   if (span && data.type === "handoff") nameHandoff(span, state.replies.get(parentId), data.to_agent);
-  if (span && (!error || data.type === "function")) notePause(span, ending?.output, state, data.type);
-  tree().close(spanId, { ...ending, error });
+  if (span && !error && data.type === "agent") endAgent(spanId, span, state);
+  tree().close(spanId, denialOf(given) ?? { ...ending, error });
+  if (span) followTurn(span, data.type, state);
   state.claims.delete(spanId);
   state.replies.delete(spanId);
 

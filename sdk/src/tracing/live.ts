@@ -62,6 +62,8 @@ export interface SpanOptions {
   input?: unknown;
   attributes?: Fields | undefined;
   model?: string | undefined;
+  /** Marks the span as a wait for a person, and says what for: `"a manager's approval"`. */
+  waitingFor?: string | undefined;
   /** The innermost open span by default; null for none. */
   parent?: LiveSpan | null | undefined;
   /** A failure after this has been aborted is recorded as a cancellation. */

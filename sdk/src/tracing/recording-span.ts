@@ -1,5 +1,5 @@
 import type { Span, SpanError, SpanKind, Usage } from "../../../core/model/index.js";
-import { ATTRIBUTE, isJsonObject, type Json, type JsonObject } from "../../../core/model/index.js";
+import { ATTRIBUTE, isJsonObject, type Json, type JsonObject, withoutSignal } from "../../../core/model/index.js";
 import { Clock } from "./clock.js";
 import { toExactJson } from "./exact-json.js";
 import { randomHex } from "./ids.js";
@@ -224,7 +224,7 @@ export class RecordingSpan extends Step implements LiveSpan {
       attributes: this.plainMetadata(),
     };
     if (this.model) span.model = labelOf(this.model);
-    return span;
+    return withoutSignal(span);
   }
 
   toJSON(): Span {

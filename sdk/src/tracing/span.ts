@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type SpanKind } from "../../../core/model/index.js";
+import { ATTRIBUTE, canonicalJson, isJsonObject, type SpanKind } from "../../../core/model/index.js";
 import { type Context, type CurrentRun, currentContext, enterContext, isRecording, moveTo } from "./context.js";
 import { fromExactJson, toExactJson } from "./exact-json.js";
 import { inertSpan } from "./inert-span.js";
@@ -33,7 +33,8 @@ function spanFunction(defaultKind: SpanKind, recorder?: CurrentRun): SpanFunctio
     if (!parent.recorder && !isIntercepted && !(parent.scope && (kind === "tool_call" || kind === "llm_call"))) {
       return fn ? fn(inertSpan(name, kind)) : inertSpan(name, kind);
     }
-    const { input, attributes, model, signal } = options;
+    const { input, model, signal, waitingFor } = options;
+    const attributes = waitingFor ? { ...options.attributes, [ATTRIBUTE.waitingFor]: waitingFor } : options.attributes;
     const span = new RecordingSpan({ kind, name, input, attributes, model, signal }, parent);
     if (fn) return isIntercepted ? callToolBlock(span, fn) : callInSpan(span, fn, undefined, [span]);
     if (isIntercepted) askToRun(span, parent.interceptors, false);

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Call } from "../../../core/conversation/index.js";
 import { isEndingTool } from "../language/tool-names.js";
+import { isFromRunner } from "../waiting.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, brief, placeOfSentence, quoted } from "./evidence.js";
 import { sentencesIn } from "./reply-facts.js";
@@ -12,6 +15,7 @@ export const abandonedRun = defineDetector({
   description: "The run went quiet without ending, or ended in the middle of its work.",
   waitsForEnd: true,
   *detect(run) {
+    if (run.waiting) return;
     const observation = run.abandoned ? wentQuiet(run) : (leftUnanswered(run) ?? leftPromised(run));
     if (observation) yield observation;
   },
@@ -37,6 +41,7 @@ function leftUnanswered(run: DetectorContext): Observation | undefined {
   if (!step || call?.result === undefined || trace.status !== "ok" || isEndingTool(call.name)) return undefined;
   const hasOutput =
     trace.output !== null && trace.output !== "" && !replies.some((reply) => reply.step && reply.text === trace.output);
+  if (isFromRunner(step) || isTakenForAnswer(call, trace)) return undefined;
   if (hasOutput || (!run.isLookup(call) && !call.failure)) return undefined;
   return {
     severity: "warning",
@@ -45,6 +50,12 @@ function leftUnanswered(run: DetectorContext): Observation | undefined {
     title: "The run ends before the model answers",
     evidence: { lastStep: call.name, arguments: brief(call.arguments) },
   };
+}
+
+/** A framework may be told to give its tools' results as the agent's answer. */
+function isTakenForAnswer({ span, result }: Call, { spans }: DetectorContext["trace"]): boolean {
+  const agent = spans.find(({ id, kind }) => id === span?.parentId && kind === "agent_step");
+  return agent !== undefined && [agent.output, ...[agent.output].flat()].some((one) => isDeepStrictEqual(one, result));
 }
 
 function leftPromised(run: DetectorContext): Observation | undefined {

@@ -1,11 +1,11 @@
 // The contract of every detector, built in or a team's own. `tellwatch` exports it, so it imports types alone.
-import type { Call, ModelStep, Reply, Step } from "../../../core/conversation/index.js";
+import type { Call, Conversation, ModelStep, Reply, Step } from "../../../core/conversation/index.js";
 import type { Json, Span, Trace } from "../../../core/model/index.js";
 import type { History } from "../history.js";
 import type { Effect } from "../language/tool-names.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
 import type { Rule } from "../rules.js";
-import type { Severity, Summary } from "../summary.js";
+import type { Severity, Summary, Waiting } from "../summary.js";
 
 /** All that a detector knows of one run. It is read-only at every depth. */
 export interface DetectorContext {
@@ -22,9 +22,13 @@ export interface DetectorContext {
   readonly settled: boolean;
   /** The run went quiet without ending. */
   readonly abandoned: boolean;
+  /** The run has stopped for a person, so its last calls and its answer are still to come. */
+  readonly waiting: Readonly<Waiting> | undefined;
   readonly measures: Readonly<Pick<Summary, keyof History>>;
   /** The same measures over the agent's earlier runs. Empty where there is no database. */
   readonly history: Readonly<History>;
+  /** On a server: recent runs of the same session, oldest first, if they used a tool with which this one writes. */
+  readonly earlierRuns: readonly Conversation[];
   readonly rules: readonly Rule[];
   /** What a test says the agent was given, beside what the trace holds. */
   readonly given: Readonly<ProvenanceOptions>;

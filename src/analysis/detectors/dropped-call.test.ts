@@ -27,11 +27,11 @@ it("only suspects a run that ends at a call, which may await approval", () => {
   expect(found({ ...agent(asking), status: "running" })).toEqual([]);
 });
 
-it("is silent where the framework says that the step waits for approval", () => {
-  const paused = { ...toolSpan(0, "Support", null, null), kind: "agent_step" as const };
+it("is silent where the step waits for approval", () => {
+  const paused = { ...toolSpan(0, "Support", null, null), kind: "agent_step" as const, endTime: 9 };
   const under = (attributes: Record<string, string>) =>
     agent({ ...paused, attributes }, { ...asking, parentId: paused.id });
-  expect([severities(under({})), found(under({ interrupted_by: "approval" }))]).toEqual([["warning"], []]);
+  expect([severities(under({})), found(under({ waiting_for: "approval" }))]).toEqual([["warning"], []]);
 });
 
 it("is silent on a model call that was traced on its own, and on a call that is the answer", () => {

@@ -23,7 +23,7 @@ export const droppedCall = defineDetector({
       const isDropped = later ? wentOnWithout(later, toolsAreTraced) : endedWithout(run, call, toolsAreTraced);
       if (!isDropped || isEndingTool(call.name)) continue;
       yield {
-        // A run may rightly stop at a call, to have it approved.
+        // The app may have stopped at the call to have it approved, without saying so.
         severity: later ? "error" : "warning",
         span: step.span,
         tool: call.name,
@@ -45,11 +45,9 @@ function wentOnWithout({ inputIsWhole, newMessages }: ModelStep, toolsAreTraced:
   return inputIsWhole && !roles.includes("tool") && (toolsAreTraced || !roles.includes("user"));
 }
 
-function endedWithout({ trace, steps }: DetectorContext, call: Call, toolsAreTraced: boolean): boolean {
+function endedWithout({ trace, steps, waiting }: DetectorContext, call: Call, toolsAreTraced: boolean): boolean {
   const step = call.request?.step;
-  if (trace.status !== "ok" || step?.span.status !== "ok") return false;
-  const { parentId } = step.span;
-  if (trace.spans.some(({ id, attributes }) => id === parentId && attributes[ATTRIBUTE.interruptedBy])) return false;
+  if (waiting || trace.status !== "ok" || step?.span.status !== "ok") return false;
   // A model call traced on its own says nothing of what its caller did next.
   if (!toolsAreTraced && steps.every(({ span }) => span.kind === "llm_call") && trace.name === steps[0]?.span.name)
     return false;

@@ -5,6 +5,7 @@ import { isEndingTool } from "../language/tool-names.js";
 import { idKey } from "../provenance/figures.js";
 import { argumentsOf, idsOf, makesARecord, signatureOf, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
+import { earlierTurns, type Happening } from "./earlier-turns.js";
 import { about, brief } from "./evidence.js";
 import { turnsOf } from "./turns.js";
 
@@ -18,39 +19,56 @@ export const duplicateWrite = defineDetector({
   name: "duplicate-write",
   description: "A call that changes something succeeded twice with the same arguments.",
   *detect(run) {
-    const firsts = new Map<string, Call>();
-    /** Another change to the same thing in between, such as undoing the first, makes the second a new one. */
-    const lastOnTarget = new Map<string | undefined, Call>();
-    const reported = new Set<Call>();
-    let previous: Call | undefined;
-    let lastCommand = -1;
-    for (const call of run.calls.filter((each) => !run.isLookup(each) && succeeded(each))) {
-      if (!run.isWrite(call)) {
-        lastCommand = call.position;
-        continue;
-      }
-      const signature = signatureOf(call);
-      const target = targetOf(call);
-      const first = signature === undefined ? undefined : firsts.get(signature);
-      const wasUndone =
-        first && (actsOnResult(previous, first) || (isAboutAFile(first) && lastCommand > first.position));
-      previous = call;
-      if (!first || lastOnTarget.get(target) !== first || wasUndone || wasAskedAgain(run, first, call)) {
-        if (signature !== undefined) firsts.set(signature, call);
-        lastOnTarget.set(target, call);
-      } else if (!reported.has(first) && !isSafeToRepeat(call)) {
-        reported.add(first);
-        yield {
-          severity: "warning",
-          ...about(call),
-          message: `${call.name} succeeded a second time with the same arguments, so its effect may have been doubled.`,
-          title: `${call.name} is done twice`,
-          evidence: { tool: call.name, arguments: brief(call.arguments), firstSpanId: spanOfCall(first)?.id },
-        };
-      }
+    if (!run.calls.some(run.isWrite)) return;
+    const earlier = earlierTurns(run);
+    const places = new Map(earlier.map(({ call }, place) => [call, place]));
+    const since = (first: Call) => (places.has(first) ? earlier.slice(places.get(first)) : undefined);
+    const calls = [...earlier.flatMap(({ call }) => call ?? []), ...run.calls];
+    // A repeat that lies wholly in the past was another run's.
+    const isExcused = (first: Call, call: Call) => places.has(call) || wasAskedAgain(run, first, call, since(first));
+    for (const [first, call] of repeatsIn(run, calls, isExcused)) {
+      const before = since(first)?.[0];
+      const how = before ? "with the same arguments as in an earlier run" : "a second time with the same arguments";
+      const where = before?.call ? { firstTraceId: before.traceId } : { firstSpanId: spanOfCall(first)?.id };
+      yield {
+        severity: "warning",
+        ...about(call),
+        message: `${call.name} succeeded ${how}, so its effect may have been doubled.`,
+        title: `${call.name} is done twice`,
+        evidence: { tool: call.name, arguments: brief(call.arguments), ...where },
+      };
     }
   },
 });
+
+/** Each change that was made again, with its first repeat. */
+function repeatsIn(run: DetectorContext, calls: Call[], isExcused: (first: Call, call: Call) => boolean) {
+  const firsts = new Map<string, Call>();
+  /** Another change to the same thing in between, such as undoing the first, makes the second a new one. */
+  const lastOnTarget = new Map<string | undefined, Call>();
+  const sinceLastCommand = new Set<Call>();
+  const repeats = new Map<Call, Call>();
+  let previous: Call | undefined;
+  for (const call of calls.filter((each) => !run.isLookup(each) && succeeded(each))) {
+    if (!run.isWrite(call)) {
+      sinceLastCommand.clear();
+      continue;
+    }
+    const signature = signatureOf(call);
+    const target = targetOf(call);
+    const first = signature === undefined ? undefined : firsts.get(signature);
+    const wasUndone = first && (actsOnResult(previous, first) || (isAboutAFile(first) && !sinceLastCommand.has(first)));
+    previous = call;
+    sinceLastCommand.add(call);
+    if (!first || lastOnTarget.get(target) !== first || wasUndone || isExcused(first, call)) {
+      if (signature !== undefined) firsts.set(signature, call);
+      lastOnTarget.set(target, call);
+    } else if (!repeats.has(first) && !isSafeToRepeat(call)) {
+      repeats.set(first, call);
+    }
+  }
+  return repeats;
+}
 
 /** `later` changed the record that `first` made, as by cancelling it. */
 function actsOnResult(later: Call | undefined, first: Call): boolean {
@@ -61,8 +79,13 @@ function actsOnResult(later: Call | undefined, first: Call): boolean {
 /** Any command may have changed or removed it. */
 const isAboutAFile = ({ name }: Call) => wordsOfName(name).includes("file");
 
-function wasAskedAgain(run: DetectorContext, first: Call, { position }: Call): boolean {
+/** `since`: what followed `first`, where that was in an earlier run. */
+function wasAskedAgain(run: DetectorContext, first: Call, { position }: Call, since: Happening[] | undefined): boolean {
   const turns = turnsOf(run);
+  if (since) {
+    const latest = turns.at(position) > 0 ? turns.userMessageBefore(position) : undefined;
+    return [...since.map(({ said }) => said), latest].some((said) => said && ONCE_MORE.test(said));
+  }
   return turns.at(position) > turns.at(first.position) && ONCE_MORE.test(turns.userMessageBefore(position));
 }
 

@@ -1,3 +1,4 @@
+import { ATTRIBUTE, wasInterrupted } from "../../../core/model/index.js";
 import { HISTORY_MEASURES } from "../history.js";
 import { defineDetector } from "./detector.js";
 
@@ -15,8 +16,11 @@ export const outlier = defineDetector({
     factor: { description: "How many times the 95th percentile a run must reach", default: 3, min: 1 },
     minRuns: { description: "How many earlier runs it takes to judge", default: 20, min: 1 },
   },
-  *detect({ measures, history }, { factor, minRuns }) {
+  *detect({ trace, measures, history }, { factor, minRuns }) {
+    const hasWaited = trace.spans.some((span) => span.attributes[ATTRIBUTE.waitingFor] || wasInterrupted(span));
     for (const measure of HISTORY_MEASURES) {
+      // The time that a person took is not the agent's.
+      if (measure === "latencyMs" && hasWaited) continue;
       const [value, usual] = [measures[measure], history[measure]];
       const { noun, show, leastExcess } = MEASURES[measure];
       if (value === null || !usual || usual.count < minRuns) continue;

@@ -57,8 +57,8 @@ class Turns {
   }
 
   /** The last words of the turn, from the agent that made `call` and from any other that answers for it. */
-  answersTo({ request, builtIn, position }: Call): Reply[] {
-    const asker = (request ?? builtIn)?.step;
+  answersTo({ request, builtIn, resumedIn, position }: Call): Reply[] {
+    const asker = (request ?? builtIn)?.step ?? resumedIn;
     const own = asker && this.answerAfter(position, this.repliesByThread.get(asker.thread) ?? []);
     const last = this.answerAfter(position, this.run.replies);
     const answers = new Set([own, last && this.workStart(last) <= Math.ceil(position) ? last : undefined]);

@@ -48,7 +48,8 @@ function stepEntries(tree: TreeNode[], conversation: Conversation, flagged: Set<
     if (step.kind === "model") modelEntries(step, providersCalls.get(step)).forEach(add);
     else if (step.kind === "tool") add(toolEntry(step.call, step.span.id));
     else if (isGroup) add({ kind: "group", name: row.name, failure });
-    else if (failure || flagged.has(row.id) || isOwnWork(node)) add(stepEntry(step.span, failure));
+    else if (failure || flagged.has(row.id) || isOwnWork(node) || step.span.attributes[ATTRIBUTE.waitingFor])
+      add(stepEntry(step.span, failure));
   }
   return entries;
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { costText, detectorsOf, latencyText, oneLine, statusOf, timeText } from "../../mcp/list-text.js";
+import { stateOf } from "../../analysis/summary.js";
+import { costText, detectorsOf, latencyText, oneLine, timeText } from "../../mcp/list-text.js";
 import { findTraces } from "../../mcp/trace-source.js";
 import { wholeNumber } from "../options.js";
 import { readFrom, type SourceOptions, withSourceOptions } from "../read-from.js";
@@ -24,7 +25,7 @@ export function register(program: Command): void {
       id: ({ id }) => id,
       "time (UTC)": ({ startTime }) => timeText(startTime),
       name: ({ name }) => oneLine(name, 60),
-      status: statusOf,
+      status: stateOf,
       health: ({ health }) => health.toFixed(2),
       latency: latencyText,
       cost: costText,

@@ -50,6 +50,7 @@ export class CheckReport {
   private flaggedRuns = 0;
   private thrownRuns = 0;
   private uncheckedRuns = 0;
+  private waitingRuns = 0;
   /** The number of runs for each reason that a detector gave for not judging. */
   private readonly gaps = new Map<string, number>();
   private readonly findings = { error: 0, warning: 0, info: 0 };
@@ -57,15 +58,15 @@ export class CheckReport {
 
   constructor(private readonly showsNotes: boolean) {}
 
-  /** The text for one run, which is empty when nothing is wrong with it. */
+  /** The text for one run, which is empty when there is nothing to say of it. */
   add(trace: Trace, analysis: Analysis, place: Place): string {
     this.count(analysis, place);
     const findings = [...analysis.summary.findings, ...thrownErrors(trace, analysis)].filter(
       ({ severity }) => this.showsNotes || severity !== "info",
     );
-    const { unchecked = [] } = analysis.summary;
+    const { unchecked = [], waiting } = analysis.summary;
     // A gap alone is often the same in every run, and is counted at the end.
-    if (findings.length === 0 && !unchecked.some(({ failed }) => failed || this.showsNotes)) return "";
+    if (findings.length === 0 && !waiting && !unchecked.some(({ failed }) => failed || this.showsNotes)) return "";
     const positions = new Map<string | null, number>(trace.spans.map(({ id }, position) => [id, position]));
     const stepOf = ({ spanId }: Finding) => positions.get(spanId) ?? trace.spans.length;
     const shown = findings
@@ -78,6 +79,10 @@ export class CheckReport {
       ...factsOf(finding).map(({ name, text }) => `${INDENT}${paint.dim(`${clipped(name)}:`)} ${clipped(text)}`),
     ]);
     if (findings.length > shown.length) lines.push(`  …and ${findings.length - shown.length} more; --json lists all.`);
+    if (waiting) {
+      const step = describeStep(trace, positions.get(waiting.spanId));
+      lines.push(`  ${paint.dim("waiting")} at ${step}`, `${INDENT}for ${clipped(waiting.reason)}`);
+    }
     for (const one of unchecked)
       lines.push(
         `  ${one.failed ? paint.yellow("failed ") : paint.dim("unknown")} ${terminalLine(uncheckedText(one))}`,
@@ -91,6 +96,7 @@ export class CheckReport {
     this.toolCalls += summary.toolCalls.length;
     if (summary.findings.some(({ severity }) => severity !== "info")) this.flaggedRuns++;
     if (occurrences.some(({ finding }) => finding === null)) this.thrownRuns++;
+    if (summary.waiting) this.waitingRuns++;
     if (summary.unchecked) this.uncheckedRuns++;
     for (const { detector, reason } of summary.unchecked ?? []) {
       const gap = `${detector}: ${reason}`;
@@ -133,6 +139,7 @@ export class CheckReport {
     const lines = [
       ...(this.runs > 1 && this.issues.size > 0 ? this.issueLines() : []),
       this.runs > 0 ? checked : "There was no run to check.",
+      ...(this.waitingRuns > 0 ? [`${counted(this.waitingRuns, "run")} stopped to wait for a person.`] : []),
       ...(this.uncheckedRuns > 0 ? [`${counted(this.uncheckedRuns, "run")} could not be fully checked:`] : []),
       ...[...this.gaps]
         .sort(([, a], [, b]) => b - a)

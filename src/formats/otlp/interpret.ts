@@ -29,6 +29,7 @@ function ownAttributes(source: SourceSpan, reading: Reading, name: string): Json
     [ATTRIBUTE.sessionId]: reading.sessionId,
     [ATTRIBUTE.userId]: reading.userId,
     [ATTRIBUTE.metadata]: reading.metadata,
+    [ATTRIBUTE.interruptedBy]: source.text("pydantic_ai.tool.deferral.name"),
     "otel.name": name === source.name ? undefined : source.name,
   };
   return definedFields(attributes) as JsonObject;

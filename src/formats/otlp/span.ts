@@ -7,6 +7,7 @@ import {
   type Json,
   type JsonObject,
   valueAt,
+  withoutSignal,
 } from "../../../core/model/index.js";
 import type { Rejection } from "../fragment.js";
 import { type Interpretation, interpret } from "./interpret.js";
@@ -90,7 +91,7 @@ export function decodeSpan(raw: Json, origin: (isRoot: boolean) => JsonObject, m
   const attributes = Object.assign(step.attributes, wireAttributes(raw, step.events));
   const inherited = origin(parentId === null);
   for (const key in inherited) attributes[key] ??= inherited[key] ?? null;
-  return {
+  return withoutSignal({
     id,
     traceId,
     parentId,
@@ -105,5 +106,5 @@ export function decodeSpan(raw: Json, origin: (isRoot: boolean) => JsonObject, m
     ...(step.model && { model: step.model }),
     usage: step.usage,
     attributes,
-  };
+  });
 }

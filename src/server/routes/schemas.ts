@@ -70,6 +70,10 @@ export const summarySchema: z.ZodType<StoredSummary> = z.object({
     .describe("The detectors that could not judge this run, for what it lacks or because they failed."),
   costIsPartial: z.boolean().optional(),
   abandoned: z.boolean().optional(),
+  waiting: z
+    .object({ spanId: z.string(), reason: z.string() })
+    .optional()
+    .describe("The run has stopped for a person."),
   analysisFailed: z.boolean().optional(),
   preview: z.string().optional(),
   sessionId: z.string().optional(),

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, type Trace } from "../../../core/model/index.js";
+import { stateOf } from "../../analysis/summary.js";
 import type { SpanRow, SummaryRow } from "../database/schema.js";
 import type { Facts } from "../insights/facts.js";
 import type { StoredSummary } from "../types.js";
@@ -47,7 +48,7 @@ export function termsOf(
     model: summary.models,
     tool: summary.toolCalls,
     failed: [...facts.tools, ...facts.models].map(([name, { errors }]) => errors !== undefined && name),
-    status: [summary.abandoned ? "abandoned" : summary.status],
+    status: [stateOf(summary)],
     finding: findings.map((finding) => finding.detector),
     severity: findings.map((finding) => finding.severity),
     issue: facts.issues.map((issue) => issue.id),
@@ -57,6 +58,7 @@ export function termsOf(
       row.flagged === 1 && "flagged",
       summary.unchecked && "unchecked",
       summary.abandoned && "abandoned",
+      summary.waiting && "waiting",
       trace.metadata.demo === true && "demo",
       isExperiment(trace) && "experiment",
     ],

@@ -13,7 +13,7 @@ export const FACETS = new Map<string, FacetField>([
   ["model", { description: "a model that it called" }],
   ["tool", { description: "a tool that it called" }],
   ["failed", { description: "a tool or model of which a call failed" }],
-  ["status", { description: "how it ended", values: [...STATUSES, "abandoned"] }],
+  ["status", { description: "how it ended", values: [...STATUSES, "abandoned", "waiting"] }],
   ["finding", { description: "a detector that found something" }],
   ["severity", { description: "the severity of one of its findings", values: SEVERITIES }],
   ["issue", { description: "an issue that it has" }],
@@ -22,7 +22,10 @@ export const FACETS = new Map<string, FacetField>([
   ["id", { description: "its trace id" }],
   [
     "is",
-    { description: "what kind of run it is", values: ["flagged", "unchecked", "abandoned", "demo", "experiment"] },
+    {
+      description: "what kind of run it is",
+      values: ["flagged", "unchecked", "abandoned", "waiting", "demo", "experiment"],
+    },
   ],
 ]);
 

@@ -4,7 +4,7 @@ import type { Context } from "../context.js";
 import { cursorOf, pageSize, positionOf } from "../cursor.js";
 import type { Position } from "../database/dialect.js";
 import type { StoredSummary, TracePage, TraceQuery } from "../types.js";
-import { parseSearch } from "./parse.js";
+import { type Clause, parseSearch } from "./parse.js";
 import { type Plan, planSearch, type Spellings } from "./plan.js";
 import { facetTerm } from "./terms.js";
 import { findPhrases, WORDY } from "./words.js";
@@ -85,6 +85,22 @@ async function summariesOf({ db }: Context, project: string, matches: Position[]
     .execute();
   const summaries = new Map(rows.map((row): [string, StoredSummary] => [row.trace_id, JSON.parse(row.summary)]));
   return ids.flatMap((id) => summaries.get(id) ?? []);
+}
+
+/** The analysed runs of a session, by its id as stored, that began from one time and before another, newest first. */
+export async function sessionRuns(
+  context: Context,
+  project: string,
+  sessionId: string,
+  { from, to, limit }: { from: number; to: number; limit: number },
+): Promise<StoredSummary[]> {
+  const clauses: Clause[] = [
+    { type: "facet", field: "session", values: [sessionId], negated: false },
+    { type: "time", comparison: ">=", value: from, negated: false },
+    { type: "time", comparison: "<", value: to, negated: false },
+  ];
+  const plan = planSearch(clauses, project, () => [sessionId]);
+  return summariesOf(context, project, await candidates(context, project, plan, undefined, limit));
 }
 
 /** The analysed traces that match, newest first. */

@@ -32,6 +32,8 @@ export interface Analysed {
   /** Why there was no analysis. */
   failure?: string | undefined;
   isDemo: boolean;
+  /** It has no answer to score yet. */
+  isWaiting?: boolean;
   bytes: number;
   merge?: Merge | undefined;
 }
@@ -59,7 +61,7 @@ function sightingsOf({ claimed, occurrences, facts, isDemo }: Analysed, before: 
   });
 }
 
-const isAnnounced = ({ facts, isDemo }: Analysed) => facts.counted && !isDemo;
+const isAnnounced = ({ facts, isDemo, isWaiting }: Analysed) => facts.counted && !isDemo && !isWaiting;
 
 async function storeDerived(context: Context, trx: Sql, project: string, analyses: Analysed[]): Promise<NewEvent[]> {
   const ids = idsOf(analyses);

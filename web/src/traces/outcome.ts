@@ -14,8 +14,10 @@ export const isProblem = ({ severity, falseAlarm }: StoredFinding) => severity !
 export const problemsOf = (findings: StoredFinding[]) => worstFirst(findings.filter(isProblem));
 
 /** How a run went, from its status and its findings together: a run that ended well may still have failed. */
-export function outcomeOf({ status, abandoned, findings, analysisFailed, unchecked }: StoredSummary): Look {
+export function outcomeOf({ status, abandoned, waiting, findings, analysisFailed, unchecked }: StoredSummary): Look {
   if (abandoned) return STATUS_LOOKS.abandoned;
+  // A pause must not hide what went wrong before it.
+  if (waiting && (status !== "ok" || !findings.some(isProblem))) return STATUS_LOOKS.waiting;
   if (status !== "ok") return STATUS_LOOKS[status];
   if (analysisFailed) return { ...SEVERITY_LOOKS.info, label: "Not analysed" };
   const worst = problemsOf(findings)[0]?.severity;

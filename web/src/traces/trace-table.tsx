@@ -9,7 +9,7 @@ import {
   shortId,
   UNKNOWN,
 } from "../lib/format.js";
-import { Badge, LookBadge, LookIcon, SEVERITY_LOOKS } from "../ui/badge.js";
+import { Badge, LookBadge, LookIcon, SEVERITY_LOOKS, STATUS_LOOKS } from "../ui/badge.js";
 import { Sentence } from "../ui/sentence.js";
 import { type Column, Table } from "../ui/table.js";
 import { Ago } from "../ui/time.js";
@@ -80,7 +80,8 @@ function Problems({ trace }: { trace: StoredSummary }) {
   const [worst] = problems;
   const outcome = outcomeOf(trace);
   // A clean run needs no words, and one that ended normally with findings is told by them.
-  const status = (trace.status !== "ok" || outcome.tone === "neutral") && <LookBadge look={outcome} />;
+  const isTold = trace.waiting || trace.status !== "ok" || outcome.tone === "neutral";
+  const status = isTold && <LookBadge look={trace.waiting ? STATUS_LOOKS.waiting : outcome} />;
   if (!worst) return status;
   return (
     <>

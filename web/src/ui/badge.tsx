@@ -3,6 +3,7 @@ import {
   CircleAlert,
   CircleCheck,
   CircleDashed,
+  CirclePause,
   CircleX,
   Info,
   LoaderCircle,
@@ -27,12 +28,13 @@ export const SEVERITY_LOOKS: Record<Severity, Look> = {
   info: { label: "Note", tone: "neutral", icon: Info },
 };
 
-export const STATUS_LOOKS: Record<Status | "abandoned", Look> = {
+export const STATUS_LOOKS: Record<Status | "abandoned" | "waiting", Look> = {
   ok: { label: "OK", tone: "ok", icon: CircleCheck },
   error: { label: "Failed", tone: "error", icon: CircleX },
   running: { label: "Running", tone: "accent", icon: LoaderCircle },
   cancelled: { label: "Cancelled", tone: "neutral", icon: Ban },
   abandoned: { label: "Abandoned", tone: "warning", icon: CircleDashed },
+  waiting: { label: "Waiting", tone: "accent", icon: CirclePause },
 };
 
 interface BadgeProps {

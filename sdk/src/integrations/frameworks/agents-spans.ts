@@ -43,6 +43,15 @@ export function errorOf(error: unknown): { type: string; message: string } | und
   return { type, message: firstText(detail) ?? String(message) };
 }
 
+/** The SDK reports a call that a person turned down as a tool's error. Nothing threw: the denial is its result. */
+export function denialOf(error: unknown): SpanEnding | undefined {
+  const { message, data } = objectOf(error);
+  const [, id] = /^Tool execution for (.+) was manually rejected/.exec(firstText(objectOf(data).error) ?? "") ?? [];
+  if (id === undefined) return undefined;
+  const output = { type: "execution-denied", isError: true, reason: message };
+  return { output, attributes: { [ATTRIBUTE.toolCallId]: id, [ATTRIBUTE.partialInput]: true } };
+}
+
 function requestOf(data: JsonObject, sent: JsonObject | undefined): JsonObject | undefined {
   const history = data._input ?? data.input;
   if (history === undefined) return undefined;

@@ -109,6 +109,19 @@ export class SpanTree<State> {
     call.run?.finish(ending);
   }
 
+  /** Records that the step has stopped for a person, and what they are asked. */
+  pause(id: string, name: string, waitingFor: string, input: unknown): void {
+    const { context } = this.get(id) ?? {};
+    const attributes = { [ATTRIBUTE.waitingFor]: waitingFor };
+    if (context) new RecordingSpan({ kind: "custom", name, input, attributes }, context).end();
+  }
+
+  /** The same, for the model's calls that were held back. */
+  awaitApproval(id: string, calls: { name?: unknown }[]): void {
+    const names = [...new Set(calls.map(({ name }) => name))].join(", ");
+    this.pause(id, "approval", names ? `approval of ${names}` : "an approval", calls.length > 0 ? calls : undefined);
+  }
+
   #giveUp(id: string): void {
     this.close(id, { ...UNFINISHED, output: this.#nodes.get(id)?.partialOutput?.() });
   }

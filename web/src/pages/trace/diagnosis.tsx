@@ -16,7 +16,7 @@ const MORE_FINDINGS = 100;
 export function Diagnosis() {
   const { trace, goTo } = useTrace();
   const { summary, header, findings } = trace;
-  const { unchecked = [] } = summary;
+  const { unchecked = [], waiting } = summary;
   const outcome = outcomeOf(summary);
   const navigate = useNavigate();
   const [more, setMore] = useState(0);
@@ -52,7 +52,7 @@ export function Diagnosis() {
           </button>
         )}
       </div>
-      {(header.error || count + unchecked.length > 0) && (
+      {(header.error || waiting || count + unchecked.length > 0) && (
         <ul>
           {header.error && (
             <li>
@@ -60,6 +60,15 @@ export function Diagnosis() {
                 <b className="toned truncate">{header.error.type.split(".").at(-1) || "Error"}</b>
                 <span className="two-lines">{header.error.message.slice(0, 1000)}</span>
                 <StepLink name={thrownAt?.name} />
+              </button>
+            </li>
+          )}
+          {waiting && (
+            <li>
+              <button type="button" data-tone="accent" onClick={() => goTo({ span: waiting.spanId })}>
+                <b className="toned truncate">Waiting for</b>
+                <span className="two-lines">{waiting.reason}</span>
+                <StepLink name={trace.rowOf(waiting.spanId)?.name} />
               </button>
             </li>
           )}
@@ -108,8 +117,10 @@ function StepLink({ name }: { name: string | null | undefined }) {
   );
 }
 
-function explanationOf({ status, abandoned, analysisFailed, unchecked, findings, spanCount }: StoredSummary): string {
+function explanationOf(summary: StoredSummary): string {
+  const { status, abandoned, waiting, analysisFailed, unchecked, findings, spanCount } = summary;
   const problems = findings.filter(isProblem).length;
+  if (waiting) return `The run stopped for a person${problems > 0 ? `, and has ${plural(problems, "finding")}` : ""}.`;
   if (abandoned) return "The run went quiet without ending.";
   if (status === "running") return `${plural(spanCount, "step")} so far. New ones appear as they happen.`;
   if (status === "error") return "The run ended with an error.";

@@ -46,7 +46,7 @@ export function toneOf({ findingsBySpan }: TraceModel, row: SpanRow) {
 export function StepBadges({ row }: { row: SpanRow }) {
   const { summary } = useTrace().trace;
   const hasStopped = summary.abandoned || summary.status !== "running";
-  const status = row.failed ? "error" : row.status;
+  const status = row.failed ? "error" : row.id === summary.waiting?.spanId ? "waiting" : row.status;
   return (
     <>
       {status === "running" && hasStopped ? (

@@ -22,7 +22,7 @@ const ENDED_MS = 10_000;
 
 /** A long run is asked for less often, so that one reading of it ends before the next begins. */
 function pollingMs(summary: TracePageData["summary"] | undefined): number {
-  if (summary?.status !== "running" || summary.abandoned) return ENDED_MS;
+  if (summary?.status !== "running" || summary.abandoned || summary.waiting) return ENDED_MS;
   return Math.min(ENDED_MS, RUNNING_MS + summary.spanCount);
 }
 

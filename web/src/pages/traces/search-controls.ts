@@ -16,6 +16,7 @@ export const OUTCOMES = [
   { value: "is:flagged", label: "With findings" },
   { value: "status:error", label: "Failed" },
   { value: "status:running", label: "Running" },
+  { value: "status:waiting", label: "Waiting" },
 ];
 
 export const PERIODS = new Map([
