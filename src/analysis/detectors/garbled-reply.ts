@@ -17,13 +17,28 @@ const THINKING = /<\/?(?:think|thinking|thought|reasoning|scratchpad|inner_monol
 const TOKEN =
   /<[|｜][\w▁ ]{2,40}[|｜]>|<(?:start|end)_of_turn>|<(?:eos|bos)>|\[\/?INST\]|<<\/?SYS>>|(?<!<s>[^<]{0,200})<\/s>/g;
 
+const BLANK = { what: "a placeholder that was never filled", group: "blank" } as const;
+const VALUE = { what: "a program's stand-in for a missing value", group: "value" } as const;
+/** `sign` is a quick test, which few replies pass. */
 const KINDS = [
-  { pattern: TOKEN, severity: "error", what: "a token of the model's chat template", group: "markup" },
-  { pattern: THINKING, severity: "warning", what: "the markup of the model's thinking", group: "markup" },
-  { pattern: VARIABLE, severity: "error", what: "a placeholder that was never filled", group: "blank" },
-  { pattern: BROKEN_VALUE, severity: "error", what: "a program's stand-in for a missing value", group: "value" },
-  { pattern: LABEL, severity: "warning", what: "a placeholder that was never filled", group: "blank" },
-  { pattern: VALUE_WORD, severity: "warning", what: "a program's stand-in for a missing value", group: "value" },
+  {
+    pattern: TOKEN,
+    sign: /<|INST\]/,
+    severity: "error",
+    what: "a token of the model's chat template",
+    group: "markup",
+  },
+  {
+    pattern: THINKING,
+    sign: /[<◁]|THINK/,
+    severity: "warning",
+    what: "the markup of the model's thinking",
+    group: "markup",
+  },
+  { pattern: VARIABLE, sign: /\{[{%]|\$\{|<%|%\(/, severity: "error", ...BLANK },
+  { pattern: BROKEN_VALUE, sign: /\[object|undefined|NaN|null|None|Invalid Date/, severity: "error", ...VALUE },
+  { pattern: LABEL, sign: /[[{][^\s"\d][^\]}:]{1,40}[\]}]/, severity: "warning", ...BLANK },
+  { pattern: VALUE_WORD, sign: /undefined|NaN|null|None|nil/, severity: "warning", ...VALUE },
 ] as const;
 type Kind = (typeof KINDS)[number];
 
@@ -79,6 +94,7 @@ type Prompts = Record<"user" | "system", () => string>;
 function faultIn(reply: Reply, prompts: Prompts) {
   const prose = reply.text.replace(CODE, (code) => "`".repeat(code.length));
   for (const kind of KINDS) {
+    if (!kind.sign.test(prose)) continue;
     for (const match of prose.matchAll(kind.pattern)) {
       if (!isFault(kind, match)) continue;
       if (isMeant(kind, match[0], reply, prompts)) break;

@@ -35,6 +35,7 @@ export const loop = defineDetector({
     yield* rounds.map(describeRound);
     const told = new Set(rounds.flatMap(({ calls }) => calls));
     for (const all of callsByAgent(run)) {
+      if (!hasRepeatedTool(all, repeats)) continue;
       const calls = all.filter((call) => !told.has(call) && !lacksResult(call));
       for (const cycle of cyclesOf(stallsOf(run, calls, repeats))) yield describe(cycle, calls);
       yield* unjudged(run, all, repeats);
@@ -42,6 +43,12 @@ export const loop = defineDetector({
     yield* repeatedReplies(run, repeats);
   },
 });
+
+function hasRepeatedTool(calls: Call[], repeats: number): boolean {
+  const counts = new Map<string, number>();
+  for (const { name } of calls) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts.values()].some((count) => count >= repeats);
+}
 
 const lacksResult = ({ result, failure, span }: Call) =>
   result === undefined && !failure && span?.status === "ok" && span.attributes[ATTRIBUTE.partialOutput] === true;

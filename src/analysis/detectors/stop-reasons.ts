@@ -35,7 +35,7 @@ export const CUT_REPLY: Abstention = { unchecked: "only part of a long reply was
 
 /** The call worked, and the trace does not hold what the model said. */
 export function lacksReply({ span, response }: ModelStep): boolean {
-  if (span.status !== "ok") return false;
+  if (span.status !== "ok" || response?.blockReason) return false;
   if (span.attributes[ATTRIBUTE.partialOutput] !== true) return span.output === null;
   const text = firstText(response?.content);
   return !response?.toolCalls?.length && (text === undefined || text === "__REDACTED__");
