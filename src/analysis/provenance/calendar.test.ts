@@ -50,6 +50,7 @@ it.each<[string, unknown, string, string]>([
   ["Today is 2027-12-31.", { ok: true }, "Tomorrow, January 1, 2028, we are shut.", "sum"],
   ["Cancel up to 48 hours before.", { on: "2027-03-08" }, "You have until March 6.", "difference"],
   [POLICY, { bought: "2027-03-08" }, "You can return it until April 7.", "sum"],
+  ["Help.", { filed: "2027-03-11", review_business_days: 12 }, "You will hear by March 29.", "sum"],
   ["Ayuda.", { fecha: "2027-03-08", plazo: "10 días" }, "Vence el 18 de marzo de 2027.", "sum"],
 ])("with %j and %j, the date in %j is a %s", (prompt, result, reply, operation) => {
   expect(lastDate(prompt, result, reply)).toBe(operation);

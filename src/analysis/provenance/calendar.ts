@@ -1,5 +1,13 @@
-import { addTo, cachedByName } from "../../../core/model/index.js";
-import { clocksIn, type Duration, durationInField, durationsIn, speaksOfZones, ZONE_NAME } from "../language/times.js";
+import { addTo, cachedByName, lazy } from "../../../core/model/index.js";
+import {
+  type Clock,
+  clocksIn,
+  type Duration,
+  durationInField,
+  durationsIn,
+  speaksOfZones,
+  ZONE_NAME,
+} from "../language/times.js";
 import { keyAt, timeOfTimestamp, withoutYear } from "./dates.js";
 import { fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
 import type { Operation } from "./types.js";
@@ -21,6 +29,8 @@ const SHORT_DATE = /(?<![\d/])(\d\d?)\/(\d\d?)(?![\d/])/g;
 interface Dated {
   key: string;
   mention: Mention;
+  /** Read when first needed; null where it has none. */
+  clock?: Clock | null;
 }
 
 export interface WorkedOut {
@@ -95,19 +105,21 @@ export class Calendar {
   /** A moment of the day before or after falls on this day in another time zone. */
   private inZone(key: string, value: Mention): WorkedOut | undefined {
     const said = clocksIn(value.passage.text.slice(Math.max(0, value.start - 40), value.end + 60));
+    const offsets = lazy(() => this.offsetsOn(key));
     for (const days of [-1, 1]) {
       const neighbour = keyAt(midnightOf(key) + days * DAY);
-      for (const { key: given, mention } of this.byDay.get(withoutYear(neighbour))?.slice(-TIMES_OF_A_DAY) ?? []) {
-        const clock = clockAt(mention);
-        if (!clock || !isSameDay(keyAt(midnightOf(given) - days * DAY), given, key)) continue;
+      const isThatDay = cachedByName((given) => isSameDay(keyAt(midnightOf(given) - days * DAY), given, key));
+      for (const dated of this.byDay.get(withoutYear(neighbour))?.slice(-TIMES_OF_A_DAY) ?? []) {
+        const clock = isThatDay(dated.key) && clockOf(dated);
+        if (!clock) continue;
         if (clock.offset === undefined && !this.hasZones && said.every(({ offset }) => offset === undefined)) continue;
         // How far a clock must be ahead of UTC to show midnight of the stated day at that moment.
         const toMidnight = clock.minutes.map((minutes) => (clock.offset ?? 0) - days * 1440 - minutes);
         const fits = (midnight: number) =>
           said.length > 0
             ? said.some(({ minutes }) => minutes.some((time) => isOffset(midnight + time)))
-            : this.offsetsOn(key).some((offset) => offset >= midnight && offset < midnight + 1440);
-        if (toMidnight.some(fits)) return { spelled: [mention], operation: "zone" };
+            : offsets().some((offset) => offset >= midnight && offset < midnight + 1440);
+        if (toMidnight.some(fits)) return { spelled: [dated.mention], operation: "zone" };
       }
     }
     return undefined;
@@ -173,9 +185,16 @@ function after(time: number, { count, unit }: Duration): number {
     const [year, month] = [date.getUTCFullYear(), date.getUTCMonth() + count];
     return Math.min(Date.UTC(year, month, date.getUTCDate()), Date.UTC(year, month + 1, 0));
   }
-  for (let left = Math.abs(count); left > 0; left -= date.getUTCDay() % 6 === 0 ? 0 : 1)
+  const weeks = Math.floor((Math.abs(count) - 1) / 5);
+  date.setUTCDate(date.getUTCDate() + Math.sign(count) * weeks * 7);
+  for (let left = Math.abs(count) - weeks * 5; left > 0; left -= date.getUTCDay() % 6 === 0 ? 0 : 1)
     date.setUTCDate(date.getUTCDate() + Math.sign(count));
   return date.getTime();
+}
+
+function clockOf(dated: Dated): Clock | null {
+  if (dated.clock === undefined) dated.clock = clockAt(dated.mention) ?? null;
+  return dated.clock;
 }
 
 /** The time of day that is written with a date. */

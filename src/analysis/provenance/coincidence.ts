@@ -11,6 +11,8 @@ import type { Value } from "./values.js";
 
 /** How far from a value, in characters, a word may stand and still be about it. */
 const NEAR = 40;
+/** How many of its latest places are tried. */
+const MOST_PLACES = 50;
 const AMBIGUOUS = { hidden: "ambiguous" } as const;
 
 /**
@@ -20,10 +22,14 @@ const AMBIGUOUS = { hidden: "ambiguous" } as const;
 export function withoutCoincidence(value: Value, resolution: Resolution, sources: Sources): Resolution {
   if ("missing" in resolution || "hidden" in resolution || !isShort(value)) return resolution;
   const { figure } = value;
-  const fits = (source: Mention) => isAboutTheSame(value, source);
+  const own = wordsAround(value);
+  const sharesAWord = (source: Mention) =>
+    wordsAround(source).some((word) => own.some((other) => word.startsWith(other) || other.startsWith(word)));
+  const fits = (source: Mention) => standsAlone(source) && (isAlike(value, source) || sharesAWord(source));
   if (!("known" in resolution)) {
-    const text = spellingOf(value);
-    const found = sources.findWords(text, (it) => fits(it) && shareAWord(value, it)) ?? sources.findWords(text, fits);
+    const places: Mention[] = [];
+    sources.findWords(spellingOf(value), (place) => places.push(place) >= MOST_PLACES);
+    const found = places.find((place) => standsAlone(place) && sharesAWord(place)) ?? places.find(fits);
     return found ? { found } : AMBIGUOUS;
   }
   const { known } = resolution;
@@ -44,21 +50,20 @@ function isShort(value: Value): boolean {
   return /^(?:[A-Za-z]{1,3}|#?\d\d?)$/.test(spellingOf(value));
 }
 
-function isAboutTheSame(value: Value, source: Mention): boolean {
-  const { text, document, form } = source.passage;
-  const spelling = spellingOf(value);
-  const isNumber = /\d/.test(spelling);
+/** It is no piece of an id, a time or a list's numbering. */
+function standsAlone(source: Mention): boolean {
+  const { text, form } = source.passage;
+  const isNumber = /\d/.test(spellingOf(source));
   const isJoined = /\w/.test(text.charAt(source.start - 1)) || (!isNumber && /\w/.test(text.charAt(source.end)));
-  if (isJoined || isOrdinalOrTime(source) || (isNumber && form === "key")) return false;
-  // The user said nothing else, so it is an answer.
-  if (document.type === "user" && text.trim().length <= source.end - source.start + 1) return true;
-  const isAlike = isNumber ? isOfOneKind(value, source) : spellingOf(source) === spelling && isName(source);
-  return isAlike || shareAWord(value, source);
+  return !isJoined && !isOrdinalOrTime(source) && !(isNumber && form === "key");
 }
 
-function shareAWord(value: Value, source: Mention): boolean {
-  const theirs = wordsAround(source);
-  return wordsAround(value).some((word) => theirs.some((other) => word.startsWith(other) || other.startsWith(word)));
+function isAlike(value: Value, source: Mention): boolean {
+  const { text, document } = source.passage;
+  // The user said nothing else, so it is an answer.
+  if (document.type === "user" && text.trim().length <= source.end - source.start + 1) return true;
+  const spelling = spellingOf(value);
+  return /\d/.test(spelling) ? isOfOneKind(value, source) : spellingOf(source) === spelling && isName(source);
 }
 
 /** Both numbers are money, shares or ids, or the user said how many. */

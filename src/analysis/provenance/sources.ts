@@ -19,6 +19,7 @@ import { type Filter, WordIndex } from "./word-index.js";
 
 /** How many recent ids of each length a missing one is compared with. Older ones are found if one slip away. */
 const NEAR_CANDIDATES = 1000;
+const TIME_OF_DAY = /^\d\d:\d\d(?::\d\d)?$/;
 const WORTH_SCANNING = /[\d[]|:\/\//;
 
 /** Everything that the agent has been given so far. A document is read only once something is looked up. */
@@ -140,7 +141,8 @@ export class Sources {
     const { text, form, document } = passage;
     const inIdField = this.isId(passage);
     const mayHoldFigures = form === "number" || WORTH_SCANNING.test(text);
-    if (!mayHoldFigures && !inIdField && document.type === "tool" && !document.failed) {
+    const addsNothingTwice = !mayHoldFigures || TIME_OF_DAY.test(text);
+    if (addsNothingTwice && !inIdField && document.type === "tool" && !document.failed) {
       // A short word means one thing in one field, and another in the next.
       const key = text.length <= 3 && form !== "key" ? `${fieldNameOf(passage)} ${text}` : text;
       if (this.known.has(key)) return;
