@@ -24,7 +24,7 @@ export const ungroundedArgument = defineDetector({
     for (const { value, owner, grounding, mismatch } of tracedIn(run)) {
       if (!("call" in owner)) continue;
       const { call } = owner;
-      if (mismatch && value.isWhole && !run.isLookup(call)) yield inWrongUnit(run, call, value, mismatch);
+      if (mismatch && !run.isLookup(call)) yield inWrongUnit(run, call, value, mismatch);
       const { missing, gap } = lackOf(grounding) ?? {};
       if (!missing || !isInventedId(run, call, value, missing, minLength)) continue;
       const text = spellingOf(value);

@@ -14,6 +14,7 @@ import { changedFigure } from "./changed-figure.js";
 import { type Abstention, type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { brief, quoted } from "./evidence.js";
 import { sentenceAt } from "./reply-facts.js";
+import { CUT_REPLY, lacksReply, UNRECORDED_REPLY } from "./stop-reasons.js";
 import { describeMismatch, lackOf, tracedIn } from "./traced-values.js";
 
 /** Capitals that spell no word. */
@@ -86,9 +87,8 @@ export const ungroundedClaim = defineDetector({
     "The reply gives an id, amount, date, link or quotation that has no source, just misses a real one or is in the wrong unit.",
   english: true,
   *detect(run) {
-    if (run.modelSteps.some(({ span }) => span.status === "ok" && span.output === null))
-      yield { unchecked: "what a model replied was not recorded" };
-    if (run.replies.some(({ text }) => text.includes(CUT_PREFIX))) yield { unchecked: "a reply was too long to keep" };
+    if (run.modelSteps.some(lacksReply)) yield UNRECORDED_REPLY;
+    if (run.replies.some(({ text }) => text.includes(CUT_PREFIX))) yield CUT_REPLY;
     const faults = new Set<string>();
     for (const [owner, observation] of observationsIn(run)) {
       // One invented list, or one wrong amount with the totals that follow from it, is one fault.

@@ -71,6 +71,7 @@ const OTHER_DIGITS = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff10-\uff19]/g;
 
 /** With 0 to 9 for Arabic, Persian, Devanagari and full-width digits. Positions stay as they were. */
 export function withPlainDigits(text: string): string {
+  if (!/[\u0660-\uff19]/.test(text)) return text;
   return text.replace(OTHER_DIGITS, (digit) => {
     const code = digit.charCodeAt(0);
     return `${(code >= 0x966 && code <= 0x96f ? code - 0x966 : code) % 16}`;

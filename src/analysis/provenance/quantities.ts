@@ -75,6 +75,8 @@ export function quantityAt(text: string, start: number): (Quantity & { start: nu
 function readingsAt(text: string, start: number, hasSign: boolean): [Reading, string?] {
   const ungrouped = matchAt(UNGROUPED, text, start)?.[0] ?? "";
   const simple = { length: ungrouped.length, plain: ungrouped };
+  // Every other reading goes on with a separator and a digit.
+  if (!ungrouped.includes(".") && !/\d/.test(text.charAt(start + ungrouped.length + 1))) return [simple];
   const grouped = matchAt(GROUPED, text, start)?.[0];
   if (grouped) {
     if (isInRow(text, start, start + grouped.length)) return [simple];

@@ -20,7 +20,8 @@ export type Resolution =
 
 const MISSING = { missing: true } as const;
 
-export function resolve(value: Value, sources: Sources, stated: readonly Known[]): Resolution {
+/** Without `worksOutDates`, a date that is not given as it stands is missing. */
+export function resolve(value: Value, sources: Sources, stated: readonly Known[], worksOutDates = true): Resolution {
   const { figure } = value;
   const text = spellingOf(value);
   switch (figure.kind) {
@@ -29,7 +30,7 @@ export function resolve(value: Value, sources: Sources, stated: readonly Known[]
     case "url":
       return asSpelled(sources.find("url", figure.key), text) ?? resolveUrl(figure.key, sources);
     case "date":
-      return resolveDate(figure.keys, value, sources);
+      return resolveDate(figure.keys, value, sources, worksOutDates);
     case "mask": {
       const found = figure.key === undefined ? undefined : sources.find("mask", figure.key);
       if (found) return { found };
@@ -103,7 +104,7 @@ function resolveUrl(key: string, sources: Sources): Resolution {
   return MISSING;
 }
 
-function resolveDate(keys: string[], value: Value, sources: Sources): Resolution {
+function resolveDate(keys: string[], value: Value, sources: Sources, worksOut: boolean): Resolution {
   for (const key of keys) {
     const day = withoutYear(key);
     const mention =
@@ -112,7 +113,7 @@ function resolveDate(keys: string[], value: Value, sources: Sources): Resolution
     sources.calendar.noteUse(key, mention);
     return spellingOf(mention).startsWith(spellingOf(value)) ? { found: mention } : { spelled: [mention] };
   }
-  for (const key of keys) {
+  for (const key of worksOut ? keys : []) {
     const derived = sources.calendar.derive(key, value);
     if (derived) return derived;
   }

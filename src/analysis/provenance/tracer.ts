@@ -157,7 +157,8 @@ class Tracer {
     let noted = 0;
     for (const [index, value] of values.entries()) {
       for (; noted < Math.min(values.length, index + 6); noted++) this.noteGiven(values[noted] as Value);
-      const resolution = this.resolve(value);
+      // The date of a call is the agent's to choose, so only a link needs to know how it came about.
+      const resolution = this.resolve(value, this.purpose === "links" || !("call" in owner));
       const isGiven = "found" in resolution || ("known" in resolution && "mention" in resolution.known);
       if (!isGiven && ("call" in owner || value.figure.kind === "id")) this.sources.addOwn(keyOf(value));
       if (this.purpose === "links") {
@@ -171,7 +172,8 @@ class Tracer {
   }
 
   private mismatchOf(value: Value, known: Known, owner: Traced["owner"], authorOf: AuthorOf): Mismatch | undefined {
-    const shown = "call" in owner && value.isWhole ? () => scaleShownIn(owner.call.result, known.value) : undefined;
+    if ("call" in owner && !value.isWhole) return undefined;
+    const shown = "call" in owner ? () => scaleShownIn(owner.call.result, known.value) : undefined;
     const mismatch = this.sources.units.mismatchOf(value, known, shown);
     // The same number may well stand in a page that a member of a team read.
     return mismatch && !this.relaying.has(authorOf(value) as ModelStep) ? mismatch : undefined;
@@ -183,9 +185,10 @@ class Tracer {
     if (known) this.stated.push(known);
   }
 
-  private resolve(value: Value): Resolution {
+  private resolve(value: Value, worksOutDates: boolean): Resolution {
     const { figure } = value;
-    if (figure.kind !== "amount" && figure.kind !== "number") return resolve(value, this.sources, this.stated);
+    if (figure.kind !== "amount" && figure.kind !== "number")
+      return resolve(value, this.sources, this.stated, worksOutDates);
     const before = this.sources.numbers.find(figure.value) ? undefined : this.derivedBefore.get(figure.value);
     const resolution = before ? { known: before } : resolve(value, this.sources, this.stated);
     if ("known" in resolution && "operation" in resolution.known && figure.value !== 0) {

@@ -64,6 +64,11 @@ const hasCents = cachedByName(
     new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits !== 0,
 );
 
+const unitInName = cachedByName((name) => ({
+  currencies: wordsOfName(name).map(currenciesNamed).find(Boolean),
+  isMinor: wordsOfName(name).some(isMinorUnit),
+}));
+
 /** Reads the unit of an amount from the signs and fields around it, and from what tools and prompts say of theirs. */
 export class Units {
   private readonly tools = new Map<string | undefined, Json>();
@@ -131,13 +136,12 @@ export class Units {
   }
 
   private unitOf(mention: Mention): Unit | undefined {
-    const written = writtenUnit(mention);
-    if (written || !isWholeField(mention)) return written;
     const { passage } = mention;
+    const written = passage.form === "number" ? undefined : writtenUnit(mention);
+    if (written || !isWholeField(mention)) return written;
     const [name, outer] = [fieldNameOf(passage), fieldNameOf(passage.parent)];
-    const words = wordsOfName(name);
-    const named = [...words, outer].map(currenciesNamed).find(Boolean);
-    const isMinor = words.some(isMinorUnit);
+    const { currencies: own, isMinor } = unitInName(name);
+    const named = own ?? currenciesNamed(outer);
     if (!named && !isMinor && !isMoneyField(name) && !isMoneyField(outer)) return undefined;
     if (!named && (isOfConversion(name) || isOfConversion(outer))) return {};
     const around = this.declaredAt(passage.parent);
@@ -147,7 +151,7 @@ export class Units {
     if (!isWhole && passage.document.type !== "agent") return { scale: "major", currencies };
     const described = this.described(passage);
     // A code in a name, as in `amount_usd`, says less of the scale than a description does.
-    return { scale: described ?? (words.some(currenciesNamed) ? "major" : around.scale), currencies };
+    return { scale: described ?? (own ? "major" : around.scale), currencies };
   }
 
   private described(field: Position): Scale | undefined {
@@ -156,7 +160,9 @@ export class Units {
     const own =
       type === "agent" ? valueAt(schemaAt(valueAt(definition, "parameters"), field), "description") : undefined;
     const scale =
-      scaleDescribed(firstText(own) ?? "") ?? scaleDescribed(firstText(valueAt(definition, "description")) ?? "");
+      definition === undefined
+        ? undefined
+        : (scaleDescribed(firstText(own) ?? "") ?? scaleDescribed(firstText(valueAt(definition, "description")) ?? ""));
     if (scale || type !== "tool") return scale;
     this.allInMinor = this.prompts.splice(0).some(putsAllInMinor) || this.allInMinor;
     return this.allInMinor ? "minor" : undefined;
@@ -193,9 +199,7 @@ export function scaleShownIn(result: Json | undefined, value: number): Scale | u
   const passage = (passage: Passage) => {
     for (const figure of figuresIn(passage.text)) {
       if (!("value" in figure)) continue;
-      const scale = wordsOfName(fieldNameOf(passage)).some(isMinorUnit)
-        ? "minor"
-        : writtenUnit({ passage, ...figure })?.scale;
+      const scale = unitInName(fieldNameOf(passage)).isMinor ? "minor" : writtenUnit({ passage, ...figure })?.scale;
       if (scale && numberKey(figure.value) === numberKey(value)) scales.add(scale);
       if (scale === "minor" && numberKey(figure.value / 100) === numberKey(value)) scales.add("major");
       if (scale === "major" && numberKey(figure.value * 100) === numberKey(value)) scales.add("minor");
@@ -206,6 +210,7 @@ export function scaleShownIn(result: Json | undefined, value: number): Scale | u
 }
 
 function declaredIn(record: JsonObject): Unit {
+  if (!Object.keys(record).some((name) => isCurrencyField(name) || isUnitField(name))) return {};
   const texts = Object.entries(record).flatMap(([name, text]) => (typeof text === "string" ? { name, text } : []));
   const codesOf = (text: string) =>
     text.length > 8 ? [] : (currenciesNamed(text) ?? (ISO_CODES().has(text.toUpperCase()) ? [text.toUpperCase()] : []));
