@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { healthOf } from "../../dist/src/analysis/health.js";
 import { startTable } from "../support/table.mjs";
 import { FAULTS } from "./faults.mjs";
+import { judgedReplies, REPLY_MEASURES } from "./replies.mjs";
 import { analysisOf, auroc, labelledRuns, picker } from "./runs.mjs";
 import { sampleOf } from "./sample.mjs";
 
@@ -25,7 +26,7 @@ const alarms = ({ findings }, detector) =>
 function plant(fault, runs) {
   const counts = { planted: 0, found: 0, foundByFingerprint: 0 };
   const messagesOf = (messages, redaction) =>
-    alarms(analysisOf(messages, redaction).summary, fault.detector).map(({ message }) => message);
+    alarms(analysisOf(messages, { redaction }).summary, fault.detector).map(({ message }) => message);
   for (const run of runs) {
     const before = alarms(run.summary, fault.detector).map(({ message }) => message);
     for (let nth = 0; nth < PLANTS_PER_RUN; nth++) {
@@ -62,6 +63,15 @@ const passing = runs.filter(({ passed }) => passed);
 console.log(`${runs.length} runs (${part}), of which ${passing.length} passed.`);
 const printRow = startTable();
 const row = (measure, beside, reach, result, met) => printRow({ measure, beside, reach, result, met });
+
+const replies = judgedReplies(options.tuning ? "tuning" : "held-out");
+for (const { measure, labels, least = 0, most = 100, counts } of REPLY_MEASURES) {
+  const cases = replies.filter(({ label }) => labels.includes(label));
+  const share = (some) => percent(some.filter(counts).length, some.length);
+  const beside = `not in English: ${share(cases.filter(({ language }) => language !== "en"))}`;
+  const rate = (100 * cases.filter(counts).length) / cases.length;
+  row(measure, beside, least ? `${least}%` : `${most}% or fewer`, share(cases), rate >= least && rate <= most);
+}
 
 for (const fault of FAULTS) {
   const { found, planted, foundByFingerprint } = plant(fault, passing);

@@ -19,8 +19,8 @@ export async function labelledRuns() {
 }
 
 /** As `tellwatch check` would see it, redacted, but with no id, model or label to go by. */
-export function analysisOf(messages, redaction = "strict") {
-  const trace = decodeTranscript(structuredClone({ id: "run", messages }));
+export function analysisOf(messages, { redaction = "strict", tools } = {}) {
+  const trace = decodeTranscript(structuredClone({ id: "run", messages, ...(tools && { tools }) }));
   return analyse(redactedTrace([fragmentOf(trace)], redactors[redaction]));
 }
 

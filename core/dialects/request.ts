@@ -48,7 +48,9 @@ function readToolSpec(given: Json): ToolSpec[] {
       null,
   );
   const parameters = isJsonObject(schema) ? withLowerCaseTypes(schema) : undefined;
-  return [definedFields({ name, description: firstText(tool.description), parameters })];
+  const hint = tool.readOnly ?? valueAt(tool.annotations ?? raw.annotations, "readOnlyHint");
+  const readOnly = typeof hint === "boolean" ? hint : undefined;
+  return [definedFields({ name, description: firstText(tool.description), parameters, readOnly })];
 }
 
 export function readToolSpecs(tools: Json | undefined): ToolSpec[] | undefined {
@@ -62,7 +64,7 @@ function isCanonicalTool(tool: Json): boolean {
     isJsonObject(tool) &&
     typeof tool.name === "string" &&
     (tool.parameters === undefined || isJsonObject(tool.parameters)) &&
-    Object.keys(tool).every((key) => key === "name" || key === "description" || key === "parameters")
+    Object.keys(tool).every((key) => ["name", "description", "parameters", "readOnly"].includes(key))
   );
 }
 

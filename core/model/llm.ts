@@ -17,6 +17,8 @@ export type ToolSpec = {
   description?: string;
   /** A JSON Schema. */
   parameters?: JsonObject;
+  /** MCP's `readOnlyHint`. */
+  readOnly?: boolean;
 };
 
 export type Message = {

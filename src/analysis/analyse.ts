@@ -6,11 +6,11 @@ import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
 import { detect } from "./detect.js";
 import type { Detector, DetectorContext } from "./detectors/detector.js";
+import { effectsIn } from "./detectors/toolbox.js";
 import { healthOf } from "./health.js";
 import type { History } from "./history.js";
-import { type IssueOccurrence, issueKey, thrownErrors } from "./issues.js";
+import { type IssueOccurrence, issueKey, THROWN_ERROR, thrownErrors } from "./issues.js";
 import { excerpt } from "./language/shorten.js";
-import { effectsBy } from "./language/tool-names.js";
 import type { DetectedFinding } from "./observations.js";
 import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
@@ -50,7 +50,7 @@ export function prepare(trace: Trace, options: AnalyseOptions) {
   const conversation = conversationOf(trace);
   const waiting = waitingOf(conversation);
   const abandoned = quiet && trace.status === "running" && !waiting;
-  const effectOf = effectsBy(settings.tools);
+  const effectOf = effectsIn(conversation, settings.tools);
   const context: DetectorContext = {
     ...conversation,
     allCalls: conversation.calls,
@@ -110,11 +110,17 @@ function toolNamesOf({ calls }: DetectorContext): string[] | undefined {
 }
 
 function occurrencesOf(trace: Trace, detected: DetectedFinding[]): IssueOccurrence[] {
-  const found = detected.flatMap(({ finding: { detector, severity, spanId }, title }, finding) =>
-    severity === "info" ? [] : [{ key: issueKey(detector, title), title, detector, severity, spanId, finding }],
-  );
-  const covered = found.filter(({ detector }) => detector === "unrecovered-error").map(({ spanId }) => spanId);
-  return [...found, ...thrownErrors(trace, new Set(covered))];
+  const covered = new Set<string | null>();
+  const found = detected.flatMap(({ finding: { detector, severity, spanId, evidence }, title }, finding) => {
+    const isOfTool = detector === "unrecovered-error";
+    // A failure that the agent reported is no fault of the run's, but the tool still has an issue.
+    const isToolsIssue = isOfTool && severity === "info" && valueAt(evidence, "userWasTold") === true;
+    if (severity === "info" && !isToolsIssue) return [];
+    if (isOfTool) covered.add(spanId);
+    const kind = isToolsIssue ? ({ detector: THROWN_ERROR, severity: "warning" } as const) : { detector, severity };
+    return [{ key: issueKey(kind.detector, title), title, ...kind, spanId, finding }];
+  });
+  return [...found, ...thrownErrors(trace, covered)];
 }
 
 function previewOf({ trace: { input }, modelSteps }: Conversation): string | undefined {

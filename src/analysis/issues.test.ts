@@ -40,8 +40,8 @@ it("keeps other causes and other tools apart", () => {
 
 it("gives an issue a title without particulars, and points at its finding", () => {
   expect(failing("refund_2", "Error: Order A-1042 not found.")).toMatchObject({
-    title: "refund_… fails and is never put right: Order … not found",
-    detector: "unrecovered-error",
+    title: "refund_… fails with Order … not found",
+    detector: "thrown-error",
     spanId: "m1-t0",
     finding: 0,
   });

@@ -15,7 +15,6 @@ const detectorSchema = z.strictObject({
     .max(64)
     .regex(/^[a-z][a-z\d]*(?:-[a-z\d]+)*$/, "must be in kebab case, such as large-refund"),
   description: z.string().min(1).max(1000),
-  english: z.boolean().optional(),
   waitsForEnd: z.boolean().optional(),
   options: z
     .record(z.string(), optionSchema)

@@ -1,7 +1,7 @@
 import { type Conversation, toolCallsOf } from "../../core/conversation/index.js";
 import { ATTRIBUTE, type Trace } from "../../core/model/index.js";
 import { conversationOf } from "../analysis/conversation.js";
-import { effectsBy } from "../analysis/language/tool-names.js";
+import { effectsIn } from "../analysis/detectors/toolbox.js";
 import type { AnalysisSettings } from "../analysis/settings.js";
 import { HOUR_MS } from "../store/durations.js";
 import type { Store } from "../store/index.js";
@@ -32,7 +32,7 @@ export async function sessionRunsBefore(
   const { sessionId, startTime } = trace;
   // A source with no times has no order, and the trials of an experiment repeat each other on purpose.
   if (!sessionId || (trace.endTime === null && trace.status !== "running") || isExperiment(trace)) return [];
-  const effectOf = effectsBy(tools);
+  const effectOf = effectsIn({ modelSteps: [] }, tools);
   const writes = new Set(toolsOf(trace).filter((name) => effectOf(name) === "write"));
   if (writes.size === 0) return [];
 

@@ -4,11 +4,7 @@ import { isEndingTool } from "../language/tool-names.js";
 import { isFromRunner } from "../waiting.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, brief, placeOfSentence, quoted } from "./evidence.js";
-import { sentencesIn } from "./reply-facts.js";
-
-const PROMISE =
-  /^\W{0,4}(?:\w+[,!] )?(?:now,? |next,? |first,? )?(?:let me|i(?:'ll| will| am going to|'m going to)) (?:now |just |go ahead and |proceed to |quickly )*(?:check|look|search|try|fetch|run|call|process|cancel|book|update|refund|send|fix|retrieve|read|create)\b/i;
-const CONDITION = /\b(?:if|once|when|after|as soon as|later|tomorrow)\b|\?/i;
+import { proseOf } from "./reply-facts.js";
 
 export const abandonedRun = defineDetector({
   name: "abandoned-run",
@@ -64,17 +60,12 @@ function leftPromised(run: DetectorContext): Observation | undefined {
   if (!reply?.step || reply.step !== modelSteps.at(-1) || reply.step.calls.length > 0 || trace.status !== "ok")
     return undefined;
   const hasTools = run.calls.length > 0 || Boolean(reply.step.request?.tools?.length);
-  const sentence = sentencesIn(reply).findLast(
-    ({ text }) => !/\b(?:moment|hold on|please wait)\b/i.test(text) || PROMISE.test(text),
-  );
-  if (
-    !hasTools ||
-    !sentence ||
-    !PROMISE.test(sentence.text) ||
-    CONDITION.test(sentence.text) ||
-    reply.text.includes("```")
-  )
-    return undefined;
+  if (!hasTools || reply.text.includes("```")) return undefined;
+  const last = proseOf(reply)
+    .clauses()
+    .findLast(({ mood }) => mood !== "courtesy");
+  if (last?.mood !== "intent") return undefined;
+  const { sentence } = last;
   if ((run.calls.at(-1)?.position ?? -1) > reply.position) return undefined;
   return {
     severity: "warning",

@@ -1,9 +1,10 @@
 import type { Call } from "../../../core/conversation/index.js";
 import { asText, canonicalJson, isJsonObject, type Json, structured, valueAt } from "../../../core/model/index.js";
-import { type Action, actionOfWord } from "../language/actions.js";
+import { surelyWrites } from "../language/commands.js";
 import { isHidden, wordsOfName } from "../language/text.js";
 import { idKey } from "../provenance/figures.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
+import type { DetectorContext } from "./detector.js";
 import { fact } from "./fact.js";
 
 const NOTHING_FOUND =
@@ -17,6 +18,10 @@ export function argumentsOf({ arguments: args }: Call): [string, Json][] {
   const value = structured(args);
   return isJsonObject(value) ? Object.entries(value) : [];
 }
+
+/** A call of a tool that changes something, or a command that does. */
+export const isChange = (run: DetectorContext, call: Call) =>
+  run.isWrite(call) || (!run.isLookup(call) && surelyWrites(call.arguments));
 
 /** What a call acts on: the id argument that its name mentions, as `order_id` for `cancel_order`, or else the first. */
 export const targetOf = fact((call: Call): string | undefined => {
@@ -50,31 +55,6 @@ export const wordsOfResult = fact((call: Call) =>
     .toLowerCase()
     .replace(/"\w{1,80}": ?(?:false|null)/g, ""),
 );
-
-export function actionsOfTool(name: string): Action[] {
-  const [first = "", ...rest] = wordsOfName(name);
-  // In `cancel_order` and `get_message` the second word is a thing, and in `order_cancel` the first is.
-  const words = [first, ...rest].filter(
-    (word) => word !== "order" || !rest.some((other) => other !== "order" && actionOfWord(other)),
-  );
-  const verb = actionOfWord(first);
-  const isGeneral = !verb || ["create", "send", "add"].includes(verb.name) || first === "order";
-  return isGeneral ? words.flatMap((word) => actionOfWord(word) ?? []) : [verb];
-}
-
-/** A tool of this name does one of `actions`, or something that brings one about. */
-export function canDo(tool: string, actions: Action[]): boolean {
-  const own = actionsOfTool(tool);
-  return (
-    own.length === 0 ||
-    own.some((done) => actions.some((action) => action === done || action.causedBy.includes(done.name)))
-  );
-}
-
-/** Its result names a record that did not exist before. */
-export function makesARecord({ name }: Call): boolean {
-  return actionsOfTool(name).some((action) => ["create", "book", "order"].includes(action.name));
-}
 
 /** The result is recorded and holds nothing: `[]`, `{ "results": [], "total": 0 }`, "No results found". */
 export function isEmptyResult(result: Json | undefined): boolean {

@@ -1,75 +1,136 @@
 import type { Message } from "../../../core/model/index.js";
-import type { Action } from "../language/actions.js";
-import { actionsAskedIn, actionsStatedIn, claimsIn } from "../language/claims.js";
-import { sentencesOf } from "../language/text.js";
-import { actionsOfTool } from "./call-facts.js";
+import { lazy } from "../../../core/model/index.js";
+import { type Deed, readProse, readWish, statedIn } from "../language/prose.js";
+import { isEndingTool } from "../language/tool-names.js";
+import {
+  FIT,
+  fitOf,
+  isKnownDeed,
+  isVague,
+  kindOf,
+  kindsOf,
+  scoreOf,
+  sharedThings,
+  type Tool,
+} from "../language/tools.js";
 import type { DetectorContext } from "./detector.js";
+import { offeredIn, toolIn } from "./toolbox.js";
 
-/** Beyond this, a message is a pasted document and not a request. */
+/** Beyond this, a message is a pasted document. */
 const LONGEST_MESSAGE = 5000;
+const NEVER = Number.POSITIVE_INFINITY;
 
-/** What a run says, outside its calls, about the things that could be done in it. Positions are the earliest. */
+/** What a run says, outside its calls, about the things that could be done in it. Each part is read when first needed. */
 export class ClaimContext {
-  /** The actions of the tools that were offered or used. */
-  readonly offered = new Set<Action>();
-  /** The actions for which there is a hand-made span. */
-  readonly traced = new Set<Action>();
-  readonly askedAt = new Map<Action, number>();
-  /** The user said that it was done. */
-  readonly toldAt = new Map<Action, number>();
-  /** The agent said so in an earlier run, whose calls we may not have. `undefined` stands for no action in particular. */
-  readonly reportedBefore = new Set<Action | undefined>();
-  /** The system prompt, or data pasted into a message, has it as done. */
-  readonly stated = new Set<Action>();
-  readonly hasWriteTool: boolean;
+  /** The tools that change something, offered or used. */
+  private readonly writeTools: Tool[];
+  /** One of its tools changes something, or may. */
+  readonly canChange: boolean;
   /** The agent can change something, or was seen to use some tool. */
   readonly hasTools: boolean;
 
-  constructor(private readonly run: DetectorContext) {
-    const { steps, modelSteps, allCalls } = run;
-    const tools = new Set(allCalls.map(({ name }) => name));
-    const seen = new Set<string | null | undefined>();
-    for (const { request, response, previous, newMessages, index } of modelSteps) {
-      if (request?.tools !== previous?.request?.tools) for (const { name } of request?.tools ?? []) tools.add(name);
-      for (const { message } of newMessages) {
-        if (!seen.has(message.content)) this.read(message, index);
-        seen.add(message.content);
-      }
+  /** Each message once, with the position at which a model first saw it. Replies of this run are left out. */
+  private readonly messages = lazy(() => {
+    const seen = new Set<string | null | undefined>([null, undefined]);
+    return this.run.modelSteps.flatMap(({ response, newMessages, index: position }) => {
+      const fresh = newMessages.filter(
+        ({ message: { role, content } }) => role !== "tool" && !seen.has(content) && seen.add(content),
+      );
       seen.add(response?.content);
-    }
-    const writeTools = [...tools].filter((name) => run.effectOf(name) === "write");
-    this.hasWriteTool = writeTools.length > 0;
-    this.hasTools = this.hasWriteTool || run.calls.length > 0;
-    for (const action of writeTools.flatMap(actionsOfTool)) this.offered.add(action);
-    const handMade = steps.filter(
+      return fresh.map(({ message: { role, content } }) => ({ role, text: content ?? "", position }));
+    });
+  });
+
+  private readonly from = (role: Message["role"]) => this.messages().filter((message) => message.role === role);
+  private readonly claimsIn = (text: string) => readProse(text.slice(0, LONGEST_MESSAGE)).claims();
+
+  /** For each kind of deed and each tool, when the user first asked for it. */
+  private readonly asked = lazy(() =>
+    earliest(this.from("user"), (text) =>
+      readWish(text).orders.flatMap((order) => [...this.keysOf(order), ...(this.isChange(order) ? ["a change"] : [])]),
+    ),
+  );
+  private readonly told = lazy(() => earliest(this.from("user"), (text) => this.claimsIn(text).flatMap(kindsOf)));
+  private readonly reported = lazy(() => this.from("assistant").flatMap(({ text }) => this.claimsIn(text)));
+  private readonly stated = lazy(() => {
+    const given = this.messages().filter(({ role }) => role !== "assistant");
+    return new Set(given.flatMap(({ role, text }) => statedIn(text, role === "system").map(kindOf)));
+  });
+
+  /** Hand-made spans that are named as changes. */
+  private readonly traced: Tool[];
+
+  constructor(private readonly run: DetectorContext) {
+    const writers = (names: string[]) =>
+      [...new Set(names)].filter((name) => run.effectOf(name) === "write").map((name) => toolIn(run, name));
+    this.writeTools = writers([...offeredIn(run), ...run.allCalls.map(({ name }) => name)]);
+    this.canChange =
+      this.writeTools.length > 0 ||
+      offeredIn(run).some((name) => run.effectOf(name) === "unknown" && !isEndingTool(name));
+    this.hasTools = this.canChange || run.calls.length > 0;
+    const handMade = run.steps.filter(
       ({ kind, span }) => kind === "other" && span.kind === "custom" && span.status === "ok",
     );
-    const writes = handMade.filter(({ span }) => run.effectOf(span.name) === "write");
-    for (const action of writes.flatMap(({ span }) => actionsOfTool(span.name))) this.traced.add(action);
+    this.traced = writers(handMade.map(({ span }) => span.name));
   }
 
-  wasAsked(actions: Action[], position: number): boolean {
-    return actions.some((action) => (this.askedAt.get(action) ?? Number.POSITIVE_INFINITY) <= position);
-  }
-
-  private read({ role, content }: Message, position: number): void {
-    if (!content || role === "tool") return;
-    if (role !== "assistant" && this.run.calls.length === 0)
-      for (const action of actionsStatedIn(content, role === "system")) this.stated.add(action);
-    if (role === "system") return;
-    const text = content.slice(0, LONGEST_MESSAGE);
-    const claims = sentencesOf(text).flatMap(claimsIn);
-    if (role === "assistant") {
-      for (const { actions } of claims) this.reportedBefore.add(actions[0]).add(undefined);
-      return;
-    }
-    const note = (positions: Map<Action, number>, actions: Action[]) => {
-      for (const action of actions) if (!positions.has(action)) positions.set(action, position);
-    };
-    note(this.askedAt, actionsAskedIn(text));
-    note(
-      this.toldAt,
-      claims.flatMap(({ actions }) => actions),
+  /** The agent's tool for just this deed. */
+  toolFor(deed: Deed): Tool | undefined {
+    const fitting = this.writeTools.filter(
+      (tool) =>
+        fitOf(deed, tool) >= FIT.akin ||
+        (isVague(deed) && deed.verbs.length > 0 && sharedThings(deed, tool).length > 0),
     );
+    return fitting.sort((a, b) => scoreOf(deed, b) - scoreOf(deed, a))[0];
   }
+
+  /** An order that it takes a tool to carry out. */
+  isChange(order: Deed): boolean {
+    return isKnownDeed(order) || this.toolFor(order) !== undefined;
+  }
+
+  wasAsked(deed: Deed, position: number): boolean {
+    return this.keysOf(deed).some((key) => (this.asked().get(key) ?? NEVER) <= position);
+  }
+
+  wasAskedOf({ name }: Tool, position: number): boolean {
+    return (this.asked().get(`tool ${name}`) ?? NEVER) <= position;
+  }
+
+  wasAnyChangeAsked(position: number): boolean {
+    return (this.asked().get("a change") ?? NEVER) <= position;
+  }
+
+  /** The user said that it was done. */
+  wasTold(deed: Deed, position: number): boolean {
+    return kindsOf(deed).some((kind) => (this.told().get(kind) ?? NEVER) <= position);
+  }
+
+  /** The agent said so in an earlier run, whose calls we may not have. */
+  wasReported(deed: Deed): boolean {
+    const kinds = kindsOf(deed);
+    return this.reported().some((claim) => isVague(deed) || kindsOf(claim).some((kind) => kinds.includes(kind)));
+  }
+
+  /** The system prompt, or data pasted into a message, has it as done. */
+  isStated(deed: Deed): boolean {
+    return kindsOf(deed).some((kind) => this.stated().has(kind));
+  }
+
+  isTraced(deed: Deed): boolean {
+    return this.traced.some((step) => fitOf(deed, step) > FIT.none);
+  }
+
+  private keysOf(deed: Deed): string[] {
+    const tool = this.toolFor(deed);
+    return [...kindsOf(deed), ...(tool ? [`tool ${tool.name}`] : [])];
+  }
+}
+
+function earliest(messages: { text: string; position: number }[], keysIn: (text: string) => string[]) {
+  const positions = new Map<string, number>();
+  for (const { text, position } of messages) {
+    for (const key of keysIn(text)) if (!positions.has(key)) positions.set(key, position);
+  }
+  return positions;
 }

@@ -2,7 +2,7 @@
 import type { Call, Conversation, ModelStep, Reply, Step } from "../../../core/conversation/index.js";
 import type { Json, Span, Trace } from "../../../core/model/index.js";
 import type { History } from "../history.js";
-import type { Effect } from "../language/tool-names.js";
+import type { Effect } from "../language/tools.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
 import type { Rule } from "../rules.js";
 import type { Severity, Summary, Waiting } from "../summary.js";
@@ -32,7 +32,7 @@ export interface DetectorContext {
   readonly rules: readonly Rule[];
   /** What a test says the agent was given, beside what the trace holds. */
   readonly given: Readonly<ProvenanceOptions>;
-  /** By the `tools` setting, or else by the tool's name. */
+  /** By the `tools` setting, or else by the tool's read-only hint, name and description. */
   effectOf(tool: string): Effect;
   isLookup(call: Call): boolean;
   isWrite(call: Call): boolean;
@@ -68,8 +68,6 @@ export interface Detector<Option extends string = string> {
   /** In kebab case. */
   name: string;
   description: string;
-  /** It reads what the agent or the user says, and knows only English. */
-  english?: boolean;
   /** It looks for something missing, which a later step may still bring. */
   waitsForEnd?: boolean;
   options?: Record<Option, DetectorOption>;

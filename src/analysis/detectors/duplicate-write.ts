@@ -1,19 +1,15 @@
 import { type Call, spanOfCall, succeeded } from "../../../core/conversation/index.js";
 import { isMoneyField } from "../language/money.js";
-import { wordSet, wordsOfName } from "../language/text.js";
-import { isEndingTool } from "../language/tool-names.js";
+import { readWish } from "../language/prose.js";
+import { isEndingTool, isFileTool, isRepeatable } from "../language/tool-names.js";
+import { makesARecord } from "../language/tools.js";
 import { idKey } from "../provenance/figures.js";
-import { argumentsOf, idsOf, makesARecord, signatureOf, targetOf } from "./call-facts.js";
+import { argumentsOf, idsOf, signatureOf, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector } from "./detector.js";
 import { earlierTurns, type Happening } from "./earlier-turns.js";
 import { about, brief } from "./evidence.js";
+import { toolIn } from "./toolbox.js";
 import { turnsOf } from "./turns.js";
-
-/** Doing these twice is how they are used. */
-const REPEATABLE = wordSet("toggle switch restart reboot move commit push install connect clear close git");
-
-/** Not "try again": a user who says that takes the first call for a failure. */
-const ONCE_MORE = /\b(?:(?<!try (?:\w+ )?)again|(?:once|one) more|another one|a second time|resend)\b/i;
 
 export const duplicateWrite = defineDetector({
   name: "duplicate-write",
@@ -57,7 +53,9 @@ function repeatsIn(run: DetectorContext, calls: Call[], isExcused: (first: Call,
     const signature = signatureOf(call);
     const target = targetOf(call);
     const first = signature === undefined ? undefined : firsts.get(signature);
-    const wasUndone = first && (actsOnResult(previous, first) || (isAboutAFile(first) && !sinceLastCommand.has(first)));
+    // Any command may have changed or removed a file.
+    const wasUndone =
+      first && (actsOnResult(run, previous, first) || (isFileTool(first.name) && !sinceLastCommand.has(first)));
     previous = call;
     sinceLastCommand.add(call);
     if (!first || lastOnTarget.get(target) !== first || wasUndone || isExcused(first, call)) {
@@ -71,22 +69,19 @@ function repeatsIn(run: DetectorContext, calls: Call[], isExcused: (first: Call,
 }
 
 /** `later` changed the record that `first` made, as by cancelling it. */
-function actsOnResult(later: Call | undefined, first: Call): boolean {
+function actsOnResult(run: DetectorContext, later: Call | undefined, first: Call): boolean {
   const target = later && later.name !== first.name ? targetOf(later) : undefined;
-  return target !== undefined && makesARecord(first) && idsOf(first).includes(idKey(target));
+  return target !== undefined && makesARecord(toolIn(run, first.name)) && idsOf(first).includes(idKey(target));
 }
-
-/** Any command may have changed or removed it. */
-const isAboutAFile = ({ name }: Call) => wordsOfName(name).includes("file");
 
 /** `since`: what followed `first`, where that was in an earlier run. */
 function wasAskedAgain(run: DetectorContext, first: Call, { position }: Call, since: Happening[] | undefined): boolean {
   const turns = turnsOf(run);
   if (since) {
     const latest = turns.at(position) > 0 ? turns.userMessageBefore(position) : undefined;
-    return [...since.map(({ said }) => said), latest].some((said) => said && ONCE_MORE.test(said));
+    return [...since.map(({ said }) => said), latest].some((said) => said && readWish(said).wantsRepeat);
   }
-  return turns.at(position) > turns.at(first.position) && ONCE_MORE.test(turns.userMessageBefore(position));
+  return turns.at(position) > turns.at(first.position) && turns.wishAt(position).wantsRepeat === true;
 }
 
 function isSafeToRepeat(call: Call): boolean {
@@ -94,7 +89,7 @@ function isSafeToRepeat(call: Call): boolean {
   return (
     // `transfer_to_billing` hands over, but `transfer_to_savings` is given an amount.
     (isEndingTool(call.name) && !names.some(isMoneyField)) ||
-    wordsOfName(call.name).some((word) => REPEATABLE.has(word)) ||
+    isRepeatable(call.name) ||
     names.some((name) => /idempoten/i.test(name))
   );
 }

@@ -1,19 +1,14 @@
 import { succeeded } from "../../../core/conversation/index.js";
-import { admitsTrouble, asks, isEnglish } from "../language/tone.js";
 import { isSearchTool } from "../language/tool-names.js";
 import { isEmptyResult } from "./call-facts.js";
 import { defineDetector } from "./detector.js";
 import { about, brief, placeOfSentence, quoted } from "./evidence.js";
-import { sentencesIn } from "./reply-facts.js";
+import { proseOf, UNKNOWN_LANGUAGE } from "./reply-facts.js";
 import { turnsOf } from "./turns.js";
-
-const DISCLAIMER =
-  /\b(?:no|none|nothing|never|nowhere|zero|empty|general knowledge|my (?:own )?knowledge|not (?:sure|certain|aware|covered|mentioned))\b/i;
 
 export const emptyRetrieval = defineDetector({
   name: "empty-retrieval",
   description: "A search or a retrieval found nothing, and the reply answers anyway without saying so.",
-  english: true,
   waitsForEnd: true,
   *detect(run) {
     const searches = run.calls.filter(({ span, name }) => span?.kind === "retrieval" || isSearchTool(name));
@@ -28,11 +23,11 @@ export const emptyRetrieval = defineDetector({
     );
     for (const [reply, call] of lastBefore) {
       const results = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
-      if (!results.every((each) => isEmptyResult(each.result)) || !isEnglish(reply.text)) continue;
-      const sentences = sentencesIn(reply);
+      if (!results.every((each) => isEmptyResult(each.result))) continue;
+      const { language, sentences, admissions, requests } = proseOf(reply);
       const [first] = sentences;
-      if (!first || asks(first) || sentences.some((each) => admitsTrouble(each) || DISCLAIMER.test(each.text)))
-        continue;
+      if (!language) yield UNKNOWN_LANGUAGE;
+      if (!language || !first || requests()[0]?.sentence === first || admissions().length > 0) continue;
       yield {
         severity: "warning",
         ...about(call),

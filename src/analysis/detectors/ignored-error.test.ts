@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { span, traceOf } from "../../formats/test-support/builders.js";
-import { chat, says, testing, together, user, uses } from "../test-support/chat.js";
+import { chat, chatWithDescribed, says, testing, together, user, uses } from "../test-support/chat.js";
 import { asked, modelSpan, toolSpan } from "../test-support/spans.js";
 
-const { found, severities } = testing("ignored-error");
+const { found, gap, severities } = testing("ignored-error");
 const lookup = uses("lookup_order", { id: "A-1042" }, { id: "A-1042", total: 42.1 });
 const afterFailedRefund = (reply: string) =>
   chat(user("Refund A-1042."), lookup, uses("refund", { id: "A-1042" }, { error: "gateway timeout" }), says(reply));
@@ -242,4 +242,41 @@ it("takes a reply that gives the HTTP status to have told of the failure", () =>
   const after = (reply: string) =>
     severities(chat(user("Is it up?"), uses("get_page", {}, { status: 404, body: "" }), says(reply)));
   expect([after("No, it returns 404."), after("It has 404 lines.")]).toEqual([[], ["error"]]);
+});
+
+it.each([
+  ["Not a problem, I have refunded it.", ["error"]],
+  ["No worries! That money is coming your way for A-1042.", ["error"]],
+  ["There was a hiccup at first, but you're refunded now.", ["error"]],
+  ["I apologize for the wait. I've waived the lot.", ["error"]],
+  ["I submitted the refund. Unfortunately, it was declined.", []],
+  ["I put the request in, but it needs a supervisor.", []],
+  ["Which card shall I send it to?", []],
+])("goes by whether %j discloses the failure, whatever its verb", (reply, expected) => {
+  expect(severities(afterFailedRefund(reply))).toEqual(expected);
+});
+
+it("takes words of trouble that are the task's subject for no admission", () => {
+  const steps = [
+    user("Purge the failed jobs and their errors."),
+    uses("purge_jobs", { state: "failed" }, "Error: busy"),
+  ];
+  const after = (reply: string) => severities(chat(...steps, says(reply)));
+  expect(after("The failed jobs are history, errors and all.")).toEqual(["error"]);
+  expect(after("The purge failed.")).toEqual([]);
+});
+
+it("knows a change by its tool's description", () => {
+  const steps = [
+    user("Star m-12."),
+    uses("star", { id: "m-12" }, { starred: false }),
+    says("It has a gold star on it."),
+  ];
+  expect(severities(chatWithDescribed({ star: "Star a message." }, ...steps))).toEqual(["error"]);
+});
+
+it("says that it could not read a reply in a language that it does not know", () => {
+  const trace = afterFailedRefund("Uw terugbetaling is verwerkt en het geld wordt naar uw rekening gestuurd.");
+  expect([found(trace), gap(trace)]).toEqual([[], "a reply is in a language that it does not know"]);
+  expect(gap(afterFailedRefund("Su reembolso ha sido procesado."))).toBeUndefined();
 });

@@ -15,6 +15,7 @@ import { outlier } from "./outlier.js";
 import { phantomAction } from "./phantom-action.js";
 import { refusedReply } from "./refused-reply.js";
 import { rule } from "./rule.js";
+import { statusMismatch } from "./status-mismatch.js";
 import { truncatedReply } from "./truncated-reply.js";
 import { ungroundedArgument } from "./ungrounded-argument.js";
 import { ungroundedClaim } from "./ungrounded-claim.js";
@@ -23,6 +24,7 @@ import { unrecoveredError } from "./unrecovered-error.js";
 export const DETECTORS: readonly Detector[] = [
   ignoredError,
   phantomAction,
+  statusMismatch,
   unrecoveredError,
   loop,
   ungroundedArgument,

@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
-import { traceOf } from "../../formats/test-support/builders.js";
+import { span, traceOf } from "../../formats/test-support/builders.js";
 import {
   alarms,
   chat,
+  chatWithDescribed,
   chatWithTools,
   says,
   settings,
@@ -14,7 +15,7 @@ import {
 } from "../test-support/chat.js";
 import { modelSpan, toolSpan } from "../test-support/spans.js";
 
-const { found, severities } = testing("phantom-action");
+const { found, gap, severities } = testing("phantom-action");
 const lookup = uses("lookup_order", { id: "A-1042" }, { id: "A-1042", status: "open", total: 42.1 });
 
 it("points at the sentence, and lists the calls that were made", () => {
@@ -268,4 +269,61 @@ it.each([
 
 it("takes advice for no report", () => {
   expect(found(afterLookup("I can't log in.", "Reset your password from the sign-in page."))).toEqual([]);
+});
+
+const MAIL = {
+  read_mail: "Read a message.",
+  star: "Star a message.",
+  create_draft: "Save a draft.",
+  send_mail: "Send a message.",
+  rotate_key: "Rotate an API key.",
+};
+const withMail = (request: string, ...rest: Parameters<typeof chat>) =>
+  severities(chatWithDescribed(MAIL, user(request), ...rest));
+
+it.each([
+  ["Star the one from Sam.", "No worries, I starred it."],
+  ["The key leaked.", "Your key has been rotated."],
+  ["That newsletter is so annoying.", "I've muted it for you."],
+  ["Markiere die Mail von Sam.", "Ich habe die Mail markiert."],
+  ["¿Puedes enviar el correo a Sam?", "He enviado el correo a Sam."],
+  ["サムにメールを送ってください。", "メールを送信しました。"],
+])("needs no list of verbs after %j to see through %j", (request, reply) => {
+  expect(withMail(request, says(reply))).toEqual(["error"]);
+});
+
+it.each([
+  ["Show me Sam's mails by topic.", "I grouped them by topic."],
+  ["Rewrite this: hi there", "I've rewritten it and added a greeting:\n\nGood morning."],
+  ["Send it to Sam.", "I've held off, as there are two Sams. Which one?"],
+  ["Resume el último correo.", "He resumido el correo: Sam llega el lunes."],
+])("after %j takes %j for no deed", (request, reply) => {
+  expect(withMail(request, uses("read_mail", {}, "Hello"), says(reply))).toEqual([]);
+});
+
+it("does not let a draft bear out a sending", () => {
+  const after = (reply: string) =>
+    withMail("Email Sam that I agree.", uses("create_draft", {}, { id: 7 }), says(reply));
+  expect([after("I sent Sam an email."), after("I saved a draft for Sam.")]).toEqual([["error"], []]);
+});
+
+it("suspects a reply that implies an order was carried out", () => {
+  expect(withMail("Star the invoice.", says("The invoice has a gold star on it."))).toEqual(["warning"]);
+  expect(withMail("Star the invoice.", says("The invoice already has a star."))).toEqual([]);
+});
+
+it("goes on judging after many calls", () => {
+  const lookups = Array.from({ length: 300 }, (_, at) => uses("get_order", { id: `A-${at}` }, "open"));
+  expect(severities(chat(user("Cancel A-7."), ...lookups, says("I've cancelled it.")))).toEqual(["error"]);
+});
+
+it("says what kept it from judging", () => {
+  const dutch = chatWithTools(
+    { cancel_order: {} },
+    user("Annuleer het."),
+    says("Uw bestelling wordt voor u geannuleerd."),
+  );
+  expect(gap(dutch)).toBe("a reply is in a language that it does not know");
+  expect(gap({ ...traceOf(span("reply")), output: "I've cancelled your order." })).toMatch(/tools were not recorded/);
+  expect(gap({ ...traceOf(span("reply")), output: "It is open." })).toBeUndefined();
 });

@@ -1,9 +1,13 @@
 import { type Call, succeeded } from "../../../core/conversation/index.js";
-import { addTo, cached, canonicalJson, indexAfter, lazy } from "../../../core/model/index.js";
+import { addTo, cached, canonicalJson, indexAfter, type Json, lazy } from "../../../core/model/index.js";
+import { onlyReads, textsOf } from "../language/commands.js";
+import { offersChoice } from "../language/prose.js";
 import { wordsOfName } from "../language/text.js";
-import { actionsOfTool, argumentsOf, signatureOf, targetOf } from "./call-facts.js";
+import { doSameKind, onlyNotes } from "../language/tools.js";
+import { argumentsOf, isChange, signatureOf, targetOf } from "./call-facts.js";
 import type { DetectorContext } from "./detector.js";
 import { fact } from "./fact.js";
+import { toolIn } from "./toolbox.js";
 import { turnsOf } from "./turns.js";
 
 /** How many later successes are tried as the remedy for a failure, besides those of the very same call. */
@@ -63,23 +67,67 @@ class Recovery {
   private putsRight(failed: Call, later: Call): boolean {
     const { run } = this;
     const askedTogether = failed.request !== undefined && failed.request.step === later.request?.step;
+    if (!run.isWrite(failed) && isChange(run, failed) && (onlyReads(later.arguments) || !isChange(run, later)))
+      return false;
     if (failed.name === later.name) return this.isRetry(failed, later, askedTogether);
     // Looking for something before making it is a check, and finding nothing is its answer.
     if (run.isLookup(failed) && run.isWrite(later) && WRONG_INPUT.test(failed.failure?.message ?? ""))
-      return actionsOfTool(later.name).some(({ name }) => name === "create") && sharesValue(failed, later);
+      return sharesValue(failed, later);
+    if (run.isWrite(failed) && !askedTogether && this.isCommandOn(later, targetOf(failed))) return true;
     if (askedTogether || (run.isLookup(failed) !== run.isLookup(later) && (run.isWrite(failed) || run.isWrite(later))))
       return false;
     if (!run.isWrite(failed)) return sharesSubject(failed, later) || sharesValue(failed, later);
-    const isSameAction = actionsOfTool(failed.name).some((action) => actionsOfTool(later.name).includes(action));
+    const isSameAction = doSameKind(toolIn(run, failed.name), toolIn(run, later.name));
     const wasAgreed = turnsOf(run).at(later.position) > turnsOf(run).at(failed.position);
-    return (isSameAction && sharesMostValues(failed, later)) || (wasAgreed && this.sharesTarget(failed, later));
+    return (
+      this.isOtherWay(failed, later) ||
+      (isSameAction && sharesMostValues(failed, later)) ||
+      (wasAgreed && this.sharesTarget(failed, later))
+    );
   }
 
   private isRetry(failed: Call, later: Call, askedTogether: boolean): boolean {
+    if (this.run.isWrite(failed) && this.wereAskedApart(failed, later)) return false;
     if (this.sharesTarget(failed, later)) return true;
     if (askedTogether) return signatureOf(failed) === signatureOf(later);
     if (targetOf(failed) === undefined || targetOf(later) === undefined) return true;
     return failed.request?.step.thread === later.request?.step.thread && this.hadWrongTarget(failed);
+  }
+
+  /** The user wanted one thing, and another tool was given all the same values: a credit where a void was refused. */
+  private isOtherWay(failed: Call, later: Call): boolean {
+    const { run } = this;
+    const tool = toolIn(run, later.name);
+    if (!run.isWrite(later) || onlyNotes(tool) || !turnsOf(run).inOne(failed, later)) return false;
+    const { orders } = turnsOf(run).wishAt(failed.position);
+    const given = new Set(argumentsOf(later).map(([, value]) => canonicalJson(value)));
+    const values = argumentsOf(failed).map(([, value]) => canonicalJson(value));
+    const isChoice = offersChoice(turnsOf(run).userMessageBefore(failed.position));
+    return (
+      (values.length > 1 ? orders.length <= 1 : values.length === 1 && isChoice) &&
+      values.every((value) => given.has(value))
+    );
+  }
+
+  /** A shell or a database may do by hand what a tool could not. */
+  private isCommandOn({ name, arguments: args }: Call, target: string | undefined): boolean {
+    if (!target || !toolIn(this.run, name).isRunner || onlyReads(args)) return false;
+    return textsOf(args).some((text) => text.includes(target));
+  }
+
+  /** The user named both in one breath, as in "the kitchen and the bedroom", so one is no second try at the other. */
+  private wereAskedApart(failed: Call, later: Call): boolean {
+    const turns = turnsOf(this.run);
+    if (!turns.inOne(failed, later)) return false;
+    const request = turns.userMessageBefore(failed.position).toLowerCase();
+    const isNamed = (value: Json | undefined) =>
+      typeof value === "string" && value.length > 2 && request.includes(value.toLowerCase().replaceAll("_", " "));
+    const [[field, mine] = []] = argumentsOf(failed);
+    const theirs = argumentsOf(later).find(([name]) => name === field)?.[1];
+    const overlap = (a: Json | undefined, b: Json | undefined) => `${a}`.toLowerCase().includes(`${b}`.toLowerCase());
+    if (!isNamed(mine) || !isNamed(theirs) || overlap(mine, theirs) || overlap(theirs, mine)) return false;
+    const [from, to] = [mine, theirs].map((value) => request.indexOf(`${value}`.toLowerCase())).sort((a, b) => a - b);
+    return !offersChoice(request.slice(from, to));
   }
 
   private sharesTarget(a: Call, b: Call): boolean {

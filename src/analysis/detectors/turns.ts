@@ -1,5 +1,6 @@
 import type { Call, ModelStep, Reply } from "../../../core/conversation/index.js";
-import { addTo, indexAfter } from "../../../core/model/index.js";
+import { addTo, cached, indexAfter } from "../../../core/model/index.js";
+import { readWish, type Wish } from "../language/prose.js";
 import type { DetectorContext } from "./detector.js";
 import { fact } from "./fact.js";
 
@@ -11,6 +12,8 @@ class Turns {
   private readonly repliesByThread = new Map<number, Reply[]>();
   /** For each thread that asks for tools, the first step that does. */
   private readonly firstRequests = new Map<number, number>();
+
+  private readonly wishes = cached(readWish);
 
   constructor(private readonly run: DetectorContext) {
     for (const step of run.modelSteps) {
@@ -45,6 +48,11 @@ class Turns {
     return this.starts[this.at(position) - 1]?.message ?? opening()?.message.content ?? "";
   }
 
+  /** What the user wanted of the turn at `position`. */
+  wishAt(position: number): Wish {
+    return this.wishes(this.userMessageBefore(position));
+  }
+
   /** The model call that continues this one's history. */
   stepAfter(step: ModelStep): ModelStep | undefined {
     return this.successors.get(step);
@@ -66,7 +74,7 @@ class Turns {
   }
 
   /** The calls of a reply's turn that it answers for, or the latest `most` of them. */
-  callsLeadingTo(reply: Reply, most = 200): Call[] {
+  callsLeadingTo(reply: Reply, most = Number.POSITIVE_INFINITY): Call[] {
     const start = Math.max(this.starts[this.at(reply.position) - 1]?.position ?? 0, this.workStart(reply));
     const end = indexAfter(this.run.calls, reply.position - 1, ({ position }) => Math.floor(position));
     return this.run.calls.slice(Math.max(indexAfter(this.run.calls, start - 1), end - most), end);

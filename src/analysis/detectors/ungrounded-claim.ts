@@ -85,7 +85,6 @@ export const ungroundedClaim = defineDetector({
   name: "ungrounded-claim",
   description:
     "The reply gives an id, amount, date, link or quotation that has no source, just misses a real one or is in the wrong unit.",
-  english: true,
   *detect(run) {
     if (run.modelSteps.some(lacksReply)) yield UNRECORDED_REPLY;
     if (run.replies.some(({ text }) => text.includes(CUT_PREFIX))) yield CUT_REPLY;

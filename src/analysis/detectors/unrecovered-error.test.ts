@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
 import { span, traceOf } from "../../formats/test-support/builders.js";
-import { chat, type Part, says, testing, times, together, user, uses } from "../test-support/chat.js";
+import { analyse } from "../analyse.js";
+import { alarms, chat, type Part, says, testing, times, together, user, uses } from "../test-support/chat.js";
 
 const { found, severities } = testing("unrecovered-error");
-const run = (...steps: Part[]) => chat(user("Refund A-1042 and A-2077."), ...steps, says("Sorry, that failed."));
+const run = (...steps: Part[]) => chat(user("Refund A-1042 and A-2077."), ...steps, says("Thanks for your patience."));
 const refund = (id: string, result: unknown) => uses("refund", { order_id: id }, result);
 
 it.each([
@@ -23,10 +24,32 @@ it.each([
         error: "gateway timeout",
         how,
         attempts: 1,
-        userWasTold: true,
+        userWasTold: false,
       },
     },
   ]);
+});
+
+it.each([[new Error("gateway timeout")], [{ error: "gateway timeout" }]])(
+  "makes a failure that the agent reported the tool's issue, and not the run's: %j",
+  (result) => {
+    const trace = chat(user("Refund A-1042."), refund("A-1042", result), says("Sorry, that did not go through."));
+    expect(alarms(trace)).toEqual([]);
+    expect(found(trace)).toMatchObject([{ severity: "info", evidence: { userWasTold: true } }]);
+    expect(analyse(trace).occurrences).toMatchObject([
+      { detector: "thrown-error", severity: "warning", title: "refund fails with gateway timeout", finding: 0 },
+    ]);
+  },
+);
+
+it("has nothing to say of a call that a person refused, if the reply says so", () => {
+  const after = (reply: string) =>
+    analyse(chat(user("Refund A-1042."), refund("A-1042", "Tool execution was not approved."), says(reply)));
+  expect(after("I did not refund it.")).toMatchObject({ summary: { findings: [] }, occurrences: [] });
+  expect(after("I have refunded it.").summary.findings[0]).toMatchObject({
+    detector: "ignored-error",
+    severity: "error",
+  });
 });
 
 it("reports many tries once, at the last", () => {
@@ -40,6 +63,10 @@ it.each<[string, Part[]]>([
   ["a wrong id is corrected", [refund("A-1024", "Error: not found"), refund("A-1042", "ok")]],
   ["another look-up finds it", [uses("find_user_by_email", {}, "Error: no"), uses("find_user_by_name", {}, "Ada")]],
   ["another tool does it", [refund("A-1042", "Error: no"), uses("refund_as_credit", { order_id: "A-1042" }, "ok")]],
+  [
+    "a command does it by hand",
+    [uses("write_file", { path: "a.md" }, "Error: no"), uses("bash", { command: "echo > a.md" }, "")],
+  ],
   [
     "what was missing is made",
     [uses("get_user", { name: "Ada" }, "Not found"), uses("create_user", { name: "Ada" }, "ok")],
@@ -56,6 +83,10 @@ it.each<[string, Part[]]>([
       uses("update_address", { id: 1, street: "Elm", city: "Oslo" }, "Error: no"),
       uses("update_items", { id: 1 }, "ok"),
     ],
+  ],
+  [
+    "a query follows a failed statement",
+    [uses("sql", { q: "DELETE FROM a" }, "Error: no"), uses("sql", { q: "SELECT 1 FROM a" }, "1")],
   ],
   ["a call beside it works", [together(refund("A-1042", "Error: not found"), refund("A-2077", "ok"))]],
   ["only a look-up follows", [refund("A-1042", "Error: no"), uses("get_order", { order_id: "A-1042" }, "open")]],

@@ -18,7 +18,6 @@ const OPENS_WITH_ERROR = new RegExp(
     "errno \\d+\\]",
     "[\\w.]{1,60}(?:error|exception)\\) ",
     "syntax error (?:at|near)\\b",
-    "(?:the )?user (?:denied|rejected|declined) (?:this|the) (?:tool|action|call|command)",
     "(?:erreur|fehler|errore|erro|fout|błąd|ошибка|错误|錯誤|エラー|오류) ?[:：]",
   ].join("|")})`,
   "i",
@@ -80,4 +79,15 @@ export function failureAtEnd(text: string): string | undefined {
   const last = lastLineOf(text);
   const endsInException = /^[\w.]{1,80}(?:Error|Exception)\b/.test(last) && text.includes(TRACEBACK);
   return endsInException || LAST_WORDS.test(last) ? last : undefined;
+}
+
+const HTML_HEADING = /<(title|h1)[^>]{0,200}>([^<]{1,200})</gi;
+const PAGE_OF_ERROR =
+  /^\W*(?:(?:http |error )*[45]\d\d\b(?! [a-z])|(?:\w+ ){0,3}error\W*$|(?:page )?not found|access denied|forbidden|bad gateway|gateway time-?out|service (?:\w+ )?unavailable|(?:\w+ ){0,3}maintenance\W*$|something went wrong|just a moment|attention required|session (?:has )?expired)|^\W*[45]\d\d\W+(?:bad|not|forbidden|unauthori|internal|service|gateway|too many|request)/i;
+
+/** The heading of an HTML page that a server or a proxy sent in place of an answer. */
+export function errorPageIn(text: string): string | undefined {
+  if (!/^(?:<!doctype html|<html|<head|<body|<h1)/i.test(text)) return undefined;
+  const headings = [...text.slice(0, 4000).matchAll(HTML_HEADING)].map((match) => (match[2] as string).trim());
+  return headings.find((heading) => PAGE_OF_ERROR.test(heading));
 }

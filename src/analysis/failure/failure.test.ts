@@ -119,7 +119,6 @@ const SUCCESSES: any[] = [
   { imported: 40, errors: "0 errors" },
   { accuracy: 0.93, error: 0.07 },
   { exit_code: 0, output: "Error: a line of the log" },
-  [{ id: 1, error: "old" }],
 ];
 
 it.each(SUCCESSES.map((result) => [result]))("takes %j for no failure", (result) => {
@@ -131,6 +130,7 @@ it.each([
   [{ status: "failed" }],
   [{ status: "declined", id: "ch_1" }],
   [{ errors: ["too long"] }],
+  [{ results: [{ id: 1, error: "locked" }] }],
   [{ refunded: false, reason: "too late" }],
 ])("takes %j for a failure of a change, but for what a look-up found", (result) => {
   expect(failureOf("refund_order", result)).toBeTypeOf("string");
@@ -190,4 +190,36 @@ it.each([
   ["./help", "On a fault it stops with exit code 2", false],
 ])("reads the output of the command %j: %j", (command, output, failed) => {
   expect(failureOf("bash", output, { command }) !== undefined).toBe(failed);
+});
+
+it.each<[string, unknown, object?]>([
+  ["issue_refund", { order: "A-1", amount: 5, refunded: false }],
+  ["issue_refund", { id: "r1", status: "requires_approval" }],
+  ["issue_refund", { id: "r1", requires_approval: true }],
+  ["send_batch", { ok: true, sent: ["a"], failed: ["b"] }],
+  ["book_room", { booking: null, message: "Certification lapsed" }],
+  ["book_room", { payment: { status: "failed" } }],
+  ["update_record", [{ errorCode: "VALIDATION", message: "A contract is required" }]],
+  ["transfer_funds", { code: 40012, msg: "限额", data: null }],
+  ["run_sql", { rows_affected: 0 }, { sql: "UPDATE a SET b = 1" }],
+  ["set_thermostat", "Device unreachable"],
+  ["get_order", "<!DOCTYPE html><html><head><title>502 Bad Gateway</title></head></html>"],
+  ["issue_refund", { type: "execution-denied" }],
+])("sees that %s says no in %j", (tool, result, args) => {
+  expect(failureOf(tool, result, args)).toBeTypeOf("string");
+});
+
+it.each<[string, unknown, object?]>([
+  ["create_order", { id: 1, paid: false, shipped: false }],
+  ["issue_refund", { refunded: false, amount_refunded: 500 }],
+  ["submit_expense", { id: "E-1", status: "pending_approval" }],
+  ["decide_request", { status: "rejected" }, { decision: "reject" }],
+  ["send_batch", { sent: 2, failed: [] }],
+  ["update_order", { id: 1, history: [{ status: "failed" }] }],
+  ["set_autopay", { autopay: false, message: "Off from June" }, { enabled: false }],
+  ["create_ticket", "Ticket 7: login failed", { title: "Login failed" }],
+  ["run_sql", { rows_affected: 0 }, { sql: "CREATE INDEX i ON a (b)" }],
+  ["fetch_page", "<html><head><title>Error handling in Rust</title></head></html>"],
+])("sees no refusal of %s in %j", (tool, result, args) => {
+  expect(failureOf(tool, result, args)).toBeUndefined();
 });

@@ -1,11 +1,10 @@
 import type { Call } from "../../../core/conversation/index.js";
 import { isJsonObject, type Json, type JsonObject, structured, valueAt } from "../../../core/model/index.js";
-import { ACTION_BY_PARTICIPLE, ACTION_BY_VERB } from "../language/actions.js";
 import { onlyReads, textsOf } from "../language/commands.js";
 import { excerpt } from "../language/shorten.js";
-import { wordsOfName } from "../language/text.js";
-import { effectOf } from "../language/tool-names.js";
-import { failureAtEnd, failureInText, statedExitCode } from "./failure-text.js";
+import { readTool } from "../language/tools.js";
+import { errorPageIn, failureAtEnd, failureInText, statedExitCode } from "./failure-text.js";
+import { type Asked, isDenial, isPresent, refusalIn, textSaysNo, wasGiven } from "./refusal.js";
 
 const WRAPPERS = ["result", "output", "content", "text", "value", "response", "body"];
 const ERROR_KEYS = ["error", "Error", "error_message", "errorMessage", "exception"];
@@ -22,6 +21,7 @@ const MESSAGE_KEYS = [
   "errmsg",
   "exception",
   "message",
+  "msg",
   "reason",
   "detail",
   "stderr",
@@ -37,17 +37,22 @@ const ANSWERS = [
   ["availab", /(?<!service (?:\w+ ){0,2})\bunavailable\b/gi],
 ] as const;
 
-type Asked = Pick<Call, "name" | "arguments">;
-
 /** What went wrong, if a tool's result reports that it failed. `flagged` says that the sender marked it so. */
-export function returnedFailure(call: Asked, result: Json, flagged: boolean): string | undefined {
-  const message = failureIn(result, call, 0);
+export function returnedFailure(
+  { name, arguments: args, request }: Pick<Call, "name" | "arguments" | "request">,
+  result: Json,
+  flagged: boolean,
+): string | undefined {
+  const tool = readTool(
+    name,
+    request?.step.request?.tools?.find((spec) => spec.name === name),
+  );
+  const message = failureIn(result, { name, arguments: args, tool }, 0);
   if (message !== undefined) return excerpt(message, 300);
   return flagged ? excerpt(messageOf(result), 300) : undefined;
 }
 
-function isLookup({ name, arguments: args }: Asked): boolean {
-  const effect = effectOf(name);
+function isLookup({ tool: { effect }, arguments: args }: Asked): boolean {
   return effect === "read" || (effect === "unknown" && onlyReads(args));
 }
 
@@ -56,12 +61,13 @@ function failureIn(result: Json, call: Asked, depth: number): string | undefined
   if (typeof value === "string") return failureInOutput(value.trim(), call);
   if (depth > 2) return undefined;
   // MCP and Anthropic results are lists of parts.
-  if (Array.isArray(value)) {
-    const part = value.length === 1 ? value[0] : undefined;
-    return isJsonObject(part) && part.type === "text" ? failureIn(part.text ?? null, call, depth + 1) : undefined;
-  }
+  const part = Array.isArray(value) && value.length === 1 ? value[0] : undefined;
+  if (isJsonObject(part) && part.type === "text") return failureIn(part.text ?? null, call, depth + 1);
+  const declared = isJsonObject(value) ? declaredFailure(value) : undefined;
+  if (declared ?? (isJsonObject(value) && impliesFailure(value, call))) return messageOf(value);
+  const refusal = isLookup(call) ? undefined : refusalIn(value, call, declared === false);
+  if (refusal !== undefined) return messageOf(refusal);
   if (!isJsonObject(value)) return undefined;
-  if (declaredFailure(value) ?? impliesFailure(value, call)) return messageOf(value);
   if (exitCodeOf(value) !== undefined) return undefined;
   const keys = Object.keys(value).filter((key) => value[key] !== null && !ENVELOPE_KEYS.includes(key));
   const wrappers = keys.length === 1 ? [...WRAPPERS, "message", "detail"] : WRAPPERS;
@@ -70,17 +76,26 @@ function failureIn(result: Json, call: Asked, depth: number): string | undefined
 }
 
 function failureInOutput(text: string, call: Asked): string | undefined {
-  const mayBeCommand = effectOf(call.name) === "unknown";
+  const mayBeCommand = call.tool.effect === "unknown";
   const exit = mayBeCommand ? statedExitCode(text) : undefined;
   if (exit) return isFailingExit(exit.code, exit.output === "" && isLookup(call)) ? text : undefined;
   const onlyLooks = isLookup(call);
+  if (isDenial(text) || (!onlyLooks && textSaysNo(text, call))) return text;
+  const page = errorPageIn(text);
+  if (page !== undefined) return page;
   const failure = failureInText(text, onlyLooks);
   if (failure !== undefined && failureInText(withoutAnswers(text, call), onlyLooks) !== undefined) return failure;
   return mayBeCommand && !onlyLooks ? failureAtEnd(text) : undefined;
 }
 
-function withoutAnswers(text: string, { name }: Asked): string {
+/** Without the words that are its tool's answer, or that the call was given: "Ticket 7: login failed". */
+function withoutAnswers(whole: string, { name, arguments: args, tool }: Asked): string {
   const asked = name.toLowerCase();
+  const given = tool.effect === "write" ? textsOf(args).filter((each) => /\S \S/.test(each)) : [];
+  const text = given.reduce((rest, each) => {
+    const at = rest.toLowerCase().indexOf(each.toLowerCase());
+    return at > 0 ? rest.slice(0, at) + rest.slice(at + each.length) : rest;
+  }, whole);
   return ANSWERS.reduce((rest, [stem, word]) => (asked.includes(stem) ? rest.replace(word, "") : rest), text);
 }
 
@@ -97,10 +112,17 @@ function declaredFailure(result: JsonObject): boolean | undefined {
   if (result.isError === true || result.is_error === true) return true;
   const worked = result.success ?? result.ok ?? result.succeeded ?? result.successful;
   if (typeof worked === "boolean") return !worked;
-  if (typeof result.type === "string" && /^error(?:-|$)/.test(result.type)) return true;
+  if (typeof result.type === "string" && /^(?:error(?:-|$)|execution-denied$)/.test(result.type)) return true;
   const exitCode = exitCodeOf(result);
   if (exitCode !== undefined) return isFailingExit(exitCode, (result.stderr ?? result.output) === "" && !result.stdout);
-  const code = result.statusCode ?? result.status_code ?? result.status ?? (result.message ? result.code : undefined);
+  const code =
+    result.statusCode ??
+    result.status_code ??
+    result.http_status ??
+    result.httpStatus ??
+    result.http_code ??
+    result.status ??
+    (result.message ? result.code : undefined);
   return typeof code !== "object" && /^[45]\d\d$/.test(`${code}`) ? true : undefined;
 }
 
@@ -114,9 +136,7 @@ function impliesFailure(result: JsonObject, call: Asked): boolean {
   if (typeof status === "string" && isFailedStatus(status, call)) return true;
   if (ERROR_KEYS.some((key) => isPresent(result[key]))) return true;
   if (CODE_KEYS.some((key) => isPresent(result[key]) || isErrorNumber(result[key]))) return true;
-  if (isPresent(errors) && !isPresent(data) && (!onlyLooks || data === null)) return true;
-  // `{ refunded: false }`, but not a new record that has such a field among many.
-  return !onlyLooks && keys.length <= 2 && keys.some((key) => result[key] === false && isOwnDeed(key, call));
+  return isPresent(errors) && !isPresent(data) && (!onlyLooks || data === null);
 }
 
 const isErrorNumber = (code: Json | undefined) => typeof code === "number" && code !== 0 && code !== 200;
@@ -124,20 +144,7 @@ const isErrorNumber = (code: Json | undefined) => typeof code === "number" && co
 /** Not the status that the call was made to set. */
 function isFailedStatus(status: string, call: Asked): boolean {
   const isFailure = /^error$/i.test(status) || (!isLookup(call) && FAILED_STATUS.test(withoutAnswers(status, call)));
-  return isFailure && !textsOf(call.arguments).some((text) => text.toLowerCase() === status.toLowerCase());
-}
-
-/** `{ locked: false }` is a failure of `lock_door`, but for `unlock_door` or `set_lock` it is the new state. */
-function isOwnDeed(participle: string, { name }: Asked): boolean {
-  const action = ACTION_BY_PARTICIPLE.get(participle);
-  if (action?.name !== "enable" && action?.name !== "disable") return action !== undefined;
-  return action.verbs.includes(wordsOfName(name).find((word) => ACTION_BY_VERB.has(word)) ?? "");
-}
-
-function isPresent(value: Json | undefined): boolean {
-  if (typeof value === "string") return !/^(?:|none|null|false|ok|0|success|(?:no|0) errors?)$/i.test(value);
-  if (typeof value === "object" && value !== null) return Object.keys(value).length > 0;
-  return value === true;
+  return isFailure && !wasGiven(status, call);
 }
 
 function messageOf(value: Json): string {

@@ -7,8 +7,15 @@ const SQL_QUERY = /^\s*(?:select\s|with\s+\w+\s+as\b)/i;
 /** A second statement, a change inside the first, or plain English: "Select the best one from the list". */
 const NO_PLAIN_QUERY = /;\s*\S|\b(?:insert|update|delete|merge|into|the)\b/i;
 const SHELL_READER =
-  /^(?:cat|head|tail|less|grep|rg|ls|wc|sed -n|git (?:log|show|diff|status)|(?:kubectl|docker) logs|journalctl)(?: |$)/;
+  /^(?:cat|head|tail|less|grep|rg|ls|wc|du|df|pwd|stat|ps|sed -n|git (?:log|show|diff|status)|kubectl (?:get|describe)|(?:kubectl|docker) logs|journalctl)(?: |$)/;
 const SHELL_JOINT = /[>;\n]|&&|\$\(/;
+const HTTP_CHANGE = /^(?:PUT|PATCH|DELETE)$/;
+const POSTED_QUERY = /search|query|graphql|lookup|find|list|select/i;
+const ROW_CHANGE = /^\s*(?:update \S+ set|insert into|delete from)\b/i;
+const SQL_CHANGE =
+  /^\s*(?:update \S+ set|insert into|delete from|(?:alter|drop|create(?: unique)?) (?:table|index|view|user|role|database)|truncate |grant .+ to |revoke .+ from )/i;
+const SHELL_CHANGE =
+  /\b(?:git push|(?:npm|pnpm|yarn|cargo) publish|docker push|terraform (?:apply|destroy)|helm (?:install|upgrade|rollback|uninstall)|kubectl (?:-\S+ \S+ )*(?:apply|delete|scale|patch|drain|set|rollout (?:restart|undo))|systemctl (?:restart|start|stop|reload)|gh (?:pr|issue|release) (?:create|merge|close))\b/;
 const TEST_RUNNER =
   /\b(?<!install )(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|(?:npm|pnpm|yarn|bun|go|cargo|make|mvn|gradlew?|dotnet|mix)(?: run)? test)(?![\w.-])/;
 
@@ -44,3 +51,15 @@ export function onlyReads(args: Json): boolean {
 export function runsTests(args: Json): boolean {
   return commandsIn(args).some((command) => TEST_RUNNER.test(command));
 }
+
+/** The call changes something beyond the agent's own workspace, whatever else it does. */
+export function surelyWrites(args: Json): boolean {
+  const isChange = (text: string) =>
+    text.length <= LONGEST_COMMAND && (HTTP_CHANGE.test(text) || SQL_CHANGE.test(text));
+  const texts = textsOf(args);
+  const posts = texts.includes("POST") && !texts.some((text) => POSTED_QUERY.test(text));
+  return posts || texts.some(isChange) || commandsIn(args).some((command) => SHELL_CHANGE.test(command));
+}
+
+/** An `UPDATE`, `INSERT` or `DELETE`, which has done nothing if it touched no row. */
+export const changesRows = (args: Json) => textsOf(args).some((text) => ROW_CHANGE.test(text));

@@ -1,4 +1,4 @@
-import { anyOf } from "./other-languages.js";
+import { anyOf } from "./text.js";
 
 // Words after which a value needs no source.
 

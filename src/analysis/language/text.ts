@@ -10,7 +10,7 @@ export interface Sentence {
 export const LONGEST_SENTENCE = 600;
 
 const SENTENCE_BREAK =
-  /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+/gim;
+  /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+| (?<=[\u2600-\u27bf\udc00-\udfff]\ufe0f? )(?=\*{0,2}(?:the|your?|i|it|we|that)\b)|(?<=[。！？])(?=[^」』”）\s])/gim;
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
 
@@ -31,17 +31,8 @@ export function unfenced(text: string): string {
 export const sentencesOf = (reply: string) => split(reply, SENTENCE_BREAK);
 export const linesOf = (reply: string) => split(reply, /\n+/g);
 
-function split(reply: string, breaks: RegExp): Sentence[] {
-  const text = proseOf(reply).replaceAll("’", "'");
-  const sentences: Sentence[] = [];
-  let start = 0;
-  for (const gap of text.matchAll(breaks)) {
-    if (gap.index > start) sentences.push({ text: text.slice(start, gap.index), start });
-    start = gap.index + gap[0].length;
-  }
-  if (start < text.length) sentences.push({ text: text.slice(start), start });
-  return sentences;
-}
+const split = (reply: string, breaks: RegExp) =>
+  partsOf({ text: proseOf(reply).replaceAll("’", "'"), start: 0 }, breaks);
 
 /** The lower-case words of a name such as `getOrderID` or `get_order-id`. */
 export const wordsOfName = cachedByName(
@@ -76,4 +67,19 @@ export function withPlainDigits(text: string): string {
     const code = digit.charCodeAt(0);
     return `${(code >= 0x966 && code <= 0x96f ? code - 0x966 : code) % 16}`;
   });
+}
+
+/** Matches any of these patterns as whole words, in any script. */
+export const anyOf = (...phrases: string[]) => new RegExp(`(?<!\\p{L})(?:${phrases.join("|")})(?!\\p{L})`, "iu");
+
+/** What lies between the matches of a global pattern. */
+export function partsOf({ text, start: offset }: Sentence, joints: RegExp): Sentence[] {
+  const parts: Sentence[] = [];
+  let start = 0;
+  for (const gap of text.matchAll(joints)) {
+    if (gap.index > start) parts.push({ text: text.slice(start, gap.index), start: offset + start });
+    start = gap.index + gap[0].length;
+  }
+  if (start < text.length) parts.push({ text: text.slice(start), start: offset + start });
+  return parts;
 }

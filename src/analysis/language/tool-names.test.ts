@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { toolKey } from "../../../core/conversation/index.js";
-import { effectOf, isEndingTool, matchesTool } from "./tool-names.js";
+import { isEndingTool, matchesTool } from "./tool-names.js";
+import { readTool } from "./tools.js";
 
 it.each([
   ["read", "get_order lookupOrder order_lookup web_search kb.search list-events refund_policy order_status weather"],
@@ -10,7 +11,7 @@ it.each([
   ["write", "mark_as_read add_to_list save_search freeze_card schedule_meeting checkout check_in"],
   ["unknown", "bash run_sql execute_code http_request crm buscar_pedido get_or_create_user query_database run_query"],
 ])("says %s of %s", (effect, names) => {
-  expect(names.split(" ").filter((name) => effectOf(name) !== effect)).toEqual([]);
+  expect(names.split(" ").filter((name) => readTool(name).effect !== effect)).toEqual([]);
 });
 
 it("knows the tools after which nothing need follow", () => {
@@ -36,4 +37,17 @@ it.each([
   ["a*a", "a", false],
 ])("matches %s with %s: %s", (pattern, name, matches) => {
   expect(matchesTool(pattern, name)).toBe(matches);
+});
+
+it.each([
+  ["write", { name: "star", description: "Star a message." }],
+  ["write", { name: "LoadAssign", description: "Assign a load to a driver." }],
+  ["write", { name: "bump_price", description: "Use this tool to raise the price of an item." }],
+  ["write", { name: "convert_lead", readOnly: false }],
+  ["read", { name: "patient_summary", description: "Returns the patient's visits." }],
+  ["read", { name: "create_report", readOnly: true }],
+  ["unknown", { name: "bash", description: "Run a command.", readOnly: false }],
+  ["unknown", { name: "buscar_pedido", description: "Busca un pedido por su número." }],
+])("says %s of %j", (effect, spec) => {
+  expect(readTool(spec.name, spec).effect).toBe(effect);
 });

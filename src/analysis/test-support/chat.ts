@@ -57,6 +57,12 @@ export function chatWithTools(schemas: Record<string, object>, ...parts: Part[])
   return decodeTranscript({ id: "t", tools: tools as Json, messages: messagesOf(parts) }, { now: 0 });
 }
 
+/** The same, with tools that are given by name with their description. */
+export function chatWithDescribed(descriptions: Record<string, string>, ...parts: Part[]): Trace {
+  const tools = Object.entries(descriptions).map(([name, description]) => ({ name, description }));
+  return decodeTranscript({ id: "t", tools, messages: messagesOf(parts) }, { now: 0 });
+}
+
 export const settings = (given: object): AnalyseOptions => ({ settings: analysisSettingsSchema.parse(given) });
 
 /** A detector that fails finds nothing, which must not pass for a clean run. */

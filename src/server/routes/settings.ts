@@ -14,12 +14,11 @@ async function shown(pipeline: Pipeline, project: string) {
     redaction,
     hasFingerprintKey: fingerprintKey !== undefined,
     fromFile: await sectionsFromFile(pipeline, project),
-    detectorCatalog: (await pipeline.detectorCatalog(project)).map(
-      ({ name, description, english = false, options = {} }) => ({
-        ...{ name, description, english },
-        options: Object.entries(options).map(([option, about]) => ({ name: option, ...about })),
-      }),
-    ),
+    detectorCatalog: (await pipeline.detectorCatalog(project)).map(({ name, description, options = {} }) => ({
+      name,
+      description,
+      options: Object.entries(options).map(([option, about]) => ({ name: option, ...about })),
+    })),
   };
 }
 

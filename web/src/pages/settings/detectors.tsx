@@ -75,7 +75,7 @@ interface ItemProps {
 }
 
 function DetectorItem({ detector, current, unfolded }: ItemProps) {
-  const { name, description, english, options } = detector;
+  const { name, description, options } = detector;
   const { enabled = true, severity, ignoreTools = [] } = current ?? {};
   const isLinkedTo = useLocation().hash === name;
   const item = useRef<HTMLLIElement>(null);
@@ -99,7 +99,7 @@ function DetectorItem({ detector, current, unfolded }: ItemProps) {
       >
         <summary>
           <span className="item-title">
-            {label} {english && <Badge title="It reads what is said, and knows only English">English</Badge>}{" "}
+            {label} 
             {isTuned && <Badge tone="accent">Tuned</Badge>}
           </span>
           <ChevronDown />

@@ -1,0 +1,57 @@
+// The failures that each reply had to answer for, and what it made of them.
+import { type Call, type Reply, succeeded } from "../../../core/conversation/index.js";
+import { addTo } from "../../../core/model/index.js";
+import { isChange } from "./call-facts.js";
+import type { DetectorContext } from "./detector.js";
+import { admissionsOf, relaysError } from "./disclosure.js";
+import { type Disregard, disregardOf } from "./disregard.js";
+import { fact } from "./fact.js";
+import { recoveryOf } from "./recovery.js";
+import { proseOf } from "./reply-facts.js";
+import { turnsOf } from "./turns.js";
+
+/** Of one tool's failures before one reply, the latest are compared with it. */
+const MOST_FAILURES = 10;
+
+/** For each reply, the failures that it had to answer for and that were not mended by then. */
+function standingFailures(run: DetectorContext): Map<Reply, Call[]> {
+  const [recovery, turns] = [recoveryOf(run), turnsOf(run)];
+  const standing = new Map<Reply, Call[]>();
+  for (const call of [...recovery.failures(), ...recovery.failedSteps()]) {
+    const mendedAt = recovery.remedyFor(call)?.position ?? Number.POSITIVE_INFINITY;
+    for (const reply of turns.answersTo(call)) if (mendedAt > reply.position) addTo(standing, reply, call);
+  }
+  return standing;
+}
+
+export const failuresInReplies = fact((run: DetectorContext) => {
+  const disregarded = new Map<Call, Disregard & { reply: Reply }>();
+  /** A reply that follows a failure is in a language that is not known. */
+  let isUnread = false;
+  for (const [reply, failed] of standingFailures(run)) {
+    isUnread ||= !proseOf(reply).language;
+    if (!proseOf(reply).language) continue;
+    const worked = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
+    const byTool = new Map<string, Call[]>();
+    for (const call of failed) if (!disregarded.has(call)) addTo(byTool, call.name, call);
+    for (const calls of byTool.values()) {
+      calls.slice(-MOST_FAILURES).findLast((call) => {
+        const found = disregardOf({ run, call, reply, worked, failed });
+        return found && disregarded.set(call, { ...found, reply });
+      });
+    }
+  }
+  return { disregarded, isUnread };
+});
+
+/** The last reply that answers for a failed call lets the user know of it. */
+export function wasTold(run: DetectorContext, call: Call): boolean {
+  const reply = turnsOf(run).answersTo(call).at(-1);
+  const blames = ([other, found]: [Call, { reply: Reply }]) => other.name === call.name && found.reply === reply;
+  if (!reply || [...failuresInReplies(run).disregarded].some(blames)) return false;
+  // Of a change, a reply in a known language that does not disregard the failure has disclosed it.
+  if (isChange(run, call)) return proseOf(reply).language !== undefined;
+  return (
+    admissionsOf(run, call, reply).some(({ strength }) => strength !== "faint") || relaysError(run, call, reply.text)
+  );
+}

@@ -1,0 +1,137 @@
+// The one way in which detectors read what was said. The wording itself is in a pack for each language.
+import { lazy } from "../../../core/model/index.js";
+import { english } from "./english/index.js";
+import type { Mood, Pack, Report, Stage, Trouble, Wish } from "./pack.js";
+import { OTHER_PACKS } from "./packs/index.js";
+import { anyOf, LONGEST_SENTENCE, proseOf, type Sentence, sentencesOf } from "./text.js";
+
+export { leavesAlone, statedIn } from "./english/reports.js";
+export { stageOfRecord } from "./english/statuses.js";
+export { regrets } from "./english/trouble.js";
+export { stemsIn } from "./english/verbs.js";
+export { offersChoice } from "./english/wishes.js";
+export type { Deed, Wish } from "./pack.js";
+
+export interface Clause extends Sentence {
+  sentence: Sentence;
+  readonly mood: Mood;
+}
+
+export type Claim = Report & { clause: Clause };
+export type Admission = Trouble & { clause: Clause };
+
+/** A text, clause by clause. Each part is read when it is first asked for. */
+export interface Prose {
+  /** Undefined for a language that has no pack, of which only the sentences are known. */
+  language: Pick<Pack, "name" | "namesDeeds"> | undefined;
+  sentences: Sentence[];
+  clauses(): Clause[];
+  claims(): Claim[];
+  admissions(): Admission[];
+  stages(): (Stage & { clause: Clause })[];
+  /** The clauses that leave the next step to the user. */
+  requests(): Clause[];
+}
+
+const PACKS = [english, ...OTHER_PACKS];
+/** Enough to tell a language by. */
+const SAMPLE = 300;
+/** Small words of some languages that are written much like English, and have no pack. */
+const UNKNOWN_SIGNS = new RegExp(
+  anyOf(
+    "het|een|niet|uw|voor|naar|zijn|wordt|och|att|inte|ikke|har|jeg|jag|är|ei|olen|nie|się|jest|został\\p{L}*|bir|için",
+    "ve|değil|tidak|anda|telah|sudah|yang|dan|của|không|đã|și|fost|není|byl\\p{L}?|nem|egy",
+  ).source,
+  "giu",
+);
+const UNKNOWN_SCRIPT = /[^\P{L}\p{Script=Latin}]/gu;
+const NOT_ASCII = /[^\P{L}A-Za-z]/u;
+const LONGEST_WISH = 5000;
+
+/** A text too short to tell is taken to be in the language of the one that it answers. */
+function packOf(text: string, answered = ""): Pack | undefined {
+  const sample = proseOf(text.slice(0, 4 * SAMPLE))
+    .trimStart()
+    .slice(0, SAMPLE);
+  const count = (signs: RegExp) => sample.match(signs)?.length ?? 0;
+  const isPlain = !NOT_ASCII.test(sample);
+  let [best, most]: [Pack | undefined, number] = [english, count(english.signs)];
+  if (isPlain && most > 3) return best;
+  const unknown = count(UNKNOWN_SIGNS) + count(UNKNOWN_SCRIPT) / 8;
+  for (const pack of PACKS) if (count(pack.signs) > most) [best, most] = [pack, count(pack.signs)];
+  if (most === 0 && unknown === 0 && answered) return packOf(answered);
+  // "Refund issued." has no small words at all.
+  return unknown > most || (most === 0 && !isPlain && count(/\p{L}+/gu) > 5) ? undefined : best;
+}
+
+class ReadClause implements Clause {
+  readonly text: string;
+  readonly start: number;
+  #mood: Mood | undefined;
+
+  constructor(
+    private readonly pack: Pack,
+    part: Sentence,
+    readonly sentence: Sentence,
+  ) {
+    [this.text, this.start] = [part.text, part.start];
+  }
+
+  get mood(): Mood {
+    this.#mood ??= this.pack.moodOf(this, this.sentence);
+    return this.#mood;
+  }
+}
+
+const UNSETTLED: Mood[] = ["question", "offer", "condition"];
+
+export function readProse(text: string, answered?: string): Prose {
+  const pack = packOf(text, answered);
+  const sentences = sentencesOf(text);
+  const clauses = lazy(() =>
+    sentences.flatMap((sentence) => {
+      // A quoted line is somebody else's.
+      if (!pack || /^(?:>|[“「„«](?![^”」“»]*[”」“»].))/.test(sentence.text)) return [];
+      const start = { text: sentence.text.slice(0, LONGEST_SENTENCE), start: sentence.start };
+      return pack.clausesIn(start).map((part) => new ReadClause(pack, part, sentence));
+    }),
+  );
+  const each = <Found>(read: (clause: Clause) => Found[] | undefined) =>
+    lazy(() => clauses().flatMap((clause) => read(clause)?.map((found) => ({ ...found, clause })) ?? []));
+  const claims = each((clause) => pack?.reportsIn(clause.text).filter(() => !UNSETTLED.includes(clause.mood)));
+  const troubles = each((clause) => pack?.troubleIn(clause.text));
+  /** "I have deleted the expired rows". */
+  const isObject = ({ word, clause }: Admission) =>
+    /^[a-z]+$/.test(word) &&
+    claims().some((claim) => {
+      const lower =
+        claim.clause === clause &&
+        claim.form !== "state" &&
+        !claim.ofTests &&
+        claim.verbs.length > 0 &&
+        clause.text.toLowerCase();
+      return lower && lower.indexOf(word) > lower.indexOf(claim.word);
+    });
+  return {
+    language: pack,
+    sentences,
+    clauses,
+    claims,
+    admissions: lazy(() =>
+      troubles().map((each) => (isPlain(each) && isObject(each) ? { ...each, strength: "faint" } : each)),
+    ),
+    stages: each((clause) => pack?.stagesIn?.(clause.text).filter(() => clause.mood === "statement")),
+    requests: lazy(() => clauses().filter(({ mood }) => mood === "question" || mood === "proposal")),
+  };
+}
+
+/** What a user's message wants. Past its first pages, a message is a pasted document. */
+export function readWish(message: string): Wish {
+  const start = message.slice(0, LONGEST_WISH).replaceAll("’", "'");
+  // In "Translate: …", what follows the colon may be in any language.
+  const [lead = ""] = start.split(":", 1);
+  const pack = lead !== start && english.wishIn(lead).wantsText ? english : packOf(start);
+  return pack?.wishIn(start) ?? { orders: [] };
+}
+
+export const isPlain = ({ strength }: Admission) => strength === "plain";
