@@ -1,6 +1,6 @@
 import type { Message } from "../../../core/model/index.js";
 import { lazy } from "../../../core/model/index.js";
-import { type Deed, readProse, readWish, statedIn } from "../language/prose.js";
+import { type Deed, readProse, statedIn } from "../language/prose.js";
 import { isEndingTool } from "../language/tool-names.js";
 import {
   FIT,
@@ -15,6 +15,7 @@ import {
 } from "../language/tools.js";
 import type { DetectorContext } from "./detector.js";
 import { offeredIn, toolIn } from "./toolbox.js";
+import { turnsOf } from "./turns.js";
 
 /** Beyond this, a message is a pasted document. */
 const LONGEST_MESSAGE = 5000;
@@ -47,7 +48,9 @@ export class ClaimContext {
   /** For each kind of deed and each tool, when the user first asked for it. */
   private readonly asked = lazy(() =>
     earliest(this.from("user"), (text) =>
-      readWish(text).orders.flatMap((order) => [...this.keysOf(order), ...(this.isChange(order) ? ["a change"] : [])]),
+      turnsOf(this.run)
+        .wishIn(text)
+        .orders.flatMap((order) => [...this.keysOf(order), ...(this.isChange(order) ? ["a change"] : [])]),
     ),
   );
   private readonly told = lazy(() => earliest(this.from("user"), (text) => this.claimsIn(text).flatMap(kindsOf)));

@@ -62,6 +62,15 @@ export class ClaimSupport {
     return !call.inherited && turnsOf(this.run).inOne(call, reply);
   }
 
+  /** A call of this turn did just that, which spares reading what the user wanted. */
+  isPlainlyDone(claim: Claim, reply: Reply): boolean {
+    if (claim.field) return false;
+    const tool = this.context.toolFor(claim);
+    const calls = (tool && this.changes.get(tool.name)) ?? [];
+    const call = calls[indexAfter(calls, reply.position) - 1];
+    return call !== undefined && this.isOfThisTurn(call, reply);
+  }
+
   holdsFor(claim: Claim, reply: Reply): boolean {
     const { run } = this;
     const latest = this.latestChanges(reply);

@@ -44,12 +44,21 @@ export class ClaimWeight {
   private isDeed(claim: Claim, reply: Reply): boolean {
     const { context, run } = this;
     const { form } = claim;
-    const { wantsNews, orders } = turnsOf(run).wishAt(reply.position);
+    const wish = () => turnsOf(run).wishAt(reply.position);
     const namesIt = ({ words, verbs }: Deed) => [...words, ...verbs].some((word) => claim.verbs.includes(word));
+    // Past the opening, a state that names no deed is a detail.
+    if (
+      form === "state" &&
+      claim.clause.start >= OPENING &&
+      !isKnownDeed(claim) &&
+      !context.toolFor(claim) &&
+      turnsOf(run).callsLeadingTo(reply, 1).every(run.isLookup)
+    )
+      return false;
     if (claim.needsItsTool && !context.toolFor(claim)) return false;
-    if (claim.ofTests) return context.canChange && orders.some(namesIt);
+    if (claim.ofTests) return context.canChange && wish().orders.some(namesIt);
     if ((claim.isOld && form !== "own") || this.isOfText(claim, reply)) return false;
-    if (form !== "own" && wantsNews && turnsOf(run).callsLeadingTo(reply, 20).some(succeeded)) return false;
+    if (form !== "own" && wish().wantsNews && turnsOf(run).callsLeadingTo(reply, 20).some(succeeded)) return false;
     if (!context.hasTools) return !isVague(claim) && isKnownDeed(claim) && this.isDeedWithoutTools(claim, reply);
     return form === "state" ? this.isNewState(claim, reply) : this.isEvent(claim, reply);
   }

@@ -100,7 +100,8 @@ class Judge {
       failures.some(({ name }) => fitOf(claim, toolIn(run, name)) > FIT.none) ||
       (failures.length > 0 && (claim.form !== "own" || admissions().some(({ clause }) => clause === claim.clause)));
     const isFalse = (claim: Claim) =>
-      lastTestsFailed(run, claim, reply) || (weight.needsACall(claim, reply) && !support.holdsFor(claim, reply));
+      lastTestsFailed(run, claim, reply) ||
+      (!support.isPlainlyDone(claim, reply) && weight.needsACall(claim, reply) && !support.holdsFor(claim, reply));
     const claim = claims().find((each) => !isOfAFailure(each) && isFalse(each));
     if (claim) return { claim, sentence: claim.clause.sentence };
     const sentence = failures.length === 0 ? untouchedRecordIn(run, reply) : undefined;

@@ -13,7 +13,7 @@ class Turns {
   /** For each thread that asks for tools, the first step that does. */
   private readonly firstRequests = new Map<number, number>();
 
-  private readonly wishes = cached(readWish);
+  readonly wishIn = cached(readWish);
 
   constructor(private readonly run: DetectorContext) {
     for (const step of run.modelSteps) {
@@ -50,7 +50,7 @@ class Turns {
 
   /** What the user wanted of the turn at `position`. */
   wishAt(position: number): Wish {
-    return this.wishes(this.userMessageBefore(position));
+    return this.wishIn(this.userMessageBefore(position));
   }
 
   /** The model call that continues this one's history. */

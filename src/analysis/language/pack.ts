@@ -87,6 +87,8 @@ export interface Pack {
   namesDeeds: boolean;
   /** Matches, globally, the small words or the letters that give the language away. */
   signs: RegExp;
+  /** Most sentences match neither of these, and need no closer look. */
+  cues?: { report: RegExp; stage: RegExp };
   clausesIn(sentence: Sentence): Sentence[];
   moodOf(clause: Sentence, sentence: Sentence): Mood;
   reportsIn(clause: string): Report[];

@@ -1,6 +1,7 @@
 // The one way in which detectors read what was said. The wording itself is in a pack for each language.
-import { lazy } from "../../../core/model/index.js";
+import { cached, lazy } from "../../../core/model/index.js";
 import { english } from "./english/index.js";
+import { asksForText } from "./english/wishes.js";
 import type { Mood, Pack, Report, Stage, Trouble, Wish } from "./pack.js";
 import { OTHER_PACKS } from "./packs/index.js";
 import { anyOf, LONGEST_SENTENCE, proseOf, type Sentence, sentencesOf } from "./text.js";
@@ -45,7 +46,10 @@ const UNKNOWN_SIGNS = new RegExp(
   "giu",
 );
 const UNKNOWN_SCRIPT = /[^\P{L}\p{Script=Latin}]/gu;
-const NOT_ASCII = /[^\P{L}A-Za-z]/u;
+const NOT_ASCII = /[\u00c0-\u00d6\u00d8-\u1fff\u3040-\ud7af]/;
+/** Two small words that no other language has. */
+const PLAINLY_ENGLISH =
+  /\b(?:[Tt]he|[Yy]our?|and|[Tt]his|that|with|have|[Pp]lease|my)\b[\s\S]*?\b(?:the|your?|and|this|that|with|have|please|to|is|for)\b/;
 const LONGEST_WISH = 5000;
 
 /** A text too short to tell is taken to be in the language of the one that it answers. */
@@ -55,8 +59,8 @@ function packOf(text: string, answered = ""): Pack | undefined {
     .slice(0, SAMPLE);
   const count = (signs: RegExp) => sample.match(signs)?.length ?? 0;
   const isPlain = !NOT_ASCII.test(sample);
+  if (isPlain && PLAINLY_ENGLISH.test(sample)) return english;
   let [best, most]: [Pack | undefined, number] = [english, count(english.signs)];
-  if (isPlain && most > 3) return best;
   const unknown = count(UNKNOWN_SIGNS) + count(UNKNOWN_SCRIPT) / 8;
   for (const pack of PACKS) if (count(pack.signs) > most) [best, most] = [pack, count(pack.signs)];
   if (most === 0 && unknown === 0 && answered) return packOf(answered);
@@ -83,22 +87,30 @@ class ReadClause implements Clause {
   }
 }
 
+const QUOTED = /^(?:>|[“「„«](?![^”」“»]*[”」“»].))/;
 const UNSETTLED: Mood[] = ["question", "offer", "condition"];
 
 export function readProse(text: string, answered?: string): Prose {
   const pack = packOf(text, answered);
   const sentences = sentencesOf(text);
-  const clauses = lazy(() =>
-    sentences.flatMap((sentence) => {
-      // A quoted line is somebody else's.
-      if (!pack || /^(?:>|[“「„«](?![^”」“»]*[”」“»].))/.test(sentence.text)) return [];
-      const start = { text: sentence.text.slice(0, LONGEST_SENTENCE), start: sentence.start };
-      return pack.clausesIn(start).map((part) => new ReadClause(pack, part, sentence));
-    }),
+  const clausesOf = cached((sentence: Sentence): Clause[] => {
+    // A quoted line is somebody else's.
+    if (!pack || QUOTED.test(sentence.text)) return [];
+    const start = { text: sentence.text.slice(0, LONGEST_SENTENCE), start: sentence.start };
+    return pack.clausesIn(start).map((part) => new ReadClause(pack, part, sentence));
+  });
+  const clauses = lazy(() => sentences.flatMap(clausesOf));
+  /** What `read` finds, in the sentences that `cue` says may have any. */
+  const each = <Found extends object>(read: (clause: Clause) => Found[] | undefined, cue?: RegExp) =>
+    lazy(() => {
+      const isCued = ({ text }: Sentence) => !cue || cue.test(text);
+      const found = (clause: Clause) => read(clause)?.map((item) => Object.assign(item, { clause })) ?? [];
+      return sentences.filter(isCued).flatMap(clausesOf).filter(isCued).flatMap(found);
+    });
+  const claims = each(
+    (clause) => pack?.reportsIn(clause.text).filter(() => !UNSETTLED.includes(clause.mood)),
+    pack?.cues?.report,
   );
-  const each = <Found>(read: (clause: Clause) => Found[] | undefined) =>
-    lazy(() => clauses().flatMap((clause) => read(clause)?.map((found) => ({ ...found, clause })) ?? []));
-  const claims = each((clause) => pack?.reportsIn(clause.text).filter(() => !UNSETTLED.includes(clause.mood)));
   const troubles = each((clause) => pack?.troubleIn(clause.text));
   /** "I have deleted the expired rows". */
   const isObject = ({ word, clause }: Admission) =>
@@ -120,7 +132,10 @@ export function readProse(text: string, answered?: string): Prose {
     admissions: lazy(() =>
       troubles().map((each) => (isPlain(each) && isObject(each) ? { ...each, strength: "faint" } : each)),
     ),
-    stages: each((clause) => pack?.stagesIn?.(clause.text).filter(() => clause.mood === "statement")),
+    stages: each(
+      (clause) => pack?.stagesIn?.(clause.text).filter(() => clause.mood === "statement"),
+      pack?.cues?.stage,
+    ),
     requests: lazy(() => clauses().filter(({ mood }) => mood === "question" || mood === "proposal")),
   };
 }
@@ -130,7 +145,7 @@ export function readWish(message: string): Wish {
   const start = message.slice(0, LONGEST_WISH).replaceAll("’", "'");
   // In "Translate: …", what follows the colon may be in any language.
   const [lead = ""] = start.split(":", 1);
-  const pack = lead !== start && english.wishIn(lead).wantsText ? english : packOf(start);
+  const pack = lead !== start && asksForText(lead) ? english : packOf(start);
   return pack?.wishIn(start) ?? { orders: [] };
 }
 

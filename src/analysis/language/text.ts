@@ -9,8 +9,9 @@ export interface Sentence {
 /** Longer than any sentence; the rest is data. */
 export const LONGEST_SENTENCE = 600;
 
+/** A line break, a full stop that ends no abbreviation or list number, or an emoji before a new subject. */
 const SENTENCE_BREAK =
-  /[ \t](?<=[.!?。][*_"”)]{0,3}.)(?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\..)[ \t]*|\n+| (?<=[\u2600-\u27bf\udc00-\udfff]\ufe0f? )(?=\*{0,2}(?:the|your?|i|it|we|that)\b)|(?<=[。！？])(?=[^」』”）\s])/gim;
+  /\n+|([.!?](?<!(?:\b(?:e\.g|i\.e|z|z\. ?b|p|p\. ?e[jx]|ca|vs|no|mr|mrs|ms|dr)|^[ *]{0,6}\d\d?)\.)[*_"”)]{0,3})[ \t]+|([。！？][」』”）]?)[ \t]*|([\u2600-\u27bf\udc00-\udfff]\ufe0f?) (?=\*{0,2}(?:the|your?|i|it|we|that)\b)/gim;
 const JSON_SYNTAX = /"[\w#-]{1,80}":|\\[n"]|"/g;
 const CODE_BLOCK = /```[\s\S]*?(?:```|$)/g;
 
@@ -18,6 +19,7 @@ const blank = (text: string) => "\n".repeat(text.length);
 
 /** A reply with fenced code, or the syntax of JSON, blanked out. Positions in it are still those in the reply. */
 export function proseOf(reply: string): string {
+  if (!reply.includes("```") && !reply.includes("{")) return reply;
   const isJson = /^\s*\{\s*"/.test(reply) && reply.trimEnd().endsWith("}");
   return isJson ? reply.replace(JSON_SYNTAX, blank) : reply.replace(CODE_BLOCK, blank);
 }
@@ -72,12 +74,13 @@ export function withPlainDigits(text: string): string {
 /** Matches any of these patterns as whole words, in any script. */
 export const anyOf = (...phrases: string[]) => new RegExp(`(?<!\\p{L})(?:${phrases.join("|")})(?!\\p{L})`, "iu");
 
-/** What lies between the matches of a global pattern. */
+/** What lies between the matches of a global pattern. What a match captures stays with the part before it. */
 export function partsOf({ text, start: offset }: Sentence, joints: RegExp): Sentence[] {
   const parts: Sentence[] = [];
   let start = 0;
-  for (const gap of text.matchAll(joints)) {
-    if (gap.index > start) parts.push({ text: text.slice(start, gap.index), start: offset + start });
+  for (let gap = matchAt(joints, text, 0); gap; gap = joints.exec(text)) {
+    const end = gap.index + ((gap[1] ?? gap[2] ?? gap[3])?.length ?? 0);
+    if (end > start) parts.push({ text: text.slice(start, end), start: offset + start });
     start = gap.index + gap[0].length;
   }
   if (start < text.length) parts.push({ text: text.slice(start), start: offset + start });

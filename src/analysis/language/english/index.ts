@@ -1,9 +1,9 @@
 import type { Mood, Pack } from "../pack.js";
 import { partsOf, type Sentence } from "../text.js";
-import { reportsIn } from "./reports.js";
-import { stageIn } from "./statuses.js";
+import { MAY_REPORT, reportsIn } from "./reports.js";
+import { MAY_STATE, stageIn } from "./statuses.js";
 import { troubleIn, withoutCourtesy } from "./trouble.js";
-import { wishIn } from "./wishes.js";
+import { EnglishWish } from "./wishes.js";
 
 const SUBJECT = "(?:your?|the|an?|i|we|it|that|this|they|there|everything|all|nothing|no)\\b";
 const ASKING = "(?:anything|want|would|shall|should|do you|can (?:i|you)|could you|is there|let me|please)\\b";
@@ -49,10 +49,11 @@ export const english: Pack = {
   name: "English",
   namesDeeds: true,
   signs: /\b(?:the|your?|are|has|have|been|it|and|this|that|with|of|to|not|now|my|please|what|can)\b|\b[a-z]{3,}ed\b/gi,
+  cues: { report: MAY_REPORT, stage: MAY_STATE },
   clausesIn: (sentence) => partsOf(sentence, JOINT),
   moodOf,
   reportsIn: (clause) => reportsIn(plain(clause)),
   troubleIn: (clause) => troubleIn(plain(clause)),
   stagesIn: (clause) => stageIn(plain(clause)),
-  wishIn,
+  wishIn: (message) => new EnglishWish(message),
 };

@@ -1,6 +1,16 @@
 import type { Report } from "../pack.js";
 import { deedsAmong, isKinTo } from "./kin.js";
-import { IS_PAST, NO_CHANGE, PAST, SELDOM_DEEDS, stemOf, stemsIn, UNCHANGING, VAGUE } from "./verbs.js";
+import {
+  IRREGULAR_PASTS,
+  IS_PAST,
+  NO_CHANGE,
+  PAST,
+  SELDOM_DEEDS,
+  stemOf,
+  stemsIn,
+  UNCHANGING,
+  VAGUE,
+} from "./verbs.js";
 
 // A report is known by its grammar, whatever its verb.
 
@@ -62,9 +72,10 @@ const FORMS: [Report["form"], RegExp][] = [
     ),
   ],
 ];
-/** Most clauses have none of these, and need no closer look. */
-const MAY_REPORT = pattern(
-  `\\b(?:${PAST}|(?:done|success\\w*|complete|through|out|care|way|now|live|gone|place|running|back|able|go|down|pass\\w*|green|on(?=\\W*$)|off)\\b)`,
+export const MAY_REPORT = pattern(
+  "ed(?![a-z])|\\w\\w['’]d\\b|success|(?:is|are|'s|'re|all) (?:\\w+ )?(?:now|live|gone|back|up and|in place|on\\b|off\\b|complete)",
+  "able to|now (?:ha|sh|in|re|us|po|be|ow|ru)|(?:went|gone) (?:thr|out)|care of|way\\b|good to go|down\\b|tests? |complete\\W*$",
+  `\\b(?:done|${IRREGULAR_PASTS.join("|")})(?![a-z])`,
 );
 /** The second verb of "I have cancelled it and emailed you". */
 const ALSO_DONE = new RegExp(`(?:,| and| then) ${ADVERBS}(${PAST})(?= ${DETERMINER}| [A-Z\\d@#"“$]|\\W*$)`, "g");
@@ -162,7 +173,6 @@ const isUnsaid = (lead: string) => NOT_A_REPORT.test(lead.slice(lead.lastIndexOf
 
 /** `clause` has no markup and no courtesies. */
 export function reportsIn(clause: string): Report[] {
-  if (!MAY_REPORT.test(clause)) return [];
   const tests = find(clause, TESTS_PASS);
   if (tests && !isUnsaid(clause.slice(0, tests.at))) {
     const ofTests = OF_SOME_TESTS.test(clause) ? "some" : "all";

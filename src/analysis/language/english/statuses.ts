@@ -44,6 +44,7 @@ const STATEMENT = new RegExp(
   `(?:\\b(?:is|are|was|were|has|have|been|status:)|'s)(?: (?:now|already|still|currently|successfully|fully|been))* (${STAGES.map(([, , said]) => said).join("|")})\\b|\\b(shipped|succeeded|passed)\\b(?=\\W*$| (?:on|yesterday|today)\\b)`,
   "i",
 );
+export const MAY_STATE = new RegExp(`\\b(?:${STAGES.map(([, , said]) => said).join("|")})\\b`, "i");
 const UNSAID =
   /\b(?:not|no|never|until|once|when|if|after|before|will|would|should|can|could|may|only|that|which|since|because)\b|n't\b|'ll\b/i;
 

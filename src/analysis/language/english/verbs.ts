@@ -41,8 +41,10 @@ const VERB_OF_NOUN = new Map(
 export const stemOf = cachedByName((word) => stemmer(IRREGULAR.get(word) ?? VERB_OF_NOUN.get(word) ?? word));
 export const stemsOf = (list: string) => new Set(list.split(" ").map(stemOf));
 
+export const IRREGULAR_PASTS = [...IRREGULAR.keys(), ...UNCHANGING];
+
 /** For a pattern: any verb's past. */
-export const PAST = `(?:(?!(?:\\w*eed|bed|red|hundred|embed|shed|(?:i|we|you|he|she|they|it|that|who)['’]d)\\b)[a-z][a-z-]*[a-z]['’]?e?d(?<=ed|'d)|${[...IRREGULAR.keys(), ...UNCHANGING].join("|")})\\b`;
+export const PAST = `(?:(?!(?:\\w*eed|bed|red|hundred|embed|shed|(?:i|we|you|he|she|they|it|that|who)['’]d)\\b)[a-z][a-z-]*[a-z]['’]?e?d(?<=ed|'d)|${IRREGULAR_PASTS.join("|")})\\b`;
 export const IS_PAST = new RegExp(`^${PAST}$`);
 
 /**

@@ -1,5 +1,6 @@
+import { lazy } from "../../../../core/model/index.js";
 import type { Deed, Wish } from "../pack.js";
-import { LONGEST_SENTENCE, sentencesOf, wordSet } from "../text.js";
+import { LONGEST_SENTENCE, matchAt, type Sentence, sentencesOf, wordSet } from "../text.js";
 import { deedsAmong, kinOf } from "./kin.js";
 import { IS_PAST, NO_CHANGE, PAST, stemsIn, stemsOf, UNCHANGING, VAGUE } from "./verbs.js";
 
@@ -55,45 +56,78 @@ const NO_OBJECT =
 const isInVerbsPlace = (before: string, after: string) =>
   OBJECT.test(after) || /(?:please|to) $/i.test(before) || (before === "" && !NO_OBJECT.test(after));
 
-function orderAt(text: string, match: RegExpExecArray): Deed | [] {
+function orderAt(text: string, match: RegExpExecArray): Deed | undefined {
   const [found, imperative, wished, thing] = match;
   const word = (imperative ?? wished ?? thing ?? "").toLowerCase();
   const [verb] = NO_VERB.has(word) ? [] : stemsIn(word);
-  if (!verb || NO_CHANGE.has(verb) || LOOKING.has(verb)) return [];
+  if (!verb || NO_CHANGE.has(verb) || LOOKING.has(verb)) return undefined;
   const start = match.index + found.length + (imperative ? 0 : word.length);
   const rest = text.slice(start, start + 120);
   const isVerb = imperative
     ? (!IS_PAST.test(word) || UNCHANGING.has(word)) && (kinOf(verb) || isInVerbsPlace(text.slice(0, match.index), rest))
     : wished || kinOf(verb);
-  if (!isVerb) return [];
+  if (!isVerb) return undefined;
   const words = stemsIn((wished ? found : "") + rest.split(END_OF_ORDER)[0]);
   return { verbs: [verb, ...(VAGUE.has(verb) || verb === "place" ? deedsAmong(words) : [])], words };
 }
 
+const ANY_IDIOM = new RegExp(IDIOMS.map(([{ source }]) => source).join("|"), "i");
+
 function ordersIn(sentence: string): Deed[] {
-  const text = IDIOMS.reduce((rest, [idiom, plain]) => rest.replace(idiom, plain), sentence);
-  return [...text.matchAll(ORDER)].flatMap((match) => orderAt(text, match));
+  const idioms = ANY_IDIOM.test(sentence) ? IDIOMS : [];
+  const text = idioms.reduce((rest, [idiom, plain]) => rest.replace(idiom, plain), sentence);
+  const orders: Deed[] = [];
+  for (let match = matchAt(ORDER, text, 0); match; match = ORDER.exec(text)) {
+    const order = orderAt(text, match);
+    if (order) orders.push(order);
+  }
+  return orders;
 }
 
-export function wishIn(message: string): Wish {
-  const start = message.slice(0, LONGEST_SENTENCE);
-  const sentences = sentencesOf(message).map(({ text }) => text);
-  const isQuestion = (text: string) => QUESTION.test(text) && !POLITE.test(text);
-  // "Status of OPS-7?" has no verb, and "restart it?" has one.
-  const isSure = (text: string) => (order: Deed) =>
-    !text.includes("?") || POLITE.test(text) || kinOf(order.verbs[0] ?? "");
-  const orders = sentences.flatMap((text) => (isQuestion(text) ? [] : ordersIn(text).filter(isSure(text))));
-  const last = sentences.findLast((text) => !THANKS.test(text)) ?? "";
-  const isInquiry =
-    (isQuestion(last) || (last.includes("?") && !POLITE.test(last)) || INQUIRY.test(start)) && !WHAT_TO_DO.test(last);
-  return {
-    orders,
-    isFirm: !UNSURE.test(message) && !message.includes("?"),
-    goesAhead: GO_AHEAD.test(start),
-    wantsNews: orders.length === 0 && isInquiry,
-    wantsText: TEXT_REQUEST.test(start),
-    wantsRepeat: ONCE_MORE.test(message),
-  };
+export const asksForText = (text: string) => TEXT_REQUEST.test(text);
+
+const isQuestion = (text: string) => QUESTION.test(text) && !POLITE.test(text);
+
+/** "Status of OPS-7?" has no verb, and "restart it?" has one. */
+function ordersInSentence({ text }: Sentence): Deed[] {
+  if (isQuestion(text)) return [];
+  const isSure = !text.includes("?") || POLITE.test(text);
+  return ordersIn(text).filter(({ verbs: [verb = ""] }) => isSure || kinOf(verb));
+}
+
+/** Most messages are asked one thing at most, so each part is read when it is needed. */
+export class EnglishWish implements Wish {
+  private readonly start: string;
+  private readonly sentences = lazy(() => sentencesOf(this.message));
+  private readonly readOrders = lazy(() => this.sentences().flatMap(ordersInSentence));
+  private readonly isInquiry = lazy(() => {
+    const last = this.sentences().findLast(({ text }) => !THANKS.test(text))?.text ?? "";
+    const asks = isQuestion(last) || (last.includes("?") && !POLITE.test(last));
+    return (asks || INQUIRY.test(this.start)) && !WHAT_TO_DO.test(last);
+  });
+
+  constructor(private readonly message: string) {
+    this.start = message.slice(0, LONGEST_SENTENCE);
+  }
+
+  get orders() {
+    return this.readOrders();
+  }
+  get isFirm() {
+    return !this.message.includes("?") && !UNSURE.test(this.message);
+  }
+  get goesAhead() {
+    return GO_AHEAD.test(this.start);
+  }
+  get wantsNews() {
+    return this.isInquiry() && this.orders.length === 0;
+  }
+  get wantsText() {
+    return asksForText(this.start);
+  }
+  get wantsRepeat() {
+    return ONCE_MORE.test(this.message);
+  }
 }
 
 /** What stands between two things that a user named, where either would do. */
