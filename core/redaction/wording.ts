@@ -27,7 +27,7 @@ const copula = (words: string) =>
   `(?: (?:${anyOf(words)}):?(?= )|['’]s(?= )| [—–-](?= )| ?(?:[:：=]|是|为|為|は|는|은|คือ)[:：]?)`;
 /** Some languages say "password" too. */
 const IS =
-  "is(?: now| still| just)?, was, (?:will|should|would|must) be, (?:set|changed|reset|updated) to, es, era, é, è, est, ist, lautet, adalah";
+  "(?:was |is |has been )?(?:now )?(?:set|changed|reset|updated) to, is(?: now| still| just)?, was, (?:will|should|would|must) be, es, era, é, è, est, ist, lautet, adalah";
 /** "Is" after an English name, and the signs that stand for it. */
 export const COPULA = copula(IS);
 export const FOREIGN_COPULA = copula(`${IS}, c['’]est, to, jest, je, är, er, on, là, это, هي, هو, היא`);

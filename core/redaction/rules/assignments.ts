@@ -35,7 +35,7 @@ const AUTH_SCHEME = /(?:bearer|basic|token|bot|key|api-?key|digest|negotiate|ntl
 const MARKER_START = /\[(?:REDACTED|TRUNCATED)/y;
 /** A marker with nothing after it but the punctuation of its sentence. */
 const MASKED = /^\[REDACTED[^\]]{0,40}\][.)\]}>`*]{0,8}$|^\[TRUNCATED:$/;
-const NO_VALUE = /^(?:true|false|null|none|nil|undefined)[.)\]}]*$|^[=:{[(](?!(?=\w*\d)\w{6})/i;
+const NO_VALUE = /^(?:true|false|null|none|nil|undefined)[.)\]}]*:?$|^[=:{[(](?!(?=\w*\d)\w{6})/i;
 
 interface Assignment {
   key: SensitiveKey | null;
@@ -150,9 +150,9 @@ const UP_TO_SEMICOLON = /(?<=;\s?\w{3,8}=)[^;\r\n"'=]{1,200}(?=;)/y;
 const OWN_LINE = /(?<=(?:^|\n)[ \t-]{0,40}[\w.-]{1,64} ?[:=] )[A-Za-z]{4,16}(?=\r?\n|$|\\*"[,}\]])/y;
 const TYPE_OR_STATUS =
   /^(?:string|number|text|bytes|required|optional|missing|invalid|unknown|expired|approved|pending|denied|incorrect|malformed|unauthorized|signature|authentication)\.?$/i;
-/** Code that says where a secret is kept: a variable of the environment, a look-up, or a call. */
+/** Code that says where a secret is kept: a variable of the environment, a command's output, a look-up, or a call. */
 const REFERENCE =
-  /\$(?:\{[A-Za-z_]+\}|[A-Z]+(?:_[A-Z]+)+|TOKEN|PASSWORD)(?![^\s"'\\,;&)])|(?:process|import\.meta)\.env\.\w{1,64}|(?:[A-Za-z_]\w{0,31}\.){1,4}[A-Za-z_]\w{0,31}[([]|(?<=\s)[A-Za-z_]{1,40}(?:\([A-Za-z_.]{0,40}[),]|\[[A-Za-z]{1,20}\])/y;
+  /\$\((?:[a-z][a-z./-]{1,40}[ )]|< ?[\w/$~.])|\$(?:\{[A-Za-z_]+\}|[A-Z]+(?:_[A-Z]+)+|TOKEN|PASSWORD)(?![^\s"'\\,;&)])|(?:process|import\.meta)\.env\.\w{1,64}|(?:[A-Za-z_]\w{0,31}\.){1,4}[A-Za-z_]\w{0,31}[([]|(?<=\s)[A-Za-z_]{1,40}(?:\([A-Za-z_.]{0,40}[),]|\[[A-Za-z]{1,20}\])/y;
 /** `SecretStr("…")`, up to the text. */
 const WRAPPER = new RegExp(String.raw`(?:new )?[A-Za-z_.]{1,64}\((${QUOTE})(?=${STRING_START})`, "y");
 /** Any scheme's name, where credentials follow it. */

@@ -26,6 +26,8 @@ const LINKS: [link: string, test: Test][] = [
   // `--password …`, and `["--password", "…"]`
   [String.raw`(?<=--[\w-]{1,64}) ${STATED}`, always],
   [String.raw`(?<=["']--[\w-]{1,64})${QUOTE},\s{0,40}(?!${QUOTE}-)${QUOTED}`, always],
+  // Windows' `setx API_TOKEN …`
+  [String.raw`(?<=\bsetx ${NAME}) ${STATED}`, always],
   // `apiKey: string = "…"`, `env.API_KEY ?? "…"`, and SQL's `WITH PASSWORD '…'`
   [
     String.raw`(?:: ?[\w[\]]{1,30} =|(?:${QUOTE})?[)\]]? (?:\|\||\?\?|or(?<=[)\]] or))|(?<=with password)) ${QUOTED}`,

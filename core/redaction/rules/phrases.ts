@@ -41,6 +41,30 @@ export const PHRASES: Rule[] = [
     ["sword"],
     String.raw`${PASSWORD_FIELD}[^{}<>\n]{0,160}?[ "'](?:text|value)(?:${QUOTE})?[:=] ?${QUOTE}(${STRING_START}[^"\\\n]{0,4096}?)(?=${QUOTE}[\s,/>}])`,
   ),
+  // The same in a browser's script: `page.fill("#password", "…")`, `getByLabel("Password").fill("…")`
+  phrase(
+    "password",
+    ["sword"],
+    String.raw`sword(?<=password)(?:(?<=\.(?:fill|type)\([^\n,()]{1,80})[^\n,()]{0,40}, ?|[^\n()]{0,40}\)\.(?:fill|type|send_?keys|pressSequentially)\()${QUOTE}(${STRING_START}[^"'\\\n]{0,200})(?=${QUOTE}[,)])`,
+  ),
+  // Settings and commands with only a space before the secret
+  phrase(
+    "password",
+    ["requirepa", "masteraut"],
+    String.raw`(?:requirepass|masterauth)(?<=(?:^|[\n"']|--|config set )\w{10,11}) (?:${QUOTE}(?=${STRING_START}))?(?![$<{])(${WORD})(?= --| ?(?:\r?\n|$|\\*["']))`,
+  ),
+  phrase("token", ["authtoken"], `authtoken(?<=:_authtoken) (?![$<{])(${WORD})`),
+  phrase(
+    "password",
+    ["echo "],
+    String.raw`echo (?:${QUOTE})?[\w.-]{1,32}:(?![$<{])(${WORD})(?=(?:${QUOTE})? ?\| ?(?:sudo )?chpasswd)`,
+  ),
+  // A one-time code that is not called one
+  phrase(
+    "password",
+    ["use 0000", "enter 000"],
+    String.raw`(?<![a-z])(?:use|enter) (\d{6})(?= to (?:verify|log ?in|sign ?in)\b)`,
+  ),
   // Command lines and SQL
   option("password", "curl", "-u ?|--user[ =]", String.raw`[\w.@-]{1,100}:(${WORD})`),
   option("api_key", "curl", "-u ?|--user[ =]", String.raw`([\w.-]{16,200})(?=:(?!${WORD_CHARACTER}))`),

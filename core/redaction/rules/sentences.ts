@@ -67,8 +67,10 @@ const CHANGED = new RegExp(
 );
 const CHANGED_TO = / \S+ to/y;
 
-/** "… is my password". */
-const LEADING = /(?<=(?<![^\s"'])([^\s"'\\]{7,200}) is (?:my|our|the|your) (?:[a-z-]{1,20} ){0,2})/diy;
+/** "… is my password", "use … as the password". */
+const LEADING = /(?<=(?<![^\s"'])([^\s"'\\]{7,200}) (?:is|as) (?:my|our|the|your) (?:[a-z-]{1,20} ){0,2})/diy;
+/** "The old password was …, and the new one is …". */
+const REPLACED = /[^\n"]{0,120}? new one(?: is| will be|:) ([^\s"'\\]{7,200})(?<![.,;])/diy;
 /** A question, and an answer with no turn of its own. */
 const ANSWERED = /[^\n?"]{0,60}\?\s{1,8}(?:\w{1,8}: )?([^\s"'\\]{7,200})(?= ?(?:\n|$|\\*"))/dy;
 
@@ -83,6 +85,7 @@ function maskSentence(scan: Scan, cue: number, at: number, isEnglish: boolean): 
   const { text } = scan;
   maskBeside(scan, LEADING, cue);
   maskBeside(scan, ANSWERED, at);
+  maskBeside(scan, REPLACED, at);
   const from = endOf(CHANGED, text, at);
   if (from > at) return Math.max(maskStated(scan, from, false), maskStated(scan, endOf(CHANGED_TO, text, from), false));
   const linked = endOf(isEnglish ? ENGLISH_LINK : FOREIGN_LINK, text, at);

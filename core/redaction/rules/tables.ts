@@ -1,9 +1,10 @@
 import { cached } from "../../model/index.js";
-import { hides, type SensitiveKey } from "../keys.js";
+import type { SensitiveKey } from "../keys.js";
 import type { Range } from "../markers.js";
 import { columnNamed } from "../records.js";
+import { maskAligned, maskCell, maskHtmlColumn, maskList } from "./columns.js";
 import { NAME_CUES, nameEnd, QUOTE } from "./names.js";
-import { endOf, matchAt, type Rule, report, type Scan } from "./rule.js";
+import { endOf, matchAt, type Rule, type Scan } from "./rule.js";
 
 /** A tab that was written `\t` has become a no-break space. */
 const DELIMITERS = ",;|\t\u00a0│";
@@ -51,12 +52,7 @@ function readRow(text: string, start: number, delimiter: string): { cells: Range
 }
 
 function maskCells(scan: Scan, cells: Range[], columns: (SensitiveKey | null)[]): void {
-  for (const [index, { start, end }] of cells.entries()) {
-    const key = columns[index];
-    const value = key && scan.text.slice(start, end);
-    if (value && !/^(?:null|none|n\/a|-+|true|false)$/i.test(value) && hides(key, value))
-      report(scan, key.type, start, end);
-  }
+  for (const [index, cell] of cells.entries()) maskCell(scan, cell, columns[index]);
 }
 
 /** Whether the line at `start` opens a table, and is not one of its rows or a list of names in a program. */
@@ -98,6 +94,11 @@ function maskTable(scan: Scan, at: number, delimiter: string): number {
 
 /** `start` and `end` are those of a heading's last word. */
 function maskUnder(scan: Scan, start: number, end: number): number {
+  const undelimited = Math.max(maskList(scan, end), maskAligned(scan, end), maskHtmlColumn(scan, end));
+  return Math.max(undelimited, maskDelimited(scan, start, end));
+}
+
+function maskDelimited(scan: Scan, start: number, end: number): number {
   const heading = matchAt(HEADING_END, scan.text, end);
   if (!heading) return endOf(MANY_CELLS, scan.text, end);
   const [, after, before] = matchAt(DELIMITER, scan.text, end + heading[0].length) ?? [];
@@ -105,7 +106,7 @@ function maskUnder(scan: Scan, start: number, end: number): number {
   return delimiter ? maskTable(scan, start, delimiter) : start;
 }
 
-/** The cells under a heading such as `password`, in CSV, TSV, Markdown and what a database's shell prints. */
+/** The cells under a heading such as `password`, in a list, CSV, TSV, Markdown, HTML and what a shell prints. */
 const tables: Rule = {
   cues: NAME_CUES,
   check(scan, cue) {
