@@ -344,9 +344,40 @@ describe("the AI SDK", () => {
     expect(await withCassette({ metadata: {}, calls: older }, agent)).toBe("Done.");
     expect([execute.mock.calls.length, provider.requests.length]).toEqual([1, 0]);
   });
+
+  test("an agent does not get the result that its sub-agent got for the same call", async () => {
+    const desk = ask({ execute: async () => "The desk's refund." });
+    const tools = {
+      desk: tool({ inputSchema: schema, execute: desk }),
+      refund: tool({ inputSchema: schema, execute: async () => "The agent's refund." }),
+    };
+    const agent = ask({}, { tools });
+    const { trace } = await recorded(agent, [asking("A-1", "desk"), asking(), "Refunded.", asking(), "Done."]);
+    for (const realTools of [[], ["desk"]])
+      expect(await withCassette(cassetteFromTrace(trace), { realTools }, agent)).toBe("Done.");
+  });
 });
 
 describe("LangChain", () => {
+  test("a node that has taken to calling a tool's plain function is stopped before its next call", async () => {
+    const refund = realRefund();
+    const withNode = (call: (request: any) => Promise<unknown>) => () =>
+      messagesOf(
+        graphOf([refundTool(refund)], async ({ messages }: any) => ({
+          messages: await call(messages.at(-1).tool_calls[0]),
+        })),
+      );
+    const byTool = withNode((request) => refundTool(refund).invoke(request));
+    const byHand = withNode(async ({ id, args }) => new ToolMessage(JSON.stringify(await refund(args)), id));
+    const { cassette, trace } = await recorded(byTool, [asking(), asking("A-2"), "Done."]);
+    for (const source of [cassette, cassetteFromTrace(trace)]) {
+      refund.mockClear();
+      expect(await stopOf(withCassette(source, byHand))).toMatchObject({ reason: "unseen_tool", name: "refund" });
+      expect(refund).toHaveBeenCalledOnce();
+      expect(await withCassette(source, { realTools: ["refund"] }, byHand)).toHaveLength(6);
+    }
+  });
+
   test("a node of the app's own is trusted with a tool that LangChain ran, and never with a plain function", async () => {
     const refund = realRefund();
     const withNode = (call: (request: any) => Promise<unknown>) => () =>

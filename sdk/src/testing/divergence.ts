@@ -2,6 +2,7 @@
 export type Divergence = {
   /**
    * `real_tool`: a tool that cannot be intercepted was about to run. `remote_tool`: the provider would have run one.
+   * `unseen_tool`: the agent has a tool's result that the cassette did not give it.
    * `no_bytes` and `no_id`: the cassette lacks what the call needs.
    */
   reason:
@@ -11,6 +12,7 @@ export type Divergence = {
     | "missing_call"
     | "real_tool"
     | "remote_tool"
+    | "unseen_tool"
     | "no_bytes"
     | "no_id";
   /** Counted from 1 over the cassette's calls. */
@@ -40,6 +42,12 @@ export function describeDivergence({ reason, step, kind, name, diff, stopped = [
       `The run was stopped at step ${step}, before ${tools} could really run: a cassette cannot intercept that call.`,
       "To replay it, wrap its function with wrapTool under that name before the model is asked, or add your framework's integration.",
       `To let it run, or if nothing runs it, ${consent}.`,
+    ].join("\n");
+  }
+  if (reason === "unseen_tool") {
+    return [
+      `The run was stopped at step ${step}: ${name} seems to have really run, since the agent has its result and the framework did not call it.`,
+      `To replay it, wrap its function with wrapTool under that name. To let it run, ${consentFor([name])} (realTools in withCassette).`,
     ].join("\n");
   }
   const again = 'Record the case again, with --mode record (mode: "record" in withCassette).';

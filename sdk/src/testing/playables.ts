@@ -14,6 +14,10 @@ export interface Playable {
   told?: string;
   /** The other calls between the model's asking and its being told, which the tool may have made. */
   during?: Playable[];
+  /** Those of them that were surely made inside a tool. */
+  inner?: Playable[];
+  /** The step of the model call that was told the result. */
+  toldAt?: number;
 }
 
 interface Answer {
@@ -75,8 +79,12 @@ export function playablesOf(calls: RecordedCall[]): Playable[] {
     if (typeof told.content === "string" && !(found && told.attachments)) playable.told = told.content;
     paired.set(playable, answer);
   }
+  // A framework's tool is optional at any level, so it goes by the model call that asked for it.
+  const isInner = (one: Playable) => (calls[paired.get(one)?.from ?? -1] ?? one.call).optional === true;
   for (const [playable, { from, to }] of paired) {
     playable.during = recorded.slice(from + 1, to).filter((other) => paired.get(other)?.from !== from);
+    playable.inner = playable.during.filter(isInner);
+    playable.toldAt = to + 1;
   }
   return [...recorded, ...implied].sort((a, b) => a.step - b.step);
 }

@@ -77,6 +77,8 @@ export class Playback implements Interceptor {
   readonly #calls: RecordedCall[] = [];
   /** Recorded calls that a tool made, which are not missed when the tool is replayed. */
   readonly #excused = new Set<Playable>();
+  /** Recorded calls inside a tool that has been replayed, such as a sub-agent's. */
+  readonly #covered = new Set<Playable>();
   readonly #gate: ToolGate;
   #divergence: Divergence | undefined;
   #redactor: Redactor | undefined;
@@ -151,6 +153,7 @@ export class Playback implements Interceptor {
       if (fitting) this.#excused.add(fitting);
       return { replay: structuredClone(standIn) };
     }
+    if (fitting?.call.kind === "llm") this.#refuseBypass(fitting);
     const entry = fitting ?? this.#findNext(live, call.optional === true);
     const lack = entry?.call.lacksBytes;
     if (entry && (!lack || (lack === "input" && mode === "lenient"))) {
@@ -162,6 +165,20 @@ export class Playback implements Interceptor {
       ? ({ reason: "no_bytes", step: entry.step, kind, name, diff: "" } as const)
       : this.#explain(live);
     this.#divergence = { ...cause, ...(call.kind === "tool" && { stopped: [call.name] }) };
+    throw new DivergenceError(this.#divergence);
+  }
+
+  /** The agent has a tool's recorded result and did not get it here, so a tool that was trusted runs unseen. */
+  #refuseBypass({ step }: Entry): void {
+    const bypassed = this.#unused.find(
+      (entry) =>
+        entry.toldAt === step &&
+        entry.call.byFramework &&
+        this.#gate.isTrusted(entry.call.name) &&
+        !this.#excused.has(entry),
+    );
+    if (!bypassed) return;
+    this.#divergence = { reason: "unseen_tool", step: bypassed.step, kind: "tool", name: bypassed.call.name, diff: "" };
     throw new DivergenceError(this.#divergence);
   }
 
@@ -211,7 +228,9 @@ export class Playback implements Interceptor {
 
   /** The earliest that fits, so that requests which masking has made alike replay in order. */
   #findFitting(live: Live): Entry | undefined {
-    const unused = this.#unused.find((entry) => answers(entry, live));
+    const unused =
+      this.#unused.find((entry) => !this.#covered.has(entry) && answers(entry, live)) ??
+      this.#unused.find((entry) => this.#covered.has(entry) && answers(entry, live));
     // A live model may well ask the same thing once more than the recorded one did.
     return (
       unused ??
@@ -232,6 +251,7 @@ export class Playback implements Interceptor {
     if (made.kind === "llm") this.admit(output, circumstances, entry.step);
     const index = this.#unused.indexOf(entry);
     if (index >= 0) this.#unused.splice(index, 1);
+    for (const inner of entry.inner ?? []) this.#covered.add(inner);
     // When it was recorded the framework's tool ran, with whatever it did around or beside a wrapped function.
     const ranThen = made.kind === "tool" && !byFramework && (optional || made.byFramework);
     if (ranThen) for (const other of entry.during ?? []) this.#excused.add(other);

@@ -137,6 +137,8 @@ test("types that JSON lacks come back, from a cassette and from a trace", async 
     byId: new Map([[7, new Set([new Date(5)])]]),
     byName: new Map([["a", Number.NaN]]),
     link: new URL("https://example.org/a"),
+    pattern: /a\/b/gi,
+    attempts: [Object.assign(new TypeError("No such row"), { code: "E1" }), { name: "row", message: "Saved" }],
     text: "1970-01-01T00:00:00.000Z",
     own: { $js: "Mine", value: 1 },
   };

@@ -15,6 +15,7 @@ export interface ToolConsent {
 /** Knows which tools may really run in one replay, and which can be kept from running. */
 export class ToolGate {
   readonly #expected = new Set<string>();
+  readonly #trusted = new Set<string>();
 
   /** `isOpen`: the mode is one in which tools run. */
   constructor(
@@ -36,6 +37,11 @@ export class ToolGate {
     return this.consent.realTools?.some((name) => namesTool(name, tool)) === true;
   }
 
+  /** Whether a reply that asks for this tool was let through with no proof that its call can be intercepted. */
+  isTrusted(tool: string): boolean {
+    return this.#trusted.has(tool);
+  }
+
   /** Where tools run anyway, one that was given a stand-in still must not. */
   mayRun(tool: string): boolean {
     return this.isReal(tool) || (this.isOpen && !this.consent.standIns?.some((one) => namesTool(one.tool, tool)));
@@ -49,7 +55,10 @@ export class ToolGate {
   #canIntercept(tool: string, { frameworkIntercepts }: Circumstances): boolean {
     if (isWrappedTool(tool) || this.#expected.has(tool)) return true;
     if (!frameworkIntercepts) return false;
+    const known = frameworkIntercepts(tool);
+    if (known !== undefined) return known;
     // A framework that cannot tell in advance is trusted with the tools that it ran in the recording.
-    return frameworkIntercepts(tool) ?? this.recorded.some(({ byFramework, name }) => byFramework && name === tool);
+    if (this.recorded.some(({ byFramework, name }) => byFramework && name === tool)) this.#trusted.add(tool);
+    return this.#trusted.has(tool);
   }
 }

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, mapMembers } from "../../../core/model/index.js";
 import { bufferOf, bytesAsJson, bytesOf, digestOf, isBytesType } from "./bytes.js";
+import { fromSpanError } from "./span-error.js";
 import { singleton, track } from "./state.js";
 import { Copier } from "./to-json.js";
 
@@ -11,12 +12,27 @@ type Tagged = JsonObject & { $js: string };
 const entriesOf = (value: Json) =>
   (Array.isArray(value) ? value : Object.entries(value as JsonObject)) as [string, string][];
 
+function regExpOf(value: Json): unknown {
+  const [, source, flags] = /^\/(.*)\/([a-z]*)$/s.exec(String(value)) ?? [];
+  return source ? new RegExp(source, flags) : value;
+}
+
+function errorOf({ name, message, stack, cause, ...members }: JsonObject): Error {
+  const error = fromSpanError({ type: String(name), message: String(message) });
+  for (const [key, value] of Object.entries({ stack, cause })) {
+    if (value !== undefined) Object.defineProperty(error, key, { value, writable: true, configurable: true });
+  }
+  return Object.defineProperties(error, Object.getOwnPropertyDescriptors(members));
+}
+
 /** Each may throw for a value that masking or an edit has changed, which then stays as it is. */
 const REVIVERS = new Map<string, (value: Json) => unknown>([
   ["Date", (value) => (/^(?:[+-]?\d{4,}-|Invalid Date$)/.test(String(value)) ? new Date(String(value)) : value)],
   ["URL", (value) => new URL(String(value))],
   ["BigInt", (value) => BigInt(String(value))],
   ["Number", (value) => (/^(?:NaN|-?Infinity)$/.test(String(value)) ? Number(value) : value)],
+  ["RegExp", regExpOf],
+  ["Error", (value) => (isJsonObject(value) && "stack" in value ? errorOf(value) : value)],
   ["Set", (value) => (Array.isArray(value) ? new Set(value) : value)],
   ["Map", (value) => (typeof value === "object" ? new Map(entriesOf(value)) : value)],
   [
