@@ -204,6 +204,17 @@ it.each([1760000000.5, "1760000000.5", 1760000000500])("takes %j as the time of 
 });
 
 it("refuses a trace that ends before it starts", () => {
-  const trace = { id: "t", name: "n", status: "ok", startTime: 1760000000000, endTime: 1760000001, spans: [] };
+  const trace = { id: "t", name: "n", status: "ok", startTime: 1760000000000, endTime: 900, spans: [] };
   expect(() => decodeDocument(trace)).toThrow("endTime: is before startTime");
+});
+
+it.each([
+  [1760000000.25, 1760000002.5],
+  [1760000000250, 1760000002.5],
+  [1760000000250, 1760000002500],
+])("takes %j and %j for the same times of a trace", (startTime, endTime) => {
+  const step = { id: "t", name: "n", status: "ok", startTime, endTime };
+  const [fragment] = decodeDocument({ ...step, spans: [{ ...step, kind: "tool" }] }).fragments;
+  const times = { startTime: 1760000000250, endTime: 1760000002500 };
+  expect(fragment).toMatchObject({ header: times, spans: [times] });
 });

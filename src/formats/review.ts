@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../core/model/index.js";
 import { contentId } from "./content-id.js";
 import type { Rejection } from "./fragment.js";
-import { MAX_TIME, parseEach } from "./schemas.js";
+import { parseEach, timeSchema } from "./schemas.js";
 
 // What people and judges have said of a run. A file holds it beside the run, since no analysis could work it out again.
 
@@ -17,7 +17,7 @@ const scoreSchema = z
     comment: orNull(z.string()),
     source: z.string().default("api"),
     author: orNull(z.string()),
-    createdAt: z.number().min(0).max(MAX_TIME).optional(),
+    createdAt: timeSchema.optional(),
   })
   .refine(({ value, comment }) => value !== null || comment?.trim(), "A score needs a value or a comment");
 

@@ -44,7 +44,14 @@ export const optional = <Output>(schema: z.ZodType<Output>) =>
     .transform((value) => value ?? undefined)
     .optional();
 
-const timeSchema = z.number().min(0).max(MAX_TIME, "Too big: expected milliseconds since 1970");
+/** From 2001 to 2100 in seconds, as Python's `time.time()` gives them. As milliseconds, these are early in 1970. */
+const isInSeconds = (time: number) => time >= 1e9 && time < 4.1e9;
+
+export const timeSchema = z
+  .number()
+  .min(0)
+  .max(MAX_TIME, "Too big: expected milliseconds since 1970")
+  .overwrite((time) => (isInSeconds(time) ? time * 1000 : time));
 export const amountSchema = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
 
 const usageSchema: z.ZodType<Usage> = z

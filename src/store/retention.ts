@@ -6,7 +6,7 @@ import { DAY_MS } from "./durations.js";
 import { IN_BACKGROUND, unlessStuck } from "./locks.js";
 
 const EVENTS_KEPT_MS = 7 * DAY_MS;
-/** In 2001. An earlier start was sent in seconds, or counted from something other than 1970. */
+/** In 2001. An earlier start is in another unit, or counted from something other than 1970. */
 const EARLIEST_START = 1e12;
 
 /** A batch of the ids under which something is stored that is older than `time`. */
