@@ -359,7 +359,7 @@ describe("the AI SDK", () => {
 });
 
 describe("LangChain", () => {
-  test("a node that has taken to calling a tool's plain function is stopped before its next call", async () => {
+  function ownNodes() {
     const refund = realRefund();
     const withNode = (call: (request: any) => Promise<unknown>) => () =>
       messagesOf(
@@ -369,6 +369,11 @@ describe("LangChain", () => {
       );
     const byTool = withNode((request) => refundTool(refund).invoke(request));
     const byHand = withNode(async ({ id, args }) => new ToolMessage(JSON.stringify(await refund(args)), id));
+    return { refund, byTool, byHand };
+  }
+
+  test("a node that has taken to calling a tool's plain function is stopped before its next call", async () => {
+    const { refund, byTool, byHand } = ownNodes();
     const { cassette, trace } = await recorded(byTool, [asking(), asking("A-2"), "Done."]);
     for (const source of [cassette, cassetteFromTrace(trace)]) {
       refund.mockClear();
@@ -379,17 +384,8 @@ describe("LangChain", () => {
   });
 
   test("a node of the app's own is trusted with a tool that LangChain ran, and never with a plain function", async () => {
-    const refund = realRefund();
-    const withNode = (call: (request: any) => Promise<unknown>) => () =>
-      messagesOf(
-        graphOf([refundTool(refund)], async ({ messages }: any) => ({
-          messages: await call(messages.at(-1).tool_calls[0]),
-        })),
-      );
-    const byTool = withNode((request) => refundTool(refund).invoke(request));
+    const { refund, byTool, byHand } = ownNodes();
     expect(await withCassette((await recorded(byTool)).file, byTool)).toHaveLength(4);
-
-    const byHand = withNode(async ({ id, args }) => new ToolMessage(JSON.stringify(await refund(args)), id));
     expect(await stopOf(withCassette((await recorded(byHand)).file, byHand))).toMatchObject({ stopped: ["refund"] });
     expect(refund).toHaveBeenCalledTimes(2);
   });
