@@ -71,6 +71,7 @@ describe.each([
     await expect
       .poll(async () => (await added()).map(found))
       .toEqual([[], expect.arrayContaining(["ignored-error"]), ["ungrounded-argument"]]);
+    expect(summaries.flatMap(({ unchecked = [] }) => unchecked)).toEqual([]);
   });
 
   test("replays its own traces strictly, as tests made by test-from", async () => {

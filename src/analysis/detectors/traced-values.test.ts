@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import { traceOf } from "../../formats/test-support/builders.js";
 import { decodeTranscript } from "../../formats/transcript.js";
 import { provenanceOf } from "../provenance/index.js";
@@ -80,12 +81,25 @@ describe("what was not checked", () => {
     expect([argument.gap(trace), claim.gap(trace)]).toEqual(Array(2).fill(expect.stringContaining(reason)));
   });
 
+  it("is said where a call's id shows that a model asked for it", () => {
+    const attributes = { [ATTRIBUTE.toolCallId]: "call_1" };
+    expect(argument.gap(traceOf(toolSpan(1, "close", { id: "CL-55012" }, "ok", { attributes })))).toContain(
+      "not recorded",
+    );
+  });
+
   it.each([
     ["a gap hides nothing that matters", chat(user("CL-55012 RF-90417 [TRUNCATED: 9 characters]"), ...closing)],
     ["an address is masked", chat(user("I am [REDACTED:email]."), uses("send", { to: "[REDACTED:email]" }, "ok"))],
     [
       "code chose the id",
       traceOf(modelSpan(1, [question], { content: "OK." }), toolSpan(2, "log", { id: "A-1042" }, "ok")),
+    ],
+    ["the run has no model", traceOf(toolSpan(1, "lookup", { id: "A-1042" }, { status: "shipped" }))],
+    ["the run has no model and no content", traceOf(toolSpan(1, "ping", null, null))],
+    [
+      "code made the call before the model spoke",
+      traceOf(toolSpan(1, "lookup", { id: "A-1042" }, "shipped"), modelSpan(2, [question], { content: "OK." })),
     ],
     ["an earlier run said it", traceOf(modelSpan(1, [question, { role: "assistant", ...reply }, question], reply))],
   ])("is nothing where %s", (_, trace) => {

@@ -1,4 +1,5 @@
-import { type Call, succeeded } from "../../../core/conversation/index.js";
+import { type Call, isEmbedding, succeeded } from "../../../core/conversation/index.js";
+import { ATTRIBUTE } from "../../../core/model/index.js";
 import { isHidden, wordsOfName } from "../language/text.js";
 import { CREATING, FREE_FIELDS, FREE_IDS, OWN_NUMBERING, POSTAL } from "../language/value-names.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
@@ -8,6 +9,7 @@ import type { Mismatch } from "../provenance/units.js";
 import type { Value } from "../provenance/values.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, quoted } from "./evidence.js";
+import { fact } from "./fact.js";
 import { describeMismatch, lackOf, tracedIn } from "./traced-values.js";
 
 /** As an argument, though not in prose, these too can only be ids: `#4521`, `99120034`, `X7K2P9`. */
@@ -20,12 +22,14 @@ export const ungroundedArgument = defineDetector({
   options: { minLength: { description: "The fewest letters and digits that an id must have", default: 3, min: 1 } },
   *detect(run, { minLength }) {
     const reported = new Set<string>();
-    if (run.calls.some(lacksContent)) yield { unchecked: "the arguments of a call were not recorded" };
+    if (run.calls.some((call) => lacksContent(call) && mayBeOfAModel(run, call)))
+      yield { unchecked: "the arguments of a call were not recorded" };
     for (const { value, owner, grounding, mismatch } of tracedIn(run)) {
       if (!("call" in owner)) continue;
       const { call } = owner;
       if (mismatch && !run.isLookup(call)) yield inWrongUnit(run, call, value, mismatch);
       const { missing, gap } = lackOf(grounding) ?? {};
+      if (gap && !mayBeOfAModel(run, call)) continue;
       if (!missing || !isInventedId(run, call, value, missing, minLength)) continue;
       const text = spellingOf(value);
       const severity = wentThrough(run, call) && value.isWhole && !isHidden(text) ? "error" : "warning";
@@ -35,6 +39,18 @@ export const ungroundedArgument = defineDetector({
     }
   },
 });
+
+/** The first step that a model may have decided. A run that answers in words had a model, even if none is recorded. */
+const firstModelIn = fact(({ steps, replies, given }: DetectorContext) => {
+  if (given.complete) return 0;
+  const first = steps.find(({ span }) => span.kind === "llm_call" && !isEmbedding(span));
+  return first?.index ?? (replies.some(({ text }) => /\S\s+\S/.test(text)) ? 0 : Number.POSITIVE_INFINITY);
+});
+
+/** Otherwise code made the call before any model had a say, and there is no model's argument to ground. */
+function mayBeOfAModel(run: DetectorContext, { span, position }: Call): boolean {
+  return !span || span.attributes[ATTRIBUTE.toolCallId] !== undefined || position >= firstModelIn(run);
+}
 
 /** Otherwise the tool refused it or only looked it up, and little may have come of it. */
 const wentThrough = (run: DetectorContext, call: Call) => run.isWrite(call) && succeeded(call);

@@ -15,6 +15,10 @@ test("every run is marked as demo data, is masked, and ends without throwing", (
   expect(JSON.stringify(traces)).toContain("[REDACTED:email]");
 });
 
+test("every run is fully checked", () => {
+  expect(traces.flatMap((trace) => analyse(trace).summary.unchecked ?? [])).toEqual([]);
+});
+
 test("every run has a cost to chart, under a model whose name says that it is scripted", () => {
   for (const trace of traces) {
     const { models, costUsd } = analyse(trace).summary;
