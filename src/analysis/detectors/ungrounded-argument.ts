@@ -4,7 +4,7 @@ import { isHidden, wordsOfName } from "../language/text.js";
 import { CREATING, FREE_FIELDS, FREE_IDS, OWN_NUMBERING, POSTAL } from "../language/value-names.js";
 import { isIdField, looksLikeId } from "../provenance/likeness.js";
 import { fieldNameOf, fieldOf, locate, sourceOf, spellingOf } from "../provenance/passages.js";
-import type { Missing } from "../provenance/tracer.js";
+import type { Grounding, Missing } from "../provenance/tracer.js";
 import type { Mismatch } from "../provenance/units.js";
 import type { Value } from "../provenance/values.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
@@ -28,8 +28,7 @@ export const ungroundedArgument = defineDetector({
       if (!("call" in owner)) continue;
       const { call } = owner;
       if (mismatch && !run.isLookup(call)) yield inWrongUnit(run, call, value, mismatch);
-      const { missing, gap } = lackOf(grounding) ?? {};
-      if (gap && !mayBeOfAModel(run, call)) continue;
+      const { missing, gap } = lackIn(run, call, grounding) ?? {};
       if (!missing || !isInventedId(run, call, value, missing, minLength)) continue;
       const text = spellingOf(value);
       const severity = wentThrough(run, call) && value.isWhole && !isHidden(text) ? "error" : "warning";
@@ -50,6 +49,11 @@ const firstModelIn = fact(({ steps, replies, given }: DetectorContext) => {
 /** Otherwise code made the call before any model had a say, and there is no model's argument to ground. */
 function mayBeOfAModel(run: DetectorContext, { span, position }: Call): boolean {
   return !span || span.attributes[ATTRIBUTE.toolCallId] !== undefined || position >= firstModelIn(run);
+}
+
+function lackIn(run: DetectorContext, call: Call, grounding: Grounding) {
+  const lack = lackOf(grounding);
+  return lack?.gap && !mayBeOfAModel(run, call) ? undefined : lack;
 }
 
 /** Otherwise the tool refused it or only looked it up, and little may have come of it. */
