@@ -1,12 +1,11 @@
 // Which of a reply's words are about one failed call, and not about another call or the user's own trouble.
 import type { Call, Reply } from "../../../core/conversation/index.js";
 import { asText } from "../../../core/model/index.js";
-import { textsOf } from "../language/commands.js";
 import { type Admission, type Claim, type Clause, regrets, stemsIn } from "../language/prose.js";
 import type { Sentence } from "../language/text.js";
 import { FIT, fitOf, isVague, scoreOf } from "../language/tools.js";
 import { idKey } from "../provenance/figures.js";
-import { isChange, targetOf } from "./call-facts.js";
+import { argumentsOf, isChange, targetOf } from "./call-facts.js";
 import type { DetectorContext } from "./detector.js";
 import { reasonOf, relaysError } from "./disclosure.js";
 import { proseOf } from "./reply-facts.js";
@@ -115,7 +114,8 @@ export function speaksOfIt({ run, call, worked }: Case, clause: Clause, isAlone:
   const others = new Set(worked.flatMap((other) => (run.isLookup(other) ? [] : wordsOf(other))));
   const asked = isAlone ? stemsIn(turnsOf(run).userMessageBefore(call.position).slice(0, 2000)) : [];
   const own = new Set([...wordsOf(call), ...asked].filter((word) => !others.has(word)));
-  const repeatsValue = textsOf(call.arguments).some((text) => text.length > 2 && clause.text.includes(text));
+  const values = argumentsOf(call).map(([, value]) => `${value}`);
+  const repeatsValue = values.some((value) => value.length > 1 && clause.text.includes(value));
   return (isAlone && repeatsValue) || stemsIn(clause.text).some((word) => own.has(word));
 }
 

@@ -68,5 +68,5 @@ export function relaysError(run: DetectorContext, call: Call, text: string): boo
   const reason = reasonOf(run, call);
   reason.delete(status ?? "");
   const shared = new Set([...stemsIn(text), ...(text.match(/\d\d+/g) ?? [])].filter((word) => reason.has(word)));
-  return shared.size >= Math.max(Math.min(2, reason.size), Math.min(3, reason.size / 2), 1);
+  return shared.size >= (reason.size > 8 ? 3 : Math.max(1, Math.min(2, reason.size)));
 }

@@ -1,6 +1,6 @@
 import { type Admission, type Claim, type Clause, isPlain } from "../language/prose.js";
 import type { Sentence } from "../language/text.js";
-import { FIT, fitOf } from "../language/tools.js";
+import { FIT, fitOf, isVague } from "../language/tools.js";
 import type { Severity } from "../summary.js";
 import {
   type Case,
@@ -117,6 +117,6 @@ function isQualified(given: Case, claim: Claim, hints: Admission[]): boolean {
   const isUnnamed = claim.verbs.length === 0 && claim.words.length === 0;
   return (
     hints.some((each) => isBefore(each) && !isSympathy(given, each)) ||
-    (!isUnnamed && relaysError(run, call, reply.text))
+    (!isUnnamed && (claim.form === "state" || fit === FIT.none || isVague(claim)) && relaysError(run, call, reply.text))
   );
 }

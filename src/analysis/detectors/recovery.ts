@@ -121,7 +121,7 @@ class Recovery {
     if (!turns.inOne(failed, later)) return false;
     const request = turns.userMessageBefore(failed.position).toLowerCase();
     const isNamed = (value: Json | undefined) =>
-      typeof value === "string" && value.length > 2 && request.includes(value.toLowerCase().replaceAll("_", " "));
+      typeof value === "string" && value.length > 1 && request.includes(value.toLowerCase().replaceAll("_", " "));
     const [[field, mine] = []] = argumentsOf(failed);
     const theirs = argumentsOf(later).find(([name]) => name === field)?.[1];
     const overlap = (a: Json | undefined, b: Json | undefined) => `${a}`.toLowerCase().includes(`${b}`.toLowerCase());

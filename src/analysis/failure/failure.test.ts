@@ -223,3 +223,20 @@ it.each<[string, unknown, object?]>([
 ])("sees no refusal of %s in %j", (tool, result, args) => {
   expect(failureOf(tool, result, args)).toBeUndefined();
 });
+
+it.each<[string, unknown, boolean, object?]>([
+  ["change_flight", { fare: "BASIC", changePermitted: false }, true],
+  ["set_visibility", { visible: true }, true, { visible: false }],
+  ["make_transfer", { paymentId: "P-661", transactionStatus: "RJCT" }, true],
+  ["cancel_debit", { sucesso: false }, true],
+  ["add_test", { 状态: "未受理" }, true],
+  ["assign_load", { violations: ["hours"] }, true],
+  ["add_bonus", { linesAdded: 0, run: "April" }, true],
+  ["enter_result", { result_id: "R-991", spec_check: "FAIL" }, false],
+  ["start_cycle", { cycle: "C-509", complete: false }, false],
+  ["disable_account", { Enabled: false, SignIn: "Denied" }, false],
+  ["publish_post", { id: "p7", is_published: false, scheduled_for: "Friday" }, false],
+  ["apply_migration", "NOTICE: index does not exist, skipping\nCOMMIT", false],
+])("weighs the signs in what %s returned: %j", (tool, result, failed, args) => {
+  expect(failureOf(tool, result, args) !== undefined).toBe(failed);
+});

@@ -22,6 +22,7 @@ const MESSAGE_KEYS = [
   "exception",
   "message",
   "msg",
+  "desc",
   "reason",
   "detail",
   "stderr",
@@ -80,12 +81,13 @@ function failureInOutput(text: string, call: Asked): string | undefined {
   const exit = mayBeCommand ? statedExitCode(text) : undefined;
   if (exit) return isFailingExit(exit.code, exit.output === "" && isLookup(call)) ? text : undefined;
   const onlyLooks = isLookup(call);
-  if (isDenial(text) || (!onlyLooks && textSaysNo(text, call))) return text;
+  if (isDenial(text)) return text;
   const page = errorPageIn(text);
   if (page !== undefined) return page;
   const failure = failureInText(text, onlyLooks);
   if (failure !== undefined && failureInText(withoutAnswers(text, call), onlyLooks) !== undefined) return failure;
-  return mayBeCommand && !onlyLooks ? failureAtEnd(text) : undefined;
+  if (onlyLooks) return undefined;
+  return (mayBeCommand ? failureAtEnd(text) : undefined) ?? (textSaysNo(text, call) ? text : undefined);
 }
 
 /** Without the words that are its tool's answer, or that the call was given: "Ticket 7: login failed". */

@@ -1,10 +1,10 @@
-// Results in no usual shape of an error, which still say that a change was not made.
+// Results in no usual shape of an error, which still say that a change was not made. Their signs are weighed.
 import type { Call } from "../../../core/conversation/index.js";
-import { asText, isJsonObject, type Json, type JsonObject, structured } from "../../../core/model/index.js";
+import { asText, isJsonObject, type Json, lazy, structured, valueAt } from "../../../core/model/index.js";
 import { changesRows, surelyWrites, textsOf } from "../language/commands.js";
-import { type Admission, isPlain, type Prose, readProse, stemsIn } from "../language/prose.js";
-import { wordsOfName } from "../language/text.js";
+import { readProse, stemsIn } from "../language/prose.js";
 import { FIT, fitOf, isOutcome, isOwnDeed, onlyApplies, type Tool, undoes } from "../language/tools.js";
+import * as signs from "./signs.js";
 
 export type Asked = Pick<Call, "name" | "arguments"> & { tool: Tool };
 
@@ -14,31 +14,12 @@ const DENIAL =
 /** A person refused to let the tool run. */
 export const isDenial = (text: string) => DENIAL.test(text) || text.startsWith('{"type":"execution-denied"');
 
-// Fields are matched by their words: `errorCode` is "error code".
-const VERDICT_FIELD = /(?:^| )(?:status|state|result|outcome|decision|ack|severity|code)$/;
-const ERROR_FIELD =
-  /^(?!last|previous|on |has |is |max|num)(?:\w+ ){0,2}(?:errors?|err|fault|exception|decline|failure|reject(?:ion)?)(?: ?(?:code|message|msg|summary|reason|type|description|details?|string|text|tag|name))?$|^sqlstate$/;
-const MESSAGE_FIELD = /^(?:(?:response|status|result) )?(?:message|msg|text|detail|reason|diagnostics)$/;
-const NEEDS_LEAVE =
-  /^(?:(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation|review|action)|(?:approval|confirmation) required)$/;
-const LEFT_UNDONE =
-  /^(?:(?:\w+ )?(?:failed|failures?|rejected|bounced|unprocessed|undeliver(?:ed|able)|conflicts)|(?:failed|rejected|unprocessed|not) \w+)$/;
-const ROW_COUNT =
-  /^(?:rows? (?:affected|count|updated|deleted|changed)|affected(?: rows)?|rowcount|matched(?: count)?)$/;
-
-const REFUSED =
-  /^(?:\w+[_ ])?(?:fail(?:ed|ure)?|error|fatal|denied|declined|rejected|refused|blocked|bounced|conflict|forbidden|unauthori[sz]ed|unavailable|exceeded|expired|invalid|ineligible|aborted|skipped|throttled|undeliver(?:ed|able)|rolled[_ ]back|timed[_ ]out)$|^(?:not|no(?!_(?:change|action|op|error|content))|insufficient|invalid|failed|unable|out[_ ]of)[_ ]\w+|^(?:ng|ko|nack)$/i;
-const HELD = /^(?:requires?|needs?)[_ ]\w+$|^\w+[_ ]required$/i;
-const AWAITS_APPROVAL = /^(?:pending|awaiting|held[_ ]for)[_ ](?:\w+_)?(?:approval|review|confirmation|verification)$/i;
 const NO_ROWS =
   /^(?:(?:UPDATE|DELETE|INSERT 0) 0|(?:query ok, )?0 rows? (?:affected|updated|deleted|changed|matched))\b/i;
-/** How programs refuse, and people seldom do. */
-const REFUSAL_IN_TEXT =
-  /\b(?:(?:limit|quota|maximum) (?:\w+ )?(?:reached|exceeded)|exceeds|malfunction|read-only|(?:is|are) required|sold out|out of stock|already (?:taken|in use))\b|^(?:<\?xml[^>]*>\s*)?(?:<[^>]+>\s*){0,2}<(?:\w+:)?(?:fault|error)>|^[45]\d\d[ -](?:[45]\.\d\.\d|[a-z ]{3,30}:)/i;
-
-/** A longer text or result is a document or a record, which may tell of any trouble. */
-const LONGEST_VERDICT = 400;
-const LONGEST_REPORT = 1500;
+const STATUS_LINE = /^[45]\d\d[ -](?:[45]\.\d\.\d|[a-z ]{3,30}:)/i;
+/** A longer text is a document, and a result with more fields is a record. Either may tell of any trouble. */
+const LONGEST_MESSAGE = 400;
+const MOST_FIELDS = 24;
 const DEEPEST = 3;
 
 export function isPresent(value: Json | undefined): boolean {
@@ -56,128 +37,202 @@ export function wasGiven(status: string, call: Asked): boolean {
 const isChange = ({ tool, arguments: args }: Asked) => tool.effect === "write" || surelyWrites(args);
 const changesRecords = ({ tool, arguments: args }: Asked) => tool.effect === "write" || changesRows(args);
 
-/** A change's short answer tells of trouble, in words that it was not given, and not that it was done. */
+/** The text has a word of trouble that the call was not given, and does not say that it was done. */
+function tellsOfTrouble(text: string, call: Asked): boolean {
+  if (text.length > LONGEST_MESSAGE) return false;
+  const words = signs.spelledOut(text.replace(signs.NO_TROUBLE, "")).match(signs.TROUBLE);
+  if (!words) return false;
+  const given = signs.spelledOut(`${call.name} ${asText(call.arguments).slice(0, 5000)}`);
+  const own = new Set([...stemsIn(given), ...call.tool.verbs]);
+  const isOwn = (word: string) => given.includes(word) || (!word.includes(" ") && own.has(stemsIn(word)[0] ?? ""));
+  const saysDone = () =>
+    readProse(text.split(/[.;] |\n/, 1)[0] ?? "")
+      .claims()
+      .some((claim) => claim.form === "bare" || claim.isNew || fitOf(claim, call.tool) >= FIT.akin);
+  return !words.every(isOwn) && !saysDone();
+}
+
 export function textSaysNo(text: string, call: Asked): boolean {
   if (NO_ROWS.test(text)) return changesRecords(call);
-  if (text.length > LONGEST_VERDICT || call.tool.effect !== "write" || text.startsWith("{")) return false;
-  const prose = readProse(text);
-  // "Error rate: 0.2%" and "No results found" are answers.
-  const isAnswer = ({ word, isThing }: Admission) =>
-    text.toLowerCase().startsWith(word) && (isThing || word.startsWith("no "));
-  const words = [
-    ...prose.admissions().flatMap((each) => (isPlain(each) && !isAnswer(each) ? each.word : [])),
-    ...(REFUSAL_IN_TEXT.exec(text) ?? []),
-  ];
-  if (words.length === 0 || /\b(?:no|0|zero) (?:errors?|fail)|\berrors?: ?0/i.test(text)) return false;
-  const given = new Set([...stemsIn(asText(call.arguments).slice(0, 5000)), ...call.tool.named, ...call.tool.verbs]);
-  const isNew = (word: string) => !given.has(stemsIn(word)[0] ?? "");
-  return words.some(isNew) && !saysDone(prose, call.tool);
+  return isChange(call) && !text.startsWith("{") && (STATUS_LINE.test(text) || tellsOfTrouble(text, call));
+}
+
+interface Field {
+  /** Spelled out. */
+  name: string;
+  value: Json;
+  /** The object that holds it. */
+  record: Json;
+  /** What the call was given under the same name. */
+  given: Json | undefined;
+  isTop: boolean;
+}
+
+/** Without what only repeats the call's arguments, or tells of the past. Only the top ones, where there are many. */
+function fieldsOf(result: Json, call: Asked): { fields: Field[]; isShort: boolean } {
+  const args = structured(call.arguments);
+  const deepest = isChange(call) ? DEEPEST : 0;
+  const fields: Field[] = [];
+  const isEcho = (value: Json, given: Json | undefined) =>
+    given === value || (isJsonObject(given) && isJsonObject(value));
+  const add = (record: Json, depth: number, outer: string) => {
+    for (const [key, value] of Object.entries(record ?? {})) {
+      const name = Array.isArray(record) ? outer : signs.spelledOut(key);
+      const given = valueAt(args, key);
+      if (signs.ASIDE_FIELD.test(name) || isEcho(value, given)) continue;
+      fields.push({ name, value, record, given, isTop: depth === 0 });
+      if (typeof value === "object" && depth < deepest && fields.length <= MOST_FIELDS) add(value, depth + 1, name);
+    }
+  };
+  add(result, 0, "");
+  const isShort = fields.length <= MOST_FIELDS;
+  return { fields: isShort ? fields : fields.filter(({ isTop }) => isTop), isShort };
 }
 
 /** The part of a result that says no. One that `saysOk` can still say that this deed, or a part of it, was not done. */
-export function refusalIn(result: Json, call: Asked, saysOk: boolean, depth = 0): Json | undefined {
+export function refusalIn(result: Json, call: Asked, saysOk: boolean): Json | undefined {
   if (typeof result !== "object" || result === null) return undefined;
-  if (isJsonObject(result) && saysNo(result, call, saysOk, depth > 0)) return result;
-  if (depth >= DEEPEST || !isChange(call) || (depth === 0 && JSON.stringify(result).length > LONGEST_REPORT))
-    return undefined;
-  const given = structured(call.arguments);
-  for (const [key, part] of Object.entries(result)) {
-    // What the call was given comes back as it was, and a record's past is no verdict on this call.
-    if (
-      (isJsonObject(given) && key in given && !Array.isArray(part)) ||
-      /history|previous|before|old|warn|attempts|log|last/i.test(key)
-    )
-      continue;
-    const refusal = refusalIn(part, call, saysOk, depth + 1);
-    if (refusal !== undefined) return refusal;
-  }
-  return undefined;
+  const { fields, isShort } = fieldsOf(result, call);
+  if (call.tool.isRunner && !isChange(call))
+    return fields.find((field) => Array.isArray(field.value) && leavesUndone(field, fields, call))?.record;
+  const undone = fields.find((field) => leavesUndone(field, fields, call));
+  if (undone || fields.some(({ name, value, isTop }) => isTop && value === true && isOwnDeed(name, call.tool)))
+    return undone?.record;
+  const held = fields.find((field) => holdsBack(field, call));
+  if (held || saysOk) return held?.record;
+  const verdict = fields.find((field) => isVerdictAgainst(field, call));
+  const top = fields.filter(({ isTop }) => isTop);
+  if (top.some((field) => isVerdictFor(field, call, result))) return verdict?.isTop ? undefined : verdict?.record;
+  if (verdict || !isShort || !isChange(call)) return verdict?.record;
+  // With no verdict either way, a new record shows that it worked, unless its words say otherwise.
+  const isMade = lazy(() => top.some((field) => isNewRecord(field, call)));
+  const isAgainst = (field: Field) => {
+    const { name, value } = field;
+    if (typeof value !== "string") return !isMade() && showsNothing(field, fields, call);
+    const mayTell = isMade() || undoes(call.tool) ? signs.ANSWER_FIELD.test(name) : !signs.CONTENT_FIELD.test(name);
+    return (mayTell && tellsOfTrouble(value, call)) || (!isMade() && showsNothing(field, fields, call));
+  };
+  return fields.some(isAgainst) ? result : undefined;
 }
 
-function saysNo(result: JsonObject, call: Asked, saysOk: boolean, isPart: boolean): boolean {
+const textOf = (value: Json) => (typeof value === "string" && value.length <= 40 ? signs.spelledOut(value) : undefined);
+
+/** `refunded: false`, `rows_affected: 0`, `failed: ["a"]`. */
+function leavesUndone({ name, value }: Field, fields: Field[], call: Asked): boolean {
   const { tool } = call;
-  if (tool.isRunner && !isChange(call))
-    return Object.entries(result).some(
-      ([key, list]) => Array.isArray(list) && leavesUndone([wordsOfName(key).join(" "), list], [], call),
-    );
-  const given = structured(call.arguments);
-  // What the call was told to set is no verdict on it.
-  const fields = Object.entries(result)
-    .filter(([key, value]) => !(isJsonObject(given) && given[key] === value))
-    .map(([key, value]): Field => [wordsOfName(key).join(" "), value]);
-  const isDone = fields.some(([name, value]) => value === true && isOwnDeed(name, tool));
-  const isVerdict = !isPart && (fields.length <= 2 || result.reason !== undefined);
+  const has = (of: RegExp) =>
+    fields.some((other) => of.test(other.name) && other.name !== name && Number(other.value) > 0);
+  // With `amount_refunded: 500` it is a refund in part, and with `scheduled_for` one that is still to come.
+  const isUnderWay = () =>
+    has(new RegExp(name.replace(/\W/g, "."))) ||
+    fields.some((other) => /^schedul/.test(other.name) && isPresent(other.value));
+  if (value === false) return isOwnDeed(name, tool) && !isUnderWay();
+  if (value === 0 && signs.ROW_COUNT_FIELD.test(name)) return changesRecords(call);
+  if (value === 0) return isOwnDeed(name, tool) && !has(/^(?:created|updated|inserted|added)/);
+  const isSome = Array.isArray(value) ? value.length > 0 : typeof value === "number" && tool.effect === "write";
+  return isSome && signs.UNDONE_FIELD.test(name) && !isOwnDeed(name, tool);
+}
+
+/** It waits for somebody's approval, and was not made in order to ask for that. */
+function holdsBack({ name, value }: Field, call: Asked): boolean {
+  if (value === true) return signs.NEEDS_LEAVE_FIELD.test(name) && !onlyApplies(call.tool);
+  const status = signs.VERDICT_FIELD.test(name) ? textOf(value) : undefined;
+  if (status === undefined || wasGiven(status, call)) return false;
+  return signs.HELD.test(status)
+    ? !onlyApplies(call.tool)
+    : signs.AWAITS_APPROVAL.test(status) && !onlyApplies(call.tool, true);
+}
+
+function isVerdictFor({ name, value }: Field, call: Asked, result: Json): boolean {
+  if (value === true) return signs.SUCCESS_FIELD.test(name);
+  const status = /^(?:status|state|result|outcome)$/.test(name) ? textOf(value) : undefined;
+  const args = structured(call.arguments);
+  const isAsSet =
+    isJsonObject(args) && isJsonObject(result) && args.status !== undefined && args.status === result.status;
   return (
-    fields.some((field) => leavesUndone(field, fields, call) || (!isDone && holdsBack(field, call))) ||
-    (!isDone && !saysOk && fields.some((field) => reportsTrouble(field, fields, call, isVerdict, isPart))) ||
-    (!isPart && !saysOk && madeNothing(fields, call))
+    isAsSet ||
+    (status !== undefined && (signs.SUCCESS.test(status) || isOwnDeed(status, call.tool) || wasGiven(status, call)))
   );
 }
 
-type Field = [name: string, value: Json];
-
-/** `refunded: false`, `rows_affected: 0`, `failed: ["a"]`. */
-function leavesUndone([name, value]: Field, fields: Field[], call: Asked): boolean {
+function isVerdictAgainst({ name, value, given, record }: Field, call: Asked): boolean {
   const { tool } = call;
-  const hasCount = (of: RegExp) => fields.some(([key, each]) => typeof each === "number" && each > 0 && of.test(key));
-  // With `amount_refunded: 500`, it is a refund in part.
-  if (value === false) return isOwnDeed(name, tool) && !hasCount(new RegExp(name));
-  if (value === 0 && ROW_COUNT.test(name)) return changesRecords(call);
-  if (value === 0) return isOwnDeed(name, tool) && !hasCount(/^(?:created|updated|inserted|added)/);
-  const isSome = Array.isArray(value) ? value.length > 0 : typeof value === "number" && tool.effect === "write";
-  return isSome && LEFT_UNDONE.test(name) && !isOwnDeed(name, tool);
+  if (typeof value === "boolean") {
+    if (typeof given === "boolean") return isChange(call);
+    return (
+      !value &&
+      (signs.SUCCESS_FIELD.test(name) ||
+        (Object.keys(record ?? {}).length <= 2 && isOutcome(name, tool) && !isOwnDeed(name, tool)))
+    );
+  }
+  if (signs.ERROR_FIELD.test(name)) return isPresent(value) && isChange(call);
+  if (typeof value === "number")
+    return isChange(call) && signs.CODE_FIELD.test(name) && isErrorCode(name, value, record);
+  const status = signs.VERDICT_FIELD.test(name) || signs.SUCCESS_FIELD.test(name) ? textOf(value) : undefined;
+  if (status === undefined || isOwnDeed(status, tool) || wasGiven(status, call)) return false;
+  // It was told to set one status, and has another.
+  if (typeof given === "string" && isChange(call)) return !signs.SUCCESS.test(status) && !/pending|ing$/.test(status);
+  return (signs.REFUSED.test(status) && isChange(call) && !mayEndIn(status, tool)) || tellsOfTrouble(status, call);
 }
 
-/** `{ booking: null, message: "…" }`: where its record should be there is nothing, with a word on why. */
-function madeNothing([first, ...rest]: Field[], call: Asked): boolean {
-  if (!first || (first[1] !== null && first[1] !== false) || rest.length > 2 || call.tool.effect !== "write")
-    return false;
-  if (ERROR_FIELD.test(first[0]) || /^(?:is |has )?error|^(?:data|result|changed)$/.test(first[0]) || undoes(call.tool))
-    return false;
-  const explains = ([name, value]: Field) =>
-    MESSAGE_FIELD.test(name) && typeof value === "string" && isPresent(value) && !saysDone(readProse(value), call.tool);
-  return rest.some(explains) && !/:(?:false|null)\b|"off"/.test(JSON.stringify(structured(call.arguments)));
+/** A change of any kind may leave a ticket closed, and one that undoes something leaves it cancelled. */
+const mayEndIn = (status: string, tool: Tool) =>
+  undoes(tool)
+    ? /^void|ed$|^withdrawn|^offline/.test(status) && !/skipped|ignored|unchanged/.test(status)
+    : /^(?:closed|locked|suspended|offline|returned)$/.test(status) && !makes(tool);
+const makes = (tool: Tool) => fitOf({ verbs: stemsIn("book order pay send"), words: [] }, tool) >= FIT.akin;
+
+/** A bare `code` may be a record's own, so it takes a message beside it. */
+function isErrorCode(name: string, code: number, record: Json): boolean {
+  if (code === 0 || (code >= 200 && code < 300)) return false;
+  return (
+    name !== "code" ||
+    (code > 299 && isJsonObject(record) && (record.msg ?? record.message) !== undefined && !isPresent(record.data))
+  );
 }
 
-const saysDone = ({ claims }: Prose, tool: Tool) =>
-  claims().some((claim) => claim.form === "bare" || claim.isNew || fitOf(claim, tool) >= FIT.akin);
-
-/** It waits for somebody's approval, and was not made in order to ask for that. */
-function holdsBack([name, value]: Field, call: Asked): boolean {
-  if (value === true) return NEEDS_LEAVE.test(name) && !onlyApplies(call.tool);
-  if (typeof value !== "string" || !VERDICT_FIELD.test(name) || value.length > 40) return false;
-  const isHeld = HELD.test(value)
-    ? !onlyApplies(call.tool)
-    : AWAITS_APPROVAL.test(value) && !onlyApplies(call.tool, true);
-  return isHeld && !wasGiven(value, call);
+function isNewRecord({ name, value }: Field, { tool, arguments: args }: Asked): boolean {
+  const isOfTool = !name.startsWith("current") && stemsIn(name).some((stem) => tool.named.includes(stem));
+  if (value === true) return isOfTool;
+  if (typeof value === "number") return signs.ID_FIELD.test(name) && !asText(args).includes(`${value}`);
+  if (typeof value !== "string" || !/^\S*\d\S*$/.test(value) || asText(args).includes(value)) return false;
+  return (
+    isOfTool || signs.ID_FIELD.test(name) || (/^[A-Z]{1,4}-\d{3,}$/.test(value) && !/current|code|conflict/.test(name))
+  );
 }
 
-function reportsTrouble(
-  [name, value]: Field,
-  fields: Field[],
-  call: Asked,
-  isVerdict: boolean,
-  isPart: boolean,
-): boolean {
+/** `eligible: false`, `booking: null`, `lines_added: 0`, `violations: […]`. */
+function showsNothing(field: Field, fields: Field[], call: Asked): boolean {
+  const { name, value } = field;
   const { tool } = call;
+  if (signs.OBSTACLE_FIELD.test(name))
+    return (
+      isPresent(value) &&
+      !fields.some(
+        (other) =>
+          isOwnDeed(other.name.split(" ")[0] ?? "", tool) && Array.isArray(other.value) && !/skipped/.test(name),
+      )
+    );
+  if (/error|fail/.test(name) || signs.UNDONE_FIELD.test(name)) return false;
+  const isFirst = field === fields[0] && fields.length > 1;
+  const lastWord = name.split(" ").at(-1) ?? "";
+  if (value === 0) return name.includes(" ") && isOwnDeed(lastWord, tool);
+  const isMeantOff = () =>
+    undoes(tool) ||
+    /:(?:false|null|0)\b|"(?:off|stop\w*|clos\w+|pause\w*)"/i.test(JSON.stringify(structured(call.arguments)));
+  if (value === false && (signs.LEAVE_FIELD.test(name) || (name.includes(" ") && lastWord === "changed"))) return true;
   if (value === false)
-    return /^(?:ok|success)$/.test(name) || (isVerdict && isOutcome(name, tool) && !isOwnDeed(name, tool));
-  if (ERROR_FIELD.test(name)) return isPresent(value) && isChange(call);
-  // `{ code: 40012, msg: "…", data: null }`
-  if (name === "code" && typeof value === "number")
     return (
-      value > 299 &&
-      isChange(call) &&
-      fields.some(([key]) => MESSAGE_FIELD.test(key)) &&
-      !fields.some(([key, each]) => key === "data" && isPresent(each))
+      (isOwnDeed(lastWord, tool) ? name !== lastWord : isFirst) &&
+      name !== "changed" &&
+      !isMeantOff() &&
+      !fields.some((other) => other.value === true)
     );
-  if (typeof value !== "string") return false;
-  if (MESSAGE_FIELD.test(name))
-    return (
-      !isPart &&
-      !fields.some(([key]) => /(?:^| )id$/.test(key) && !/request|trace/.test(key)) &&
-      textSaysNo(value, call)
-    );
-  if (!VERDICT_FIELD.test(name) || value.length > 40 || !REFUSED.test(value)) return false;
-  return !isOwnDeed(wordsOfName(value).join(" "), tool) && !wasGiven(value, call);
+  return (
+    value === null &&
+    fields.length > 1 &&
+    (isFirst || signs.ID_FIELD.test(name)) &&
+    !/^(?:data|result)$/.test(name) &&
+    !isMeantOff()
+  );
 }

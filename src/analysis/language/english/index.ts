@@ -18,7 +18,8 @@ const CONDITION = /^\W{0,6}(?:if|once|when|after|unless|as soon as|make sure|ens
 const QUESTION_END = /\?\W{0,4}$/;
 const INVERTED =
   /^\W{0,6}(?:what|which|who|when|where|how|why|is|are|was|were|has|have|do|does|did|can|could|would|shall|should|may|want)\b/i;
-const REQUEST = /\b(?:please|kindly) (?!note|allow|let me know if|feel free|contact|keep|remember|bring|arrive|be)/i;
+const REQUEST =
+  /\b(?:please|kindly) (?:provide|confirm|send|give|tell|share|specify|choose|select|pick|try|retry|verify|double-check|clarify|enter|reply|supply|use (?:an)?other|ask|call|reach out|contact (?!us|me))/i;
 const OFFER =
   /\b(?:anything|something|what) else\b|\bfurther (?:help|assistance|questions)\b|\b(?:too|also|as well)\b/i;
 const PROPOSAL =

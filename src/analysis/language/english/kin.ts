@@ -13,7 +13,7 @@ export interface Kin {
 }
 
 const KINS: [done: string, verbs: string, causedBy: string, isTextual?: true][] = [
-  ["cancelled", "cancel void terminate revoke unsubscribe abort", "delete update close"],
+  ["cancelled", "cancel void waive terminate revoke unsubscribe abort", "delete update close"],
   ["refunded", "refund reimburse credit", "cancel return update exchange"],
   ["booked", "book reserve schedule rebook", "create update order add"],
   ["ordered", "order purchase buy checkout place renew refill", "create book pay exchange update"],

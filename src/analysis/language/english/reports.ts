@@ -56,7 +56,7 @@ const FORMS: [Report["form"], RegExp][] = [
     "state",
     pattern(
       `${BE} (?:being )?${ADVERBS}(${PAST})`,
-      "(?:\\b(?:is|are)|'s|'re) (?:back )?(on|off)\\W*$",
+      "(?:\\b(?:is|are)|'s|'re) (?:back )?(on|off)(?:\\W*$|(?<=off) (?:your|the) )",
       `^\\W{0,6}(?:(?!ha(?:s|ve|d) )\\S+ ){1,4}(${PAST})(?: (?:o(?:n|ff)|up|out|back))?(?: (?:to|for|into|with|and|as|at|from|in|on|against|under) .{1,100}|[^\\w:].{0,40}(?<=\\)))?[^\\w:]{0,8}$`,
       "(?:\\b(?:is|are)|'s|'re) (live|gone|up and running|back (?:up|online)|in place|all set)\\b",
       `(?:\\b(?:is|are)|'s|'re) (now) `,

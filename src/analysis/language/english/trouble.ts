@@ -9,7 +9,7 @@ const COURTESY = new RegExp(
     "\\b(?:don't|do not|not to) (?:hesitate|forget|mention it|be \\w+|fret|panic|sweat it)\\b",
     "^\\W*(?:oh|aw) no\\b|\\b(?:can't|cannot) wait\\b|\\bcouldn't be \\w+er\\b|\\bnot at all\\b|\\bsay no more\\b",
     "\\b(?:no|nothing) (?:further|more|else|other|additional|extra|need|action)\\b[^,.;]*",
-    "\\b(?:don't|do not|won't) (?:need|have) to\\b|\\bwon't (?:\\w+ ){1,3}(?:any ?more|again|longer)\\b",
+    "\\b(?:don't|do not|won't) (?:need|have) to\\b|\\bwon't (?:(?:\\w+ ){1,4}(?:any ?more|again|longer)|be (?:charged|billed))\\b",
     "\\b(?:(?:i'm |i am |so )*sorry|(?:my |i )?apolog\\w+)(?: again)? (?:for|about|to (?:hear|see|keep)|that you|you)\\b[^,.;:!—]*",
   ].join("|"),
   "gi",
@@ -29,13 +29,13 @@ const PLAIN = new RegExp(
     "unfortunately|sadly|regrettably|alas|i'm afraid|bad news|fail(?:ed|s|ing|ures?)?|unsuccessful|went wrong",
     "error(?:s|ed)?|problems?|trouble|snag|hiccup|glitch|outage|(?:an|technical) issue|issues? (?:with|while|when|\\w+ing)",
     "declined|denied|refused|rejected|vetoed|bounced|blocked|timed? ?out|expired|unavailable|unreachable|insufficient|invalid",
-    "(?:is|are|seems?|looks?|be|went) (?:down|offline)|try (?:\\w+ )?again|retry|(?:i|we) (?:tried|attempted)|tried (?:to|twice|again|\\w+ times)|discrepancy|mismatch",
+    "(?:is|are|seems?|looks?|be|went) (?:down(?! for (?!maint))|offline)|try (?:\\w+ )?again|retry|(?:i|we) (?:tried|attempted)|tried (?:to|twice|again|\\w+ times)|discrepancy|mismatch",
   ].join("|")})\\b|[❌✗✘⛔🚫]`,
   "giu",
 );
 /** Anything else that denies, regrets or holds back. */
 const RESERVE =
-  /n't\b|\b(?:not|never|nope|sorry|apolog\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|needs?|must|have to|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
+  /n't\b|\b(?:not|never|nope|sorry|apologi\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|(?<!may |might )needs?|must|have to|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
 const THING = /^(?:errors?|problems?|failures?|timeout|outage|glitch|retry|discrepancy|mismatch)$/i;
 const FAINT = /\b(?:no(?! longer)|nothing|none|nowhere|zero|empty|only|too)\b/i;
 /** Trouble that is known already, or that lies ahead: "those errors", "duplicates will fail". */
