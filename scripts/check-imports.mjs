@@ -20,10 +20,12 @@ const LAYERS = [
   "src/formats/",
   "sdk/src/index",
   "sdk/src/internal",
+  "sdk/src/guard/",
   "sdk/src/integrations/",
   "sdk/src/testing/",
   "sdk/src/export/",
   "sdk/src/tracing/",
+  "core/rules/",
   "core/redaction/",
   "core/conversation/",
   "core/dialects/",
@@ -35,6 +37,10 @@ const CLOSED = [
   [/^core\/\w+\//, /^core\/\w+\/index$/],
   [/^sdk\//, /^sdk\/src\/(index|internal|testing\/index)$/],
 ];
+/** Built into the SDK's guard alone, which is why nothing else in the SDK may reach core/rules. */
+const RULES_LIBRARIES = ["@marcbachmann/cel-js", "re2js"];
+/** The guard bundles this pure module, so that it and the analysis agree on which results are failures. */
+const FAILURE_READER = "src/analysis/failure/failure";
 const STATEMENT = /^(?:import|export)\s+(type\s)?(?:[^;"'`=]*?from\s*)?"([^"]+)"/gm;
 const DYNAMIC = /\bimport\(()"([^"]+)"\)/g;
 
@@ -42,13 +48,19 @@ const layerOf = (path) => LAYERS.findIndex((layer) => path.startsWith(layer));
 const moduleOf = (path) => path.replace(/\.(js|tsx?)$/, "");
 const targetOf = (file, specifier) => moduleOf(posix.join(posix.dirname(file), specifier));
 
+function packageFaultOf(file, specifier) {
+  if (file.startsWith("core/rules/") && RULES_LIBRARIES.includes(specifier)) return undefined;
+  if (/^(sdk|core)\//.test(file) && !specifier.startsWith("node:")) return "the SDK has no dependencies";
+  const reachesDatabase = /^(kysely|pg|better-sqlite3)(\/|$)/.test(specifier);
+  return reachesDatabase && !file.startsWith("src/store/") ? "all SQL belongs in src/store/" : undefined;
+}
+
 function faultOf(file, { specifier, typeOnly }) {
-  if (!specifier.startsWith(".")) {
-    if (/^(sdk|core)\//.test(file) && !specifier.startsWith("node:")) return "the SDK has no dependencies";
-    const reachesDatabase = /^(kysely|pg|better-sqlite3)(\/|$)/.test(specifier);
-    return reachesDatabase && !file.startsWith("src/store/") ? "all SQL belongs in src/store/" : undefined;
-  }
+  if (!specifier.startsWith(".")) return packageFaultOf(file, specifier);
   const target = targetOf(file, specifier);
+  if (/^sdk\/src\/(?!guard\/)/.test(file) && target.startsWith("core/rules/"))
+    return "only the guard may bundle the rules";
+  if (file.startsWith("sdk/src/guard/") && target === FAILURE_READER) return undefined;
   if (layerOf(target) < layerOf(file)) return "imports point only down the layers";
   if (file.startsWith("web/") && !typeOnly && !/^(web|core\/(model|dialects))\//.test(target)) {
     return "the web app speaks only to the HTTP API, so it may import types alone";

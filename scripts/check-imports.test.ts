@@ -22,6 +22,8 @@ test.each([
   ["src/store/a.ts", 'import type { A } from "./a.js";', "A circle"],
   ["core/model/a.ts", 'import { z } from "zod";', "no dependencies"],
   ["sdk/src/export/a.ts", 'import type { B } from "openai";', "no dependencies"],
+  ["sdk/src/tracing/a.ts", 'import { judge } from "../../../core/rules/index.js";', "only the guard"],
+  ["core/model/a.ts", 'import { RE2JS } from "re2js";', "no dependencies"],
   ["src/server/a.ts", 'import { sql } from "kysely";', "all SQL"],
   ["web/src/a.tsx", 'import { b } from "../../src/store/b.js";', "types alone"],
   ["src/other/a.ts", "", "no layer"],
@@ -31,6 +33,8 @@ test.each([
 
 test.each([
   ["src/server/a.ts", 'import { b } from "../store/b.js";'],
+  ["sdk/src/guard/a.ts", 'import { judge } from "../../../core/rules/index.js";'],
+  ["sdk/src/guard/a.ts", 'import { b } from "../../../src/analysis/failure/failure.js";'],
   ["web/src/a.tsx", 'import type { B } from "../../src/server/b.js";'],
   ["sdk/src/export/a.ts", 'import { gzip } from "node:zlib";'],
 ])("accepts %s: %s", async (file, source) => {

@@ -11,7 +11,7 @@ export { fingerprintOf, keyedDigest } from "./fingerprint.js";
 export { DEFAULT_SENSITIVE_KEYS, KeyClassifier } from "./keys.js";
 export { redactReply } from "./logprobs.js";
 export type { Markers, Range } from "./markers.js";
-export { findMarkers, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
+export { findMarkers, isHidden, isMarker, type MaskType, marker, REDACTED } from "./markers.js";
 export { DEFAULT_PATTERNS, PatternRedactor } from "./pattern-redactor.js";
 export { compilePattern, type Finder, type Pattern, rangesOf } from "./patterns.js";
 export { askedFor } from "./questions.js";

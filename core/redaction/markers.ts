@@ -1,4 +1,4 @@
-import { MASK_PREFIX } from "../model/index.js";
+import { CUT_PREFIX, MASK_PREFIX } from "../model/index.js";
 
 /** What `PatternRedactor` puts in place of a secret. */
 export const REDACTED = `${MASK_PREFIX}]`;
@@ -55,3 +55,9 @@ export function findMarkers(text: string): Marker[] {
 }
 
 export type Markers = (type: MaskType, value: string) => string;
+
+/** Part of the text was cut, or masked with no fingerprint, so it cannot be called equal to anything. */
+export function isHidden(text: string): boolean {
+  if (text.includes(CUT_PREFIX)) return true;
+  return text.includes(MASK_PREFIX) && findMarkers(text).some((marker) => marker.fingerprint === undefined);
+}

@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import type { Locator } from "playwright-core";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { startProvider } from "../../sdk/src/integrations/test-support/provider.js";
+import { chat, says, user, uses } from "../../src/analysis/test-support/chat.js";
 import { agentRun } from "../../src/server/test-support/runs.js";
 import { DAY_MS } from "../../src/store/durations.js";
 import { startServer } from "../support/command.js";
@@ -141,6 +142,27 @@ describeInBrowser("settings", () => {
       .toMatchObject({ costUsd: expect.closeTo(0.003, 6), findings: [{ evidence: { rule: "Look first" } }] });
     expect((await read(home, "/settings")).analysis.detectors.loop).toMatchObject({ severity: "info", repeats: 7 });
     await expectAccessibleBothWays(page);
+  });
+
+  test("a rule in CEL is checked as it is saved, and its finding shows what it read", async () => {
+    const page = await visit(at(home, "/settings/rules"));
+    const kind = { "Kind of rule": { label: "Call a tool only if a condition holds" } };
+    await inDialog(page, "New rule", { ...kind, Tool: "cancel", Require: "arg.fee == 0" });
+    await textOf(page.getByRole("dialog").getByRole("alert")).toMatch(/Unknown variable: arg/);
+    await button(page, "Cancel").click();
+    const require = 'latest("id").cabin == "business"';
+    await inDialog(page, "New rule", { ...kind, Tool: "cancel", Require: require, When: "args.fee == 0" });
+    await textOf(card(page, "Your team's rules")).toMatch(/only if latest.*when args.fee == 0/);
+
+    const booking = uses("get_booking", { id: "B7" }, { id: "B7", cabin: "economy" });
+    await send(home, chat(user("Cancel B7."), booking, uses("cancel", { id: "B7", fee: 0 }, "ok"), says("Done.")));
+    await expect.poll(async () => (await summaryOf("t")).findings).toMatchObject([{ detector: "rule" }]);
+    const trace = await visit(at(home, "/traces/t"));
+    const reads = trace.getByRole("list", { name: "What the rule read" }).first();
+    await textOf(reads).toMatch(/Requires latest.*cabin: "economy"\s*get_booking at step 2/s);
+    await expectAccessibleBothWays(trace);
+    await reads.getByRole("button", { name: "get_booking at step 2" }).click();
+    await expect.poll(() => trace.url()).toContain("span=m1-t0");
   });
 
   test("a judge is tested, keeps its key to itself, and scores a live run by a rubric", async () => {

@@ -1,6 +1,7 @@
 import type { Conversation } from "../../core/conversation/index.js";
 import { readMessages } from "../../core/dialects/index.js";
 import { firstText, type Json, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
+import type { EarlierRuns } from "../../core/rules/index.js";
 import { awaitsParent } from "../formats/derived-header.js";
 import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
@@ -25,6 +26,8 @@ export interface AnalyseOptions {
   prices?: Prices | undefined;
   history?: History | undefined;
   earlierRuns?: readonly Conversation[] | undefined;
+  /** For rules. */
+  session?: EarlierRuns | undefined;
   /** No span has come for so long that no more are expected. */
   quiet?: boolean | undefined;
   provenance?: ProvenanceOptions | undefined;
@@ -57,6 +60,7 @@ export function prepare(trace: Trace, options: AnalyseOptions) {
     calls: conversation.calls.filter((call) => !call.inherited || call.resumedIn),
     ...{ rules: settings.rules, measures, history, given, settled, abandoned, waiting },
     earlierRuns: options.earlierRuns ?? [],
+    session: options.session,
     effectOf,
     isLookup: ({ span, name }) => span?.kind === "retrieval" || effectOf(name) === "read",
     isWrite: ({ span, name }) => span?.kind !== "retrieval" && effectOf(name) === "write",

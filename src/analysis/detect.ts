@@ -1,6 +1,6 @@
+import { matchesTool } from "../../core/conversation/index.js";
 import type { Detector, DetectorContext } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
-import { matchesTool } from "./language/tool-names.js";
 import { ContractError, type DetectedFinding, findingOf, observationsOf } from "./observations.js";
 import { ReadOnlyError, readOnly } from "./read-only.js";
 import { type AnalysisSettings, type DetectorSettings, optionValues } from "./settings.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { nearestHint } from "../formats/nearest.js";
 import type { Detector } from "./detectors/detector.js";
 import { DETECTORS } from "./detectors/index.js";
-import { ruleSchema } from "./rules.js";
+import { rulesSchema } from "./rule-settings.js";
 import { SEVERITIES, type Severity } from "./summary.js";
 
 /** All of a detector but its code, which a process may lack. */
@@ -31,7 +31,7 @@ const detectorSchema = z.looseObject(
 /** Takes any detector and option, since settings outlive both. `detectorFaults` checks those where they are written. */
 export const analysisSettingsSchema = z.strictObject({
   detectors: z.record(z.string(), z.preprocess(expand, detectorSchema)).default({}),
-  rules: z.array(ruleSchema).max(500).default([]),
+  rules: rulesSchema.default([]),
   /** Tools whose names do not say whether they only look or change something. */
   tools: z.strictObject({ read: toolNames, write: toolNames }).prefault({}),
 });

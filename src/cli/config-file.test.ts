@@ -62,6 +62,10 @@ it.each([
   ["rules:\n  - after: lookup_order", "2:5: rules[0].after: needs `tool`"],
   ["rules:\n  - tool: refund", "2:5: rules[0]: demands nothing"],
   ["rules:\n  - { argument: a, min: 2, max: 1 }", "2:20: rules[0].min is above `max`"],
+  ["rules:\n  - require: args.a == 1 && arg.b", "2:29: rules[0].require: Unknown variable: arg"],
+  [`rules:\n  - require: "args.a == \\"x\\" && arg.b"`, "2:34: rules[0].require: Unknown variable: arg"],
+  ["rules:\r\n  - require: >- # why\r\n      args.a == 1 &&\r\n      arg.b\r\n", "4:7: rules[0].require: Unknown"],
+  ["rules:\n  - requires: args.a", "2:5: rules[0].requires is not a known setting (the nearest is require)"],
   ["rules: [", "1:9"],
 ])("names the place of the mistake in %j", async (text, message) => {
   await expect(load(text)).rejects.toThrow(`${path}:${message}`);

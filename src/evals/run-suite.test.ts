@@ -194,3 +194,28 @@ describe("a webhook agent", () => {
     );
   });
 });
+
+test("a suite's rules hold over each case's turns and history", async () => {
+  const lookup = wrapTool(({ id }) => ({ id, total: id === "hidden" ? "[REDACTED]" : 50 }), { name: "lookup" });
+  const refund = wrapTool((_: object) => "ok", { name: "refund" });
+  const agent = (input: any) => {
+    const [verb, id, amount] = `${input.at?.(-1)?.content ?? input}`.split(" ");
+    return verb === "find" ? lookup({ id }) : refund({ id, amount: Number(amount) });
+  };
+  const history = [
+    { role: "user", content: "find A" },
+    { role: "assistant", content: null, toolCalls: [{ id: "c", name: "lookup", arguments: { id: "A" } }] },
+    { role: "tool", toolCallId: "c", content: '{"id":"A","total":50}' },
+    { role: "assistant", content: "Found." },
+  ];
+  const cases = [
+    { id: "kept", turns: ["find A", "refund A 50"] },
+    { id: "history", history, input: "refund A 50" },
+    { id: "over", turns: ["find A", "refund A 51"] },
+    { id: "blind", input: "refund A 5" },
+    { id: "masked", turns: ["find hidden", "refund hidden 5"] },
+  ];
+  const rules = [{ tool: "refund", require: 'args.amount <= latest("id").total' }];
+  const { trials } = await runSuite({ name: "s", agent, rules, cases });
+  expect(trials.map(({ results }) => results[0]?.outcome)).toEqual(["pass", "pass", "fail", "fail", "cannot-verify"]);
+});

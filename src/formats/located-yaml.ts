@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, type Scalar } from "yaml";
 import type { z } from "zod";
 import { type Path, type Problem, problemsOf, WITH_HINTS } from "./problems.js";
 
@@ -15,6 +15,7 @@ export class LocatedYaml {
   /** Undefined when the text does not parse. */
   readonly value: unknown;
   readonly document: Document;
+  readonly #text: string;
   readonly #lines = new LineCounter();
 
   constructor(
@@ -22,6 +23,7 @@ export class LocatedYaml {
     saved: string,
   ) {
     const text = saved.replace(/\r(?!\n)/g, "\n");
+    this.#text = text;
     this.document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
     const errors = this.document.errors.map(({ pos, message }) => ({ at: pos[0], message }));
     const slips = HIDDEN_SLIPS.map(([pattern, message]) => ({ at: text.search(pattern), message }));
@@ -39,12 +41,15 @@ export class LocatedYaml {
     if (this.value === undefined) return undefined;
     const result = schema.safeParse(this.value ?? {}, WITH_HINTS);
     if (result.success) return result.data;
-    for (const problem of problemsOf(result.error, (path) => this.placeOf(path))) this.problems.push(problem);
+    for (const problem of problemsOf(result.error, (path, offset) => this.placeOf(path, offset)))
+      this.problems.push(problem);
     return undefined;
   }
 
-  /** The place of the value at `path`, or of the nearest one around it that is written out. */
-  placeOf(path: Path): string {
+  /** The place of the value at `path`, or of the nearest one around it that is written out. `offset` is within its text. */
+  placeOf(path: Path, offset?: number): string {
+    const scalar = offset === undefined ? undefined : this.document.getIn(path, true);
+    if (isScalar(scalar)) return this.placeAt(this.#within(scalar, offset ?? 0));
     for (let length = path.length; length > 0; length--) {
       const parent = this.document.getIn(path.slice(0, length - 1), true);
       const key = path[length - 1];
@@ -54,6 +59,19 @@ export class LocatedYaml {
       if (isNode(node) && node.range) return this.placeAt(node.range[0]);
     }
     return this.placeAt(this.document.contents?.range?.[0] ?? 0);
+  }
+
+  /** Quoting and folding add characters and change spaces, so the others are matched one by one. */
+  #within({ value, range, type }: Scalar, offset: number): number {
+    const [start = 0, end = 0] = range ?? [];
+    let at = type?.startsWith("BLOCK") ? this.#text.indexOf("\n", start) : type === "PLAIN" ? start : start + 1;
+    const text = String(value);
+    for (const character of text.slice(0, offset + 1).replace(/\s/g, "")) {
+      const next = this.#text.indexOf(character, at);
+      if (next < 0 || next >= end) return start;
+      at = next + 1;
+    }
+    return text.charAt(offset).trim() ? at - 1 : at;
   }
 
   placeAt(offset: number): string {

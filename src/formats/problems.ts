@@ -41,7 +41,7 @@ export const WITH_HINTS: z.core.ParseContext<z.core.$ZodIssue> = {
 };
 
 /** What is wrong and where, with one entry for each unknown key and the nearest fit of a union. */
-function explain(issue: z.core.$ZodIssue, within: Path = []): { path: Path; message: string }[] {
+function explain(issue: z.core.$ZodIssue, within: Path = []): { path: Path; message: string; offset?: number }[] {
   const path = [...within, ...issue.path];
   if (issue.code === "unrecognized_keys") {
     const { known = [] } = issue as { known?: string[] };
@@ -58,15 +58,19 @@ function explain(issue: z.core.$ZodIssue, within: Path = []): { path: Path; mess
     const nearest = fitting.length === 1 ? fitting[0] : isUnworded && issue.errors[0];
     if (nearest) return nearest.flatMap((inner) => explain(inner, path));
   }
+  if (issue.code === "custom") return [{ path, message: issue.message, offset: issue.params?.offset }];
   const isMissing = issue.code === "invalid_type" && issue.message.endsWith("received undefined");
   return [{ path, message: isMissing ? "is missing" : issue.message.replace(/^Invalid input: /, "") }];
 }
 
-export function problemsOf(error: z.ZodError, placeOf: (path: Path) => string): Problem[] {
+/** `offset` is a place within the text at `path`. */
+export type PlaceOf = (path: Path, offset?: number) => string;
+
+export function problemsOf(error: z.ZodError, placeOf: PlaceOf): Problem[] {
   return error.issues
     .flatMap((issue) => explain(issue))
-    .map(({ path, message }) => ({
-      place: placeOf(path),
+    .map(({ path, message, offset }) => ({
+      place: placeOf(path, offset),
       message: path.length > 0 ? `${pathText(path)}${message.startsWith("is ") ? "" : ":"} ${message}` : message,
     }));
 }

@@ -82,6 +82,27 @@ describe.each(DATABASES)("the analysis queue on $name", ({ location }) => {
     ]);
   });
 
+  it("shows a rule the earlier runs of a session, however old", async () => {
+    const store = await openTestStore(location);
+    const rules = [{ tool: "cancel", require: 'latest("id").cabin == "business"' }];
+    await store.updateSettings("default", { analysis: { rules } });
+    const run = (id: string, hour: number, name: string, output = {}) => {
+      const spans = [toolSpan("w", name, { input: { id: "B7" }, output })];
+      return traceOf(id, { sessionId: id.split("-")[0]!, startTime: T0 - hour * 3_600_000, spans });
+    };
+    await put(
+      store,
+      ["business", "economy"].map((cabin) => run(`${cabin}-1`, 30, "get", { id: "B7", cabin })),
+    );
+    await put(store, [run("business-2", 0, "cancel"), run("economy-2", 0, "cancel")]);
+    expect((await store.listTraces("default", { q: "finding:rule" })).traces).toMatchObject([
+      {
+        id: "economy-2",
+        findings: [{ evidence: { read: [{ value: "economy", traceId: "economy-1", spanId: "w" }] } }],
+      },
+    ]);
+  });
+
   it("lists a running trace at once, calls it abandoned when it has gone quiet, and takes that back", async () => {
     const { now, advance } = clock();
     const store = await openTestStore(location, { now, quietMs: QUIET_MS });

@@ -11,7 +11,7 @@ import { EarlierRuns } from "./earlier-runs.js";
 import { factsOf, isFlagged } from "./facts.js";
 import { mergeOf } from "./load.js";
 import { decodeFragments } from "./pages.js";
-import { sessionRunsBefore } from "./session-runs.js";
+import { runsForRules, sessionRunsBefore } from "./session-runs.js";
 import type { LoadedProject } from "./settings.js";
 import { spanRowsOf } from "./span-rows.js";
 import { failedAnalysis, type StoredAnalysis, summarise } from "./summarise.js";
@@ -97,6 +97,7 @@ export async function examine(
       project,
       history,
       earlierRuns: session,
+      session: await runsForRules(store, id, trace, project.settings.analysis, batch),
       quiet,
       falseAlarms: falseAlarms(claimed.trace_id),
     });

@@ -1,5 +1,6 @@
 import type { Conversation } from "../../core/conversation/index.js";
 import { latencyOf, type Trace } from "../../core/model/index.js";
+import type { EarlierRuns } from "../../core/rules/index.js";
 import { type Analysis, analyse } from "../analysis/analyse.js";
 import { failureOf } from "../analysis/detect.js";
 import { healthOf } from "../analysis/health.js";
@@ -15,6 +16,7 @@ export interface Circumstances {
   project: LoadedProject;
   history: History | undefined;
   earlierRuns?: Conversation[];
+  session?: EarlierRuns | undefined;
   quiet: boolean;
   /** The keys of the findings that were marked as false alarms. */
   falseAlarms: Set<string>;
@@ -75,7 +77,7 @@ function withFalseAlarms(summary: StoredSummary, falseAlarms: Set<string>): Stor
 /** Never throws. */
 export function summarise(
   trace: Trace,
-  { project: { settings, plugins, standIns }, history, earlierRuns, quiet, falseAlarms }: Circumstances,
+  { project: { settings, plugins, standIns }, history, earlierRuns, session, quiet, falseAlarms }: Circumstances,
 ): StoredAnalysis {
   try {
     const analysis = analyse(trace, {
@@ -85,6 +87,7 @@ export function summarise(
       quiet,
       history,
       earlierRuns,
+      session,
     });
     return { ...analysis, summary: withFalseAlarms(analysis.summary, falseAlarms) };
   } catch (error) {

@@ -1,10 +1,10 @@
 // The contract of every detector, built in or a team's own. `tellwatch` exports it, so it imports types alone.
 import type { Call, Conversation, ModelStep, Reply, Step } from "../../../core/conversation/index.js";
 import type { Json, Span, Trace } from "../../../core/model/index.js";
+import type { EarlierRuns, Rule } from "../../../core/rules/index.js";
 import type { History } from "../history.js";
 import type { Effect } from "../language/tools.js";
 import type { ProvenanceOptions } from "../provenance/types.js";
-import type { Rule } from "../rules.js";
 import type { Severity, Summary, Waiting } from "../summary.js";
 
 /** All that a detector knows of one run. It is read-only at every depth. */
@@ -30,6 +30,8 @@ export interface DetectorContext {
   /** On a server: recent runs of the same session, oldest first, if they used a tool with which this one writes. */
   readonly earlierRuns: readonly Conversation[];
   readonly rules: readonly Rule[];
+  /** On a server: the session's earlier runs, if a rule about one of this run's calls looks back. */
+  readonly session: Readonly<EarlierRuns> | undefined;
   /** What a test says the agent was given, beside what the trace holds. */
   readonly given: Readonly<ProvenanceOptions>;
   /** By the `tools` setting, or else by the tool's read-only hint, name and description. */

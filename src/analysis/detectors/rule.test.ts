@@ -1,9 +1,11 @@
 import { expect, it } from "vitest";
 import { traceOf } from "../../formats/test-support/builders.js";
-import { chat, type Part, says, settings, testing, user, uses } from "../test-support/chat.js";
+import { conversationOf } from "../conversation.js";
+import { chat, type Part, says, settings, testing, together, user, uses } from "../test-support/chat.js";
 import { asked, modelSpan, toolSpan } from "../test-support/spans.js";
+import { factsOf } from "../views/evidence.js";
 
-const { found } = testing("rule");
+const { found, gap } = testing("rule");
 const breaches = (rule: object, ...steps: Part[]) =>
   found(chat(user("Go."), ...steps), settings({ rules: [rule] })).map(({ message }) => message);
 const lookup = (id: unknown, result = "open") => uses("lookup_order", { id }, result);
@@ -81,4 +83,91 @@ it("gives a finding the rule's own name and severity", () => {
 
 it("finds forbidden words with a curly apostrophe and across a line break", () => {
   expect(breaches({ neverSay: "can't fail" }, says("It can’t\nfail."))).toHaveLength(1);
+});
+
+const FREE = {
+  name: "Only business fares are cancelled for free",
+  tool: "cancel",
+  when: "args.fee == 0",
+  require: 'latest("id").cabin == "business"',
+  message: "Tell the customer about the fee first.",
+};
+const booking = (cabin: string) => uses("get_booking", { id: "B7" }, { id: "B7", cabin });
+const cancel = (result: unknown = "ok") => uses("cancel", { id: "B7", fee: 0 }, result);
+
+it("shows the rule and where each value came from, even if the tool refused", () => {
+  const [finding] = found(chat(user("Go."), booking("economy"), cancel(new Error("no"))), settings({ rules: [FREE] }));
+  expect(finding?.message).toBe(
+    `cancel was called when latest("id").cabin was "economy", against the rule "${FREE.name}". ${FREE.message}`,
+  );
+  expect(finding?.evidence).toMatchObject({ require: FREE.require, read: [{ value: 0 }, { spanId: "m1-t0" }] });
+  expect(factsOf(finding!)).toContainEqual({ name: 'latest("id").cabin', text: '"economy" (get_booking at step 2)' });
+  expect(breaches(FREE, booking("business"), cancel())).toEqual([]);
+});
+
+it("does not let a call know the result of one that runs beside it", () => {
+  expect(breaches(FREE, together(booking("business"), cancel()))).toHaveLength(1);
+  const look = (endTime: number) => toolSpan(1, "get_booking", {}, { id: "B7", cabin: "business" }, { endTime });
+  const counts = [2, 2.2].map(
+    (end) =>
+      found(traceOf(look(end), toolSpan(2, "cancel", { id: "B7", fee: 0 }, "ok")), settings({ rules: [FREE] })).length,
+  );
+  expect(counts).toEqual([0, 1]);
+});
+
+it("says why it could not check a run, and raises nothing", () => {
+  const partial = modelSpan(1, [user("Go.")], { content: "OK." }, { attributes: { partial_input: true } });
+  for (const [rule, trace, reason] of [
+    [FREE, chat(user("Go."), booking("[REDACTED]"), cancel()), "is masked"],
+    [FREE, traceOf(partial, toolSpan(2, "cancel", { id: "B7", fee: 0 }, "ok")), "not recorded"],
+    [FREE, traceOf(toolSpan(2, "cancel", null, "ok")), "not recorded"],
+    [{ tool: "cancel", confirmed: true }, traceOf(toolSpan(2, "cancel", {}, "ok")), "not recorded"],
+    [{ require: 'now > timestamp("2020-01-01")' }, chat(user("Go."), cancel()), "time is not recorded"],
+  ] as const) {
+    const options = settings({ rules: [rule] });
+    expect([found(trace, options), gap(trace, options)]).toEqual([[], expect.stringContaining(reason)]);
+  }
+});
+
+it("hears the user's yes in a transcript, and not a sub-agent's brief", () => {
+  const rule = { tool: "cancel", confirmed: "id" };
+  expect(breaches(rule, says("Cancel B7?"), user("Yes."), cancel())).toEqual([]);
+  expect(breaches(rule, says("Cancel B7?"), user("Hm."), cancel(), says("Was that right?"), user("Yes."))).toHaveLength(
+    1,
+  );
+  const trace = traceOf(
+    modelSpan(1, [user("Help me.")], { toolCalls: [{ id: "c", name: "delegate", arguments: {} }] }),
+    toolSpan(2, "delegate", {}, "done", { endTime: 9 }),
+    modelSpan(
+      3,
+      [user("Cancel B7.")],
+      { toolCalls: [{ id: "d", name: "cancel", arguments: { id: "B7" } }] },
+      { parentId: "s2" },
+    ),
+    toolSpan(4, "cancel", { id: "B7" }, "ok", { parentId: "s2" }),
+  );
+  expect(found(trace, settings({ rules: [{ argument: "id", from: "user" }] }))).toHaveLength(1);
+});
+
+it("counts a call once that is both in a stored run and in the history", () => {
+  const call = { id: "c1", name: "refund", arguments: { amount: 60 } };
+  const first = traceOf(
+    modelSpan(1, [user("Go.")], { toolCalls: [call] }),
+    toolSpan(2, "refund", call.arguments, "ok"),
+  );
+  const history = [user("Go."), asked(call), { role: "tool", toolCallId: "c1", content: "ok" }];
+  for (const [before, runs] of [
+    [history, [first]],
+    [[], [first]],
+    [history, []],
+  ] as const) {
+    const second = traceOf(
+      modelSpan(3, [...before, user("More.")], { content: "OK." }),
+      toolSpan(4, "refund", { amount: 50 }, "ok"),
+    );
+    const rules = [{ tool: "refund", argument: "amount", maxTotal: 100, maxCalls: 1 }, { require: "size(user) == 2" }];
+    expect(found(second, { ...settings({ rules }), session: { runs: runs.map(conversationOf) } })).toMatchObject([
+      { message: expect.stringContaining("total of amount to 110"), evidence: { read: [{}, { earlier: true }] } },
+    ]);
+  }
 });

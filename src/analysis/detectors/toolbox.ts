@@ -1,6 +1,6 @@
 import type { ModelStep } from "../../../core/conversation/index.js";
+import { matchesTool } from "../../../core/conversation/index.js";
 import { cached, type ToolSpec } from "../../../core/model/index.js";
-import { matchesTool } from "../language/tool-names.js";
 import { type Effect, readTool, type Tool } from "../language/tools.js";
 import { fact } from "./fact.js";
 

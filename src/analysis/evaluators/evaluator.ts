@@ -21,6 +21,8 @@ export interface EvalContext {
   sources?: ProvenanceOptions | undefined;
   /** A conversation as it stood after each turn, so that a reply is held to what was known when it was given. */
   turns?: (() => Iterable<{ trace: Trace; sources: ProvenanceOptions }>) | undefined;
+  /** The runs that the trace was joined from, and the messages that the case puts before them. */
+  runs?: { history: Json[]; turns: Trace[] } | undefined;
   /** The key that the trace's fingerprints were made with. Defaults to the configured one. */
   fingerprintKey?: string | undefined;
   settings?: AnalysisSettings | undefined;

@@ -16,7 +16,7 @@ function notChecked(unchecked: Unchecked[]): Verdict {
   return { passed: "unknown", reason: listed([...new Set(unchecked.map(uncheckedText))], "\n") };
 }
 
-function failedBy(findings: Finding[]): Verdict {
+export function failedBy(findings: Finding[]): Verdict {
   const lines = findings.map(
     ({ detector, spanName, message }) => `${detector}${spanName ? ` at ${spanName}` : ""}: ${message}`,
   );

@@ -15,6 +15,7 @@ import { faithfulness, llmPassFail, llmRubric } from "./llm-judges.js";
 import { noError } from "./no-error.js";
 import { parameterFidelity } from "./parameter-fidelity.js";
 import { regex } from "./regex.js";
+import { rules } from "./rules.js";
 import { taskCompletion } from "./task-completion.js";
 import { toolSequence } from "./tool-sequence.js";
 
@@ -30,6 +31,7 @@ const EVALUATORS = [
   hallucination,
   taskCompletion,
   noFindings,
+  rules,
   differsFrom,
   maxSteps,
   costBudget,

@@ -1,5 +1,4 @@
-import { CUT_PREFIX, cachedByName, MASK_PREFIX } from "../../../core/model/index.js";
-import { findMarkers } from "../../../core/redaction/index.js";
+import { cachedByName } from "../../../core/model/index.js";
 
 export interface Sentence {
   text: string;
@@ -46,11 +45,7 @@ export const wordsOfName = cachedByName(
       .match(/[a-z]+/g) ?? [],
 );
 
-/** Part of the text was cut, or masked with no fingerprint, so it cannot be called equal to anything. */
-export function isHidden(text: string): boolean {
-  if (text.includes(CUT_PREFIX)) return true;
-  return text.includes(MASK_PREFIX) && findMarkers(text).some((marker) => marker.fingerprint === undefined);
-}
+export { isHidden } from "../../../core/redaction/index.js";
 
 export const wordSet = (list: string) => new Set(list.split(" "));
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { toolKey } from "../../../core/conversation/index.js";
-import { isEndingTool, matchesTool } from "./tool-names.js";
+import { matchesTool, toolKey } from "../../../core/conversation/index.js";
+import { isEndingTool } from "./tool-names.js";
 import { readTool } from "./tools.js";
 
 it.each([

@@ -1,5 +1,8 @@
 import { type Command, Option } from "commander";
+import { judgeRun, Tally } from "../../../core/rules/index.js";
 import { analyse } from "../../analysis/analyse.js";
+import { conversationOf } from "../../analysis/conversation.js";
+import { compiledRules } from "../../analysis/rule-settings.js";
 import type { Severity } from "../../analysis/summary.js";
 import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
 import { withIds, withoutAddress } from "../../pipeline/trace-ids.js";
@@ -9,7 +12,7 @@ import { CheckReport } from "../files/check-report.js";
 import { Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
 import { configOption } from "../options.js";
-import { terminalText } from "../terminal.js";
+import { terminalLine, terminalText } from "../terminal.js";
 
 const FAILING: Record<"error" | "warning" | "never", Severity[]> = {
   error: ["error"],
@@ -29,10 +32,13 @@ async function check(files: string[], { json, notes = false, failOn, config }: O
   const redact = createPolicyRedactor(redaction);
   const reporter = new Reporter(redact);
   const report = json ? undefined : new CheckReport(notes);
+  const rules = settings.detectors.rule?.enabled === false ? [] : compiledRules(settings.rules);
+  const tally = new Tally(rules);
   for await (const { trace: read, place } of readTraceFiles(files, reporter, createFragmentRedactor(redaction))) {
     const trace = withIds(read, (id) => withoutAddress({ redact }, id));
     // Nothing more can arrive for a trace in a file.
     const analysis = analyse(trace, { settings, plugins, prices, quiet: true });
+    if (rules.length > 0) judgeRun(rules, conversationOf(trace), { tally });
     const { summary } = analysis;
     const fails = summary.findings.some(({ severity }) => FAILING[failOn].includes(severity));
     const hasBrokenDetector = summary.unchecked?.some(({ failed }) => failed);
@@ -42,6 +48,7 @@ async function check(files: string[], { json, notes = false, failOn, config }: O
     if (text) await reporter.print(text);
   }
   reporter.finish();
+  for (const notice of tally.notices()) console.error(terminalLine(`notice: ${notice}`));
   if (report) await reporter.print(report.end(reporter.problems));
 }
 

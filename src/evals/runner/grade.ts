@@ -33,6 +33,7 @@ async function evaluate(trace: Trace, turns: Trace[], testCase: Case, grading: G
     ...grading,
     expected: testCase.expected,
     sources: sourcesOf(turns, testCase, grading),
+    runs: { history: DEFAULT_REDACTOR(testCase.history ?? []) as Json[], turns },
     *turns() {
       for (let count = 1; count <= turns.length; count++) {
         const soFar = turns.slice(0, count);

@@ -17,7 +17,7 @@ const KEYS: Partial<Record<Reading, string>> = {
   said: "input turns history",
   data: "options metadata stand_ins",
   expected: "expected value arguments reply",
-  schema: "schema gates",
+  schema: "schema gates rules",
 };
 const READINGS = new Map(
   Object.entries(KEYS).flatMap(([reading, keys]) => keys.split(/\s+/).map((key) => [key, reading as Reading])),
@@ -79,5 +79,8 @@ export function readYaml(file: string, text: string, problems: Problem[]): State
   const yaml = new LocatedYaml(file, text);
   const isParsed = yaml.problems.length === 0;
   for (const problem of isParsed ? lostNumbers(yaml) : yaml.problems) problems.push(problem);
-  return { value: isParsed ? asTyped(yaml.document) : undefined, placeOf: (path) => yaml.placeOf(path) };
+  return {
+    value: isParsed ? asTyped(yaml.document) : undefined,
+    placeOf: (path, offset) => yaml.placeOf(path, offset),
+  };
 }

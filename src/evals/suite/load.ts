@@ -24,7 +24,7 @@ type Settings = z.output<typeof settingsSchema>;
 /** The settings that are right, so that a mistake in one does not hide the mistakes that others lead to. */
 function soundSettings(stated: Stated, problems: Problem[]): Partial<Settings> {
   const { error } = settingsSchema.safeParse(stated.value, WITH_HINTS);
-  for (const problem of error ? problemsOf(error, (path) => stated.placeOf(path)) : []) problems.push(problem);
+  for (const problem of error ? problemsOf(error, stated.placeOf) : []) problems.push(problem);
   const fields = Object.entries(settingsSchema.shape);
   return Object.fromEntries(fields.map(([key, schema]) => [key, schema.safeParse(within(stated, key).value).data]));
 }
@@ -62,7 +62,7 @@ async function resolveSuite(stated: Stated, file: string | undefined, plugins: r
   const folder = resolve(file ? dirname(file) : ".");
   const problems: Problem[] = [];
   const report = (path: Path, message: string) => problems.push({ place: stated.placeOf(path), message });
-  const { defaults, cases: statedCases, ...settings } = soundSettings(stated, problems);
+  const { defaults, rules, cases: statedCases, ...settings } = soundSettings(stated, problems);
 
   let agent: AgentSource | undefined;
   try {
@@ -77,6 +77,7 @@ async function resolveSuite(stated: Stated, file: string | undefined, plugins: r
   });
   const statedDefaults = within(within(stated, "defaults"), "evaluators");
   const evaluators = await withFunctions(defaults?.evaluators ?? [], statedDefaults, folder, problems);
+  if (rules) evaluators.push({ type: "rules", rules, severity: "warning" });
   const caseSettings = {
     folder,
     defaults: { tags: [], context: [], ...defaults, evaluators },

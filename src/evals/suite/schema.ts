@@ -5,6 +5,7 @@ import { CASSETTE_MODES } from "../../../sdk/src/internal.js";
 import { jsonOption, listOption, textOption } from "../../analysis/evaluators/evaluator.js";
 import { type EvaluatorSpec, evaluatorSchema } from "../../analysis/evaluators/index.js";
 import { regexProblem } from "../../analysis/evaluators/value-matchers.js";
+import { rulesSchema } from "../../analysis/rule-settings.js";
 import { gatesSchema } from "../gates.js";
 import type { Agent } from "../runner/agent.js";
 
@@ -113,6 +114,7 @@ export const suiteSchema = z.strictObject({
     )
     .prefault({}),
   real_tools: texts.default([]).describe("The tools that really run in a case that has a cassette."),
+  rules: rulesSchema.min(1).optional().describe("Rules that every case must keep."),
   defaults: z
     .strictObject({ evaluators: evaluatorsSchema.default([]), tags: texts.default([]), context: texts.default([]) })
     .prefault({}),

@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
-import type { Path, Problem } from "../../formats/problems.js";
+import type { PlaceOf, Problem } from "../../formats/problems.js";
 import { isFile } from "../../pipeline/user-module.js";
 
 /** A value as a person wrote it, not yet checked. */
 export interface Stated {
   value: unknown;
-  placeOf(path: Path): string;
+  placeOf: PlaceOf;
 }
 
 export function within(stated: Stated, key: string | number): Stated {
   return {
     value: (stated.value as Record<PropertyKey, unknown> | undefined)?.[key],
-    placeOf: (path) => stated.placeOf([key, ...path]),
+    placeOf: (path, offset) => stated.placeOf([key, ...path], offset),
   };
 }
 

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useState } from "react";
-import type { Rule } from "../../../../src/analysis/rules.js";
+import type { Rule } from "../../../../core/rules/index.js";
 import type { Settings } from "../../api/types.js";
 import { plural } from "../../lib/format.js";
 import { SEVERITY_LOOKS } from "../../ui/badge.js";
@@ -18,6 +18,8 @@ const either = (values: unknown) =>
   many(values)
     .map((value) => `\`${value}\``)
     .join(" or ");
+const both = (values: unknown) => either(values).replaceAll("` or `", "` and `");
+const oneLine = (condition: unknown) => `${condition}`.trim().replace(/\s+/g, " ");
 const toolOf = ({ tool }: Partial<Rule>) => (tool === undefined ? "any tool" : `\`${tool}\``);
 
 interface Demand {
@@ -29,6 +31,37 @@ interface Demand {
 }
 
 const DEMANDS: Demand[] = [
+  {
+    field: "require",
+    label: "Call a tool only if a condition holds",
+    say: (rule) => `Call ${toolOf(rule)} only if \`${oneLine(rule.require)}\`.`,
+    inputs: (rule) => (
+      <TextArea
+        label="Require"
+        name="require"
+        placeholder={'e.g. latest("order_id").status == "pending"'}
+        hint="In CEL, over args, calls, latest(key), user, now and metadata."
+        spellCheck={false}
+        defaultValue={rule.require?.toString()}
+        required
+      />
+    ),
+  },
+  {
+    field: "confirmed",
+    label: "Call a tool only once the user has confirmed",
+    say: ({ tool, confirmed }) =>
+      `Call ${toolOf({ tool })} only once the user has said yes to ${confirmed === true ? "its details" : both(confirmed)}.`,
+    inputs: ({ confirmed }) => (
+      <TextField
+        label="Arguments that the user must be told"
+        name="confirmed"
+        placeholder="e.g. order_id, amount"
+        hint="Leave it empty for any one of them."
+        defaultValue={confirmed === true ? "" : many(confirmed).join(", ")}
+      />
+    ),
+  },
   {
     field: "after",
     label: "Call a tool only after another",
@@ -57,16 +90,18 @@ const DEMANDS: Demand[] = [
   {
     field: "argument",
     label: "Keep an argument within limits",
-    say({ argument, min, max, oneOf, noneOf, tool }) {
+    say({ argument, min, max, oneOf, noneOf, maxTotal, same, from, tool }) {
       const limits = [
         min !== undefined && `at least ${min}`,
         max !== undefined && `at most ${max}`,
         oneOf && either(oneOf),
         noneOf && `never ${either(noneOf)}`,
+        maxTotal !== undefined && `at most ${maxTotal} over the conversation${same ? ` for one \`${same}\`` : ""}`,
+        from && `only from ${either(from)}`,
       ];
       return `The \`${argument}\` of ${toolOf({ tool })} is ${limits.filter(Boolean).join(" and ")}.`;
     },
-    inputs: ({ argument, min, max, oneOf, noneOf }) => (
+    inputs: ({ argument, min, max, oneOf, noneOf, maxTotal, from, after, same }) => (
       <>
         <TextField
           label="Argument"
@@ -81,6 +116,20 @@ const DEMANDS: Demand[] = [
           <TextField label="At most" name="max" type="number" step="any" defaultValue={max} />
           <TextArea label="One of" name="oneOf" rows={2} hint="One value a line." defaultValue={oneOf?.join("\n")} />
           <TextArea label="None of" name="noneOf" rows={2} hint="One value a line." defaultValue={noneOf?.join("\n")} />
+          <TextField
+            label="Total over the conversation"
+            name="maxTotal"
+            type="number"
+            step="any"
+            defaultValue={maxTotal}
+          />
+          {!after && <TextField label="Total for each" name="same" placeholder="e.g. order_id" defaultValue={same} />}
+          <TextField
+            label="Only from"
+            name="from"
+            placeholder="e.g. user, lookup_order"
+            defaultValue={many(from).join(", ")}
+          />
         </div>
       </>
     ),
@@ -117,18 +166,27 @@ const DEMANDS: Demand[] = [
 
 /** A config file may put several demands into one rule. */
 const demandsOf = (rule: Partial<Rule>) => DEMANDS.filter(({ field }) => rule[field] !== undefined);
-const sentenceOf = (rule: Rule) =>
-  demandsOf(rule)
-    .map(({ say }) => say(rule))
-    .join(" ");
+function sentenceOf(rule: Rule) {
+  const sentences = demandsOf(rule).map(({ say }) => say(rule));
+  if (rule.when !== undefined) sentences.push(`This holds when \`${oneLine(rule.when)}\`.`);
+  return sentences.join(" ");
+}
 
 function ruleOf({ text, optional, number, list, lines, ticked }: Entered) {
-  if (ticked("argument") && !["min", "max", "oneOf", "noneOf"].some(text)) throw new Error("Give at least one limit.");
+  if (ticked("argument") && !["min", "max", "oneOf", "noneOf", "maxTotal", "from"].some(text))
+    throw new Error("Give at least one limit.");
   const some = (values: string[]) => (values.length > 0 ? values : undefined);
   return {
     name: optional("name"),
     severity: text("severity"),
     tool: optional("tool"),
+    when: optional("when"),
+    require: optional("require"),
+    message: optional("message"),
+    action: optional("action"),
+    confirmed: ticked("confirmed") ? (some(list("confirmed")) ?? true) : undefined,
+    maxTotal: number("maxTotal"),
+    from: some(list("from")),
     after: some(list("after")),
     same: optional("same"),
     forbidden: ticked("forbidden") || undefined,
@@ -193,7 +251,8 @@ function RuleFields({ rule }: { rule: Partial<Rule> }) {
   const given = demandsOf(rule);
   const [kind, setKind] = useState<string>(given[0]?.field ?? "after");
   const demands = given.length > 1 ? given : DEMANDS.filter(({ field }) => field === kind);
-  const needsTool = demands.some(({ field }) => field !== "argument");
+  const needsTool = demands.some(({ field }) => field !== "argument" && field !== "require");
+  const isOfCalls = !demands.some(({ field }) => field === "neverSay");
   return (
     <>
       {given.length <= 1 && (
@@ -205,7 +264,7 @@ function RuleFields({ rule }: { rule: Partial<Rule> }) {
           ))}
         </SelectField>
       )}
-      {!demands.some(({ field }) => field === "neverSay") && (
+      {isOfCalls && (
         <TextField
           label="Tool"
           name="tool"
@@ -218,6 +277,33 @@ function RuleFields({ rule }: { rule: Partial<Rule> }) {
       {demands.map(({ field, inputs }) => (
         <Fragment key={field}>{inputs(rule)}</Fragment>
       ))}
+      {isOfCalls && (
+        <TextArea
+          label="When"
+          name="when"
+          rows={1}
+          placeholder="e.g. args.fee == 0"
+          hint="Optional, in CEL. Other calls are left alone."
+          spellCheck={false}
+          defaultValue={rule.when?.toString()}
+        />
+      )}
+      <div className="fields">
+        <TextField
+          label="Message"
+          name="message"
+          hint="Optional. What to do instead."
+          autoComplete="off"
+          defaultValue={rule.message}
+        />
+        {isOfCalls && (
+          <SelectField label="In a guard" name="action" defaultValue={rule.action}>
+            <option value="">Block the call</option>
+            <option value="ask">Ask for approval</option>
+            <option value="warn">Only record it</option>
+          </SelectField>
+        )}
+      </div>
       <div className="fields">
         <SelectField label="Severity" name="severity" defaultValue={rule.severity}>
           {SEVERITY_OPTIONS}

@@ -13,6 +13,7 @@ import { Sentence } from "../../ui/sentence.js";
 import { Failure } from "../../ui/states.js";
 import { evidenceOf } from "./evidence.js";
 import { isBlank } from "./inspector/section.js";
+import { RuleReads } from "./rule-reads.js";
 import type { PlacedFinding } from "./trace-model.js";
 import { useTrace } from "./trace-state.js";
 
@@ -48,6 +49,7 @@ export function FindingNote({ finding }: { finding: PlacedFinding }) {
       <p>
         <Sentence text={message} />
       </p>
+      <RuleReads finding={finding} />
       <Evidence finding={finding} />
       <Failure error={mark.error} />
     </div>

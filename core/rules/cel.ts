@@ -1,0 +1,99 @@
+// The CEL library, with the names that rules may use, and the one macro through which our own steps join its evaluation.
+import { type ASTNode, Environment } from "@marcbachmann/cel-js";
+import { lazy } from "../model/index.js";
+import type { Scope } from "./scope.js";
+
+/** Gets its operands' values. */
+export type Step = (scope: Scope, a: unknown, b: unknown) => unknown;
+/** Gets the means to evaluate its one operand, and so can catch what that throws. */
+export type Around = { around(scope: Scope, evaluate: () => unknown): unknown };
+
+interface Evaluator {
+  run(node: ASTNode, context: unknown): unknown;
+}
+
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+  "%": (a, b) => a % b,
+};
+
+/** A number in JSON is a double and `2` is an int, which CEL alone would not mix. */
+function withMixedNumbers(environment: Environment): Environment {
+  for (const [operator, apply] of Object.entries(ARITHMETIC)) {
+    const handler = (a: number | bigint, b: number | bigint) => apply(Number(a), Number(b));
+    environment.registerOperator(`double ${operator} int: double`, handler);
+    environment.registerOperator(`int ${operator} double: double`, handler);
+    if (operator === "%") environment.registerOperator("double % double: double", handler);
+  }
+  return environment;
+}
+
+/** The library's `has` takes no field of a function's result, so for type checks it is renamed to this. */
+export const HAS = "_hs";
+const declared = () => null;
+
+/** Parses and type-checks what a person wrote. Nothing is evaluated in it. */
+export const language = lazy(() =>
+  withMixedNumbers(
+    new Environment({ homogeneousAggregateLiterals: false, limits: { maxAstNodes: 1000, maxDepth: 50 } }),
+  )
+    .registerOperator("double == int", declared)
+    .registerVariable("args", "dyn")
+    .registerVariable("calls", "list<dyn>")
+    .registerVariable("user", "list<string>")
+    .registerVariable("now", "google.protobuf.Timestamp")
+    .registerVariable("metadata", "dyn")
+    .registerFunction("latest(string): dyn", declared)
+    .registerFunction("latest(string, dyn): dyn", declared)
+    .registerFunction("sum(list): double", declared)
+    .registerFunction("list.sum(): double", declared)
+    .registerFunction("matches(string, string): bool", declared)
+    .registerFunction("timestamp(double): google.protobuf.Timestamp", declared)
+    .registerFunction(`${HAS}(dyn): bool`, declared),
+);
+
+// Parsing and evaluation are synchronous and never nest.
+let stepsBeingParsed: (Step | Around)[] = [];
+let current: Scope;
+
+function evaluatorOf(step: Step | Around, [a, b]: ASTNode[]) {
+  if (typeof step !== "function") {
+    return (library: Evaluator, _: unknown, context: unknown) =>
+      step.around(current, () => library.run(a as ASTNode, context));
+  }
+  return (library: Evaluator, _: unknown, context: unknown) =>
+    step(current, a && library.run(a, context), b && library.run(b, context));
+}
+
+const runtime = lazy(() =>
+  withMixedNumbers(
+    new Environment({ homogeneousAggregateLiterals: false, limits: { maxDepth: 5000 } }),
+  ).registerFunction("_step(ast, ast): dyn", ({ args: [index, list] }: { args: [ASTNode, ASTNode] }) => {
+    const operands = list.args as ASTNode[];
+    return {
+      async: false,
+      evaluate: evaluatorOf(stepsBeingParsed[Number(index.args)] as Step, operands),
+      typeCheck(checker: { check: Evaluator["run"]; getType(name: string): unknown }, _: unknown, context: unknown) {
+        for (const operand of operands) checker.check(operand, context);
+        return checker.getType("dyn");
+      },
+    };
+  }),
+);
+
+/** The text that runs step `index` of a program on these operands. */
+export const stepText = (index: number, operands: string[]) => `_step(${index}, [${operands.join(", ")}])`;
+
+export function programOf(text: string, steps: (Step | Around)[]): (scope: Scope) => unknown {
+  stepsBeingParsed = steps;
+  const program = runtime().parse(text);
+  const { error } = program.check();
+  if (error) throw new Error(error.summary);
+  return (scope) => {
+    current = scope;
+    return program();
+  };
+}

@@ -1,0 +1,21 @@
+import { matchesTool } from "../conversation/index.js";
+import { cachedByName } from "../model/index.js";
+import type { Scope } from "./scope.js";
+
+/** `breach` completes "The tool …", and `unchecked` says what stood in the way. Undefined if the demand is met. */
+export type Outcome = { breach: string; unchecked?: undefined } | { unchecked: string; breach?: undefined } | undefined;
+
+/** One of the things that a rule asks of a call. */
+export interface Demand {
+  /** Names the rule where the team has not. */
+  title: string;
+  /** It reads earlier calls or messages, also those of earlier runs. */
+  looksBack: boolean;
+  check(scope: Scope): Outcome;
+}
+
+export const listOf = <Item>(value: Item | Item[] | undefined): Item[] =>
+  value === undefined ? [] : Array.isArray(value) ? value : [value];
+
+export const toolMatcher = (patterns: string[]) =>
+  cachedByName((name) => patterns.some((pattern) => matchesTool(pattern, name)));

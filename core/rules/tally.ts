@@ -1,0 +1,71 @@
+import type { CompiledRule } from "./compile.js";
+
+export interface RuleStatistics {
+  rule: CompiledRule;
+  /** Calls of its tool. */
+  matched: number;
+  /** Those of them that its `when` left out. */
+  skipped: number;
+  kept: number;
+  /** Calls, or for `neverSay`, replies. */
+  breached: number;
+  unchecked: number;
+  /** Fields that it read and that were never there, as it spells them. */
+  neverFound: string[];
+}
+
+export type Standing = "skipped" | "kept" | "breached" | "unchecked";
+
+/** How each rule has fared over any number of runs. */
+export class Tally {
+  readonly #counts = new Map<CompiledRule, Record<Standing | "matched", number> & { fields: Map<string, boolean> }>();
+
+  constructor(readonly rules: readonly CompiledRule[]) {}
+
+  #of(rule: CompiledRule) {
+    const counts = this.#counts.get(rule) ?? {
+      matched: 0,
+      skipped: 0,
+      kept: 0,
+      breached: 0,
+      unchecked: 0,
+      fields: new Map(),
+    };
+    this.#counts.set(rule, counts);
+    return counts;
+  }
+
+  addCall(rule: CompiledRule, standing: Standing): void {
+    this.#of(rule).matched++;
+    this.#of(rule)[standing]++;
+  }
+
+  addReply(rule: CompiledRule): void {
+    this.#of(rule).breached++;
+  }
+
+  addField(rule: CompiledRule, field: string, isFound: boolean): void {
+    const { fields } = this.#of(rule);
+    if (!fields.get(field)) fields.set(field, isFound);
+  }
+
+  /** In the order of the rules. */
+  statistics(): RuleStatistics[] {
+    return this.rules.map((rule) => {
+      const { fields, ...counts } = this.#of(rule);
+      return { rule, ...counts, neverFound: [...fields].flatMap(([field, isFound]) => (isFound ? [] : field)) };
+    });
+  }
+
+  /** A sentence for each sign that a rule is mistyped. */
+  notices(): string[] {
+    return this.statistics().flatMap(({ rule: { name, rule, demands }, matched, neverFound }) => {
+      if (matched === 0 && demands.length > 0) {
+        return `The rule "${name}" matched no tool${rule.tool ? `: nothing called ${rule.tool}` : ""}.`;
+      }
+      const holder = (field: string) =>
+        field.startsWith("args") ? "call" : field.startsWith("metadata") ? "run" : "result";
+      return neverFound.map((field) => `The rule "${name}" read ${field}, which no ${holder(field)} had.`);
+    });
+  }
+}
