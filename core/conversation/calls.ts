@@ -1,4 +1,13 @@
-import { ATTRIBUTE, canonicalJson, firstText, type Span, type Trace, type Usage, valueAt } from "../model/index.js";
+import {
+  ATTRIBUTE,
+  addTo,
+  canonicalJson,
+  firstText,
+  type Span,
+  type Trace,
+  type Usage,
+  valueAt,
+} from "../model/index.js";
 
 /** One request to a model. A framework, its provider's client and a tracer may each have recorded it. */
 export interface ModelCall {
@@ -20,7 +29,7 @@ export function modelOf(span: Span): string | undefined {
   return firstText(answered, span.model, span.kind === "llm_call" ? span.attributes.model : undefined);
 }
 
-/** For each LLM span, the LLM spans directly inside it. A model call made by a tool or an agent is another call. */
+/** The LLM spans directly inside each one that has any. A model call made by a tool or an agent is another call. */
 function innerSpans(spans: Span[]): Map<Span, Span[]> {
   const inner = new Map<Span, Span[]>();
   const wrapperOf = new Map<string | null, Span | undefined>();
@@ -28,9 +37,8 @@ function innerSpans(spans: Span[]): Map<Span, Span[]> {
     const wrapper = wrapperOf.get(span.parentId);
     if (span.kind === "custom") wrapperOf.set(span.id, wrapper);
     if (span.kind !== "llm_call") continue;
-    if (wrapper && (isEmbedding(wrapper) || !isEmbedding(span))) inner.get(wrapper)?.push(span);
+    if (wrapper && (isEmbedding(wrapper) || !isEmbedding(span))) addTo(inner, wrapper, span);
     wrapperOf.set(span.id, span);
-    inner.set(span, []);
   }
   return inner;
 }
@@ -38,9 +46,12 @@ function innerSpans(spans: Span[]): Map<Span, Span[]> {
 /** Each innermost LLM span with the wrappers that are its alone. One around a retry belongs to the try that worked. */
 function nestedGroups(spans: Span[]): Span[][] {
   const inner = innerSpans(spans);
+  const models = spans.filter(({ kind }) => kind === "llm_call");
+  if (inner.size === 0) return models.map((span) => [span]);
   const groupOf = new Map<Span, Span[]>();
   const groups: Span[][] = [];
-  for (const [span, inside] of [...inner].reverse()) {
+  for (const span of models.reverse()) {
+    const inside = inner.get(span) ?? [];
     const candidates = inside.length > 1 ? inside.filter(({ status }) => status !== "error") : inside;
     const group = inside.length === 0 ? [] : candidates.length === 1 && groupOf.get(candidates[0] ?? span);
     if (!group) continue;
@@ -59,11 +70,19 @@ function recordedTwice(a: Span, b: Span): boolean {
   return overlap && recorder(a) !== recorder(b) && (mine ?? theirs) === (theirs ?? mine);
 }
 
+function firstAttribute(spans: Span[], key: string): string | undefined {
+  for (const { attributes } of spans) {
+    const value = attributes[key];
+    if (typeof value === "string" && value !== "") return value;
+  }
+  return undefined;
+}
+
 /** Joins the groups of two tracers that saw one response without either being inside the other. */
 function joinByResponse(groups: Span[][]): Span[][] {
   const latest = new Map<string, Span[]>();
   return groups.filter((group) => {
-    const id = group.map((span) => firstText(span.attributes[ATTRIBUTE.responseId])).find(Boolean);
+    const id = firstAttribute(group, ATTRIBUTE.responseId);
     if (id === undefined) return true;
     const earlier = latest.get(id);
     if (earlier?.[0] && group[0] && recordedTwice(earlier[0], group[0])) {
@@ -78,7 +97,7 @@ function joinByResponse(groups: Span[][]): Span[][] {
 
 /** The innermost counts, and what outer spans add. A span that counts cached tokens knows the true input. */
 function usageOf(spans: Span[]): Usage | null {
-  const usages = spans.flatMap(({ usage }) => usage ?? []);
+  const usages = spans.map(({ usage }) => usage).filter((usage) => usage != null);
   if (usages.length < 2) return usages[0] ?? null;
   const merged = usages.reduceRight<Usage>((all, usage) => Object.assign(all, usage), {});
   return { ...merged, ...usages.find((usage) => usage.cacheReadTokens || usage.cacheWriteTokens) };
@@ -94,12 +113,11 @@ function fullness({ input, output, attributes }: Span): number {
 export function modelCallsOf({ spans: all }: Pick<Trace, "spans">): ModelCall[] {
   return joinByResponse(nestedGroups(all)).map((spans) => {
     const span = spans.reduce((best, other) => (fullness(other) > fullness(best) ? other : best));
-    const first = (key: string) => spans.map(({ attributes }) => firstText(attributes[key])).find(Boolean);
     return {
       span,
       spans,
       model: spans.map(modelOf).find(Boolean),
-      provider: first(ATTRIBUTE.provider),
+      provider: firstAttribute(spans, ATTRIBUTE.provider),
       usage: usageOf(spans),
       isEmbedding: spans.some(isEmbedding),
     };

@@ -33,7 +33,8 @@ function modelSpansOf(trace: Trace): Set<Span> {
     const reply = aroundTools.has(id) ? readResponse(output) : undefined;
     return Boolean(reply?.content) && !reply?.toolCalls?.length;
   };
-  return new Set(modelCallsOf(trace).flatMap(({ span, isEmbedding }) => (isEmbedding || isLoop(span) ? [] : [span])));
+  const exchanges = modelCallsOf(trace).filter(({ span, isEmbedding }) => !isEmbedding && !isLoop(span));
+  return new Set(exchanges.map(({ span }) => span));
 }
 
 /** The call is known to have run to its end without failing. */

@@ -73,7 +73,7 @@ export class CallJoiner {
     let turn = this.turns.get(step.previous);
     for (const entry of step.newMessages) {
       if (entry.message.role === "tool") this.addResult(entry, step, turn);
-      else turn = this.await(this.inheritedIn(entry, step, unanswered)) ?? turn;
+      else if (entry.message.toolCalls) turn = this.await(this.inheritedIn(entry, step, unanswered)) ?? turn;
     }
     for (const call of step.calls) if (!call.span) this.calls.push(call);
     this.turns.set(step, this.await(step.calls.map((call) => asked(call))));
@@ -108,7 +108,7 @@ export class CallJoiner {
 
   private addResult(entry: NewMessage, step: ModelStep, turn: number | undefined): void {
     const { content, isError } = entry.message;
-    const clues = { ...cluesOf(entry.message), turn };
+    const clues = cluesOf(entry.message, turn);
     let call: Call | undefined;
     // One that was given a new id waits under both.
     do call = this.awaited.take(clues)?.call;
@@ -152,7 +152,8 @@ function requestsOf(step: ModelStep): Call[] {
 function matchRuns(steps: Step[], tools: Set<ToolStep>, rule: Rule): ToolStep[] {
   const open = new Requests<Asked>();
   for (const step of steps) {
-    if (step.kind === "model") open.ask(step.calls.filter(({ span }) => !span).map((call) => asked(call)));
+    if (step.kind === "model" && step.calls.length > 0)
+      open.ask(step.calls.filter(({ span }) => !span).map((call) => asked(call)));
     if (step.kind !== "tool" || !tools.has(step)) continue;
     const { span, index } = step;
     const id = span.attributes[ATTRIBUTE.toolCallId];

@@ -75,6 +75,14 @@ interface Waiting<Request> extends Clues {
   isTaken: boolean;
 }
 
+function meets(waiting: Clues, clues: Clues, rule: Rule): boolean {
+  return rule.every((trait) => {
+    if (trait === "noId") return !waiting.id;
+    const wanted = TRAITS[trait](clues);
+    return wanted !== undefined && wanted === TRAITS[trait](waiting);
+  });
+}
+
 /**
  * The tool calls that models have asked for, each to be taken once by its run or its result. Ids may repeat or be
  * missing, so of the requests that meet a rule, the first of the latest reply is taken: one that was passed over is
@@ -136,10 +144,12 @@ export class Requests<Request extends ToolCall> {
   #find({ id, name, arguments: args, turn = this.#turn }: Clues, rules: readonly Rule[]): Waiting<Request> | undefined {
     if (this.isEmpty) return undefined;
     const clues = { id, name, arguments: args, turn };
+    // Most often one request is waiting, and needs no index.
+    const only = this.#all.length === 1 ? this.#all[0] : undefined;
     for (const rule of rules) {
       // Arguments can be long, and add nothing to an id that one request has.
-      if (rule === WHOLE_CALL && (args === undefined || this.#meeting(clues, ID).length < 2)) continue;
-      const found = this.#meeting(clues, rule).at(-1);
+      if (rule === WHOLE_CALL && (only || args === undefined || this.#meeting(clues, ID).length < 2)) continue;
+      const found = only ? meets(only, clues, rule) && only : this.#meeting(clues, rule).at(-1);
       if (found) return found;
     }
     return undefined;
@@ -162,7 +172,7 @@ export class Requests<Request extends ToolCall> {
   }
 }
 
-export const cluesOf = ({ toolCallId, name }: Message): Clues => ({ id: toolCallId, name });
+export const cluesOf = ({ toolCallId, name }: Message, turn?: number): Clues => ({ id: toolCallId, name, turn });
 
 /** The call that each tool message answers. */
 export function callsAnswered(messages: Message[]): Map<Message, ToolCall> {

@@ -121,12 +121,15 @@ function messagesAfter(previous: ModelStep, messages: Message[]): NewMessage[] {
   let shared = 0;
   while (shared < earlier.length && sameMessage(earlier[shared], messages[shared])) shared++;
 
-  const resent = new Map<string | null, Message[]>();
-  for (const message of earlier.slice(shared).reverse()) addTo(resent, message.content, message);
+  let resent: Map<string | null, Message[]> | undefined;
+  for (const message of earlier.slice(shared).reverse()) {
+    resent ??= new Map();
+    addTo(resent, message.content, message);
+  }
   const fresh: NewMessage[] = [];
   for (let index = shared; index < messages.length; index++) {
     const message = messages[index] as Message;
-    if (!takeSame(resent.get(message.content), message) && !isEcho(message, previous.response)) {
+    if (!takeSame(resent?.get(message.content), message) && !isEcho(message, previous.response)) {
       fresh.push({ index, message });
     }
   }

@@ -21,7 +21,7 @@ const SPELLINGS = {
   responseFormat: ["response_format"],
   settings: ["config", "generationConfig", "generation_config", "inferenceConfig"],
 };
-const FOREIGN_KEYS = Object.values(SPELLINGS).flat();
+const FOREIGN_KEYS = new Set(Object.values(SPELLINGS).flat());
 
 /** Gemini writes a schema's types in capitals, which JSON Schema does not allow. */
 function withLowerCaseTypes(schema: JsonObject): JsonObject {
@@ -88,7 +88,7 @@ function normalised(request: JsonObject, history: Message[]): RecordedRequest {
   const fields = { ...nested, ...request };
   const first = (keys: string[]) => keys.map((key) => fields[key]).find((value) => value != null);
   const maxTokens = fields.maxTokens ?? first(SPELLINGS.maxTokens);
-  const others = Object.entries(fields).filter(([key]) => !FOREIGN_KEYS.includes(key));
+  const others = Object.entries(fields).filter(([key]) => !FOREIGN_KEYS.has(key));
   return definedFields({
     ...Object.fromEntries(others),
     messages: systemMessages(first(SPELLINGS.system)).concat(history),
@@ -108,6 +108,6 @@ export function readRequest(input: Json, reader = new MessageReader()): Recorded
   const isCanonical =
     messages === input.messages &&
     (input.tools === undefined || (Array.isArray(input.tools) && input.tools.every(isCanonicalTool))) &&
-    !FOREIGN_KEYS.some((key) => key in input);
+    !Object.keys(input).some((key) => FOREIGN_KEYS.has(key));
   return isCanonical ? (input as RecordedRequest) : normalised(input, messages);
 }

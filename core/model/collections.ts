@@ -50,6 +50,9 @@ export function cachedByName<Value>(compute: (name: string) => Value): (name: st
 
 /** `compute`, run when first needed. */
 export function lazy<Value>(compute: () => Value): () => Value {
-  const get = cached<void, Value>(compute);
-  return () => get();
+  let computed: { value: Value } | undefined;
+  return () => {
+    computed ??= { value: compute() };
+    return computed.value;
+  };
 }

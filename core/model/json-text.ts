@@ -75,7 +75,8 @@ export function valueAt(value: Json | undefined, ...path: (string | number)[]): 
 
 /** The first of `values` that is a string with something in it. */
 export function firstText(...values: unknown[]): string | undefined {
-  return values.find((value): value is string => typeof value === "string" && value !== "");
+  for (const value of values) if (typeof value === "string" && value !== "") return value;
+  return undefined;
 }
 
 /** `fields` without those that are undefined, which JSON cannot hold. */

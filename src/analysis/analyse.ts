@@ -58,7 +58,13 @@ export function prepare(trace: Trace, options: AnalyseOptions) {
     ...conversation,
     allCalls: conversation.calls,
     calls: conversation.calls.filter((call) => !call.inherited || call.resumedIn),
-    ...{ rules: settings.rules, measures, history, given, settled, abandoned, waiting },
+    rules: settings.rules,
+    measures,
+    history,
+    given,
+    settled,
+    abandoned,
+    waiting,
     earlierRuns: options.earlierRuns ?? [],
     session: options.session,
     effectOf,
@@ -101,7 +107,7 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
     ...(trace.userId !== undefined && !trace.userId.includes(MASK_PREFIX) && { userId: trace.userId }),
     ...(trace.metadata.demo === true && { demo: true }),
   };
-  const failedTools = conversation.calls.flatMap(({ span, failure }) => (span && failure ? span.id : []));
+  const failedTools = conversation.calls.filter(({ failure }) => failure).flatMap(({ span }) => span?.id ?? []);
   return { summary, settled, occurrences: settled ? occurrencesOf(trace, detected) : [], totals, failedTools };
 }
 

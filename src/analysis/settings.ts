@@ -46,11 +46,12 @@ export const catalogOf = (plugins: readonly DetectorInfo[] = []): DetectorInfo[]
 
 /** A stored value that the detector no longer takes gives way to the default. */
 export function optionValues({ options = {} }: DetectorInfo, settings: DetectorSettings = {}): Record<string, number> {
-  const values = Object.entries(options).map(([name, option]) => {
+  const values: Record<string, number> = {};
+  for (const [name, option] of Object.entries(options)) {
     const value = settings[name];
-    return [name, typeof value === "number" && value >= (option.min ?? value) ? value : option.default];
-  });
-  return Object.fromEntries(values);
+    values[name] = typeof value === "number" && value >= (option.min ?? value) ? value : option.default;
+  }
+  return values;
 }
 
 /** Every setting of every detector in the catalog, beside those given for any other. */

@@ -25,22 +25,22 @@ const hasCost = (usage: Usage | null) => usage?.costUsd !== undefined;
 
 /** Spans that are no model call but report usage of their own, such as an agent whose calls were not recorded. */
 function otherSpenders(spans: Span[], calls: ModelCall[]): Spender[] {
-  const counted = new Set(calls.flatMap((call) => call.spans));
+  const reporting = new Set(spans.filter(({ usage }) => usage));
+  for (const call of calls) for (const span of call.spans) reporting.delete(span);
+  if (reporting.size === 0) return [];
   const repeatsTokens = idsAbove(spans, (span) => tokensOf(span.usage) !== undefined && !isEmbedding(span));
   const repeatsUsage = idsAbove(spans, ({ usage }) => tokensOf(usage) !== undefined || hasCost(usage));
   const isOwn = ({ id, usage }: Span) =>
     tokensOf(usage) === undefined ? hasCost(usage) && !repeatsUsage.has(id) : !repeatsTokens.has(id);
   const repeatsCost = idsAbove(spans, ({ usage }) => hasCost(usage));
-  return spans
-    .filter((span) => !counted.has(span) && isOwn(span))
-    .map((span) => ({
-      span,
-      spans: [span],
-      model: modelOf(span),
-      provider: firstText(span.attributes[ATTRIBUTE.provider]),
-      // Where the calls below gave their costs, those stand, and this span adds only its tokens.
-      usage: repeatsCost.has(span.id) ? { ...span.usage, costUsd: 0 } : span.usage,
-    }));
+  return [...reporting].filter(isOwn).map((span) => ({
+    span,
+    spans: [span],
+    model: modelOf(span),
+    provider: firstText(span.attributes[ATTRIBUTE.provider]),
+    // Where the calls below gave their costs, those stand, and this span adds only its tokens.
+    usage: repeatsCost.has(span.id) ? { ...span.usage, costUsd: 0 } : span.usage,
+  }));
 }
 
 /** For each span, the nearest span at or above it whose sender gave one cost for everything inside it. */
@@ -55,6 +55,7 @@ function payers(spans: Span[]): Map<string | null, Span | undefined> {
 
 /** A cost that the sender gave for several calls together is shared among them by their tokens. */
 function sharedCosts(spans: Span[], spenders: Spender[]): Map<Spender, number> {
+  if (!spans.some(({ usage }) => hasCost(usage))) return new Map();
   const payerOf = payers(spans);
   const groups = new Map<Span, Spender[]>();
   for (const spender of spenders) {
@@ -102,7 +103,7 @@ export function totalsOf(trace: Pick<Trace, "spans">, prices?: Prices): Totals {
   return {
     llmCalls: calls.filter((call) => !call.isEmbedding).length,
     toolCalls: toolCallsOf(trace).map(({ name }) => name),
-    models: [...new Set(charges.flatMap(({ model }) => model ?? []))].sort(),
+    models: [...new Set(charges.map(({ model }) => model).filter((model) => model !== null))].sort(),
     inputTokens: sumOfKnown(charges.map(({ usage }) => usage?.inputTokens)) ?? null,
     outputTokens: sumOfKnown(charges.map(({ usage }) => usage?.outputTokens)) ?? null,
     // Rounded past any real price, so that 0.1 + 0.2 reads 0.3.

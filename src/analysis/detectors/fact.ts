@@ -2,7 +2,11 @@
 export function fact<Subject extends object, Value>(compute: (subject: Subject) => Value): (subject: Subject) => Value {
   const values = new WeakMap<Subject, Value>();
   return (subject) => {
-    if (!values.has(subject)) values.set(subject, compute(subject));
-    return values.get(subject) as Value;
+    let value = values.get(subject);
+    if (value === undefined && !values.has(subject)) {
+      value = compute(subject);
+      values.set(subject, value);
+    }
+    return value as Value;
   };
 }

@@ -55,6 +55,12 @@ export function matchAt(pattern: RegExp, text: string, index: number): RegExpExe
   return pattern.exec(text);
 }
 
+/** Whether `matchAt` would match, without the cost of the match. The pattern's `lastIndex` is then its end. */
+export function standsAt(pattern: RegExp, text: string, index: number): boolean {
+  pattern.lastIndex = index;
+  return pattern.test(text);
+}
+
 const OTHER_DIGITS = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\uff10-\uff19]/g;
 
 /** With 0 to 9 for Arabic, Persian, Devanagari and full-width digits. Positions stay as they were. */

@@ -1,4 +1,4 @@
-import { matchAt } from "../language/text.js";
+import { matchAt, standsAt } from "../language/text.js";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH =
@@ -7,7 +7,7 @@ const DAY = "(\\d\\d?)(?:st|nd|rd|th)?";
 const YEAR = "(?:,? (\\d{4})\\b)?";
 
 /** Most numbers are no date, and this spares them the other patterns. */
-const MAY_OPEN_DATE = /\d\d?(?!\d)|\d{4}(?:[-/.]| ?[年년])/y;
+const MAY_OPEN_DATE = /(?<= )\d\d?(?!\d)|\d\d?[-/. a-zA-Zº月월]|\d{4}(?:[-/.]| ?[年년])/y;
 const YEAR_FIRST = /(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?(?![\w-])/y;
 const YEAR_LAST = /(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\w)|(\d\d?)\/(\d\d?)\/(\d\d)(?![\w/])/y;
 const DAY_FIRST = new RegExp(`${DAY}(?: of)?[ -]${MONTH}\\b\\.?${YEAR}`, "iy");
@@ -44,11 +44,11 @@ interface DateFigure {
 
 /** The date whose first digit is at `index`. It may begin earlier, with a month's name, but not before `floor`. */
 export function dateAt(text: string, index: number, floor: number): DateFigure | undefined {
-  if (!matchAt(MAY_OPEN_DATE, text, index)) return undefined;
+  if (!standsAt(MAY_OPEN_DATE, text, index)) return undefined;
   const at = (pattern: RegExp) => matchAt(pattern, text, index);
   const figure = (match: RegExpExecArray, readings: (string | undefined)[], start = index): DateFigure | undefined => {
     const keys = readings.filter((key) => key !== undefined);
-    const end = index + match[0].replace(/\.$/, "").length;
+    const end = index + match[0].length - (match[0].endsWith(".") ? 1 : 0);
     return keys.length > 0 ? { kind: "date", start, end, keys } : undefined;
   };
 
@@ -84,7 +84,7 @@ function keyOf(year: string | undefined, month: string | number | undefined, day
 }
 
 export function withoutYear(key: string): string {
-  return key.replace(/^\d{4}-/, "");
+  return /^\d{4}-/.test(key) ? key.slice(5) : key;
 }
 
 /** A count of seconds or milliseconds since 1970 as milliseconds, if it falls between 2001 and 2065. */

@@ -1,6 +1,6 @@
 import { MASK_PREFIX } from "../../../core/model/index.js";
 import { findMarkers } from "../../../core/redaction/index.js";
-import { matchAt } from "../language/text.js";
+import { matchAt, standsAt } from "../language/text.js";
 import { dateAt } from "./dates.js";
 import { endsInCurrency, type Quantity, quantityAt } from "./quantities.js";
 import { urlsIn } from "./urls.js";
@@ -22,12 +22,15 @@ export type Figure = Extent &
 /** The dots of a version belong to it: `api-2.14.1`. */
 const TOKEN = /\w+(?:(?:-|(?<=\d)\.(?=\d))\w+)*/y;
 const LETTER_CODE = /\b[A-Z]{5,12}\b/g;
+const DIGIT = /\d/g;
 const LONGEST_ID = 128;
 const PLAIN_NUMBER = /^\d{1,15}(?:\.\d\d?)?$/;
 
 /** Case and punctuation are spelling: `#W-123` is `w123`. */
 export function idKey(text: string): string {
-  return /^\d*$/.test(text) ? text : text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const lower = text.toLowerCase();
+  if (/^[a-z\d]*$/.test(lower)) return lower;
+  return lower.replace(/[^ -~]/.test(lower) ? /[^\p{L}\p{N}]/gu : /[^a-z\d]+/g, "");
 }
 
 /** The figures in a text. Those inside a URL are listed after it, because a URL's parts are values too. */
@@ -48,11 +51,10 @@ export function figuresIn(text: string): Figure[] {
     }
   }
   const needsSorting = figures.length > 0;
-  const digit = /\d/g;
-  for (let floor = 0; digit.test(text); floor = digit.lastIndex) {
-    const figure = figureAround(text, digit.lastIndex - 1, floor);
+  for (let floor = 0; standsAt(DIGIT, text, floor); ) {
+    const figure = figureAround(text, DIGIT.lastIndex - 1, floor);
     if (figure.end - figure.start <= LONGEST_ID) figures.push(figure);
-    digit.lastIndex = figure.end;
+    floor = figure.end;
   }
   return needsSorting ? figures.sort((a, b) => a.start - b.start) : figures;
 }
@@ -77,10 +79,10 @@ function figureAround(text: string, digit: number, floor: number): Figure {
   }
   // Text that was escaped once too often: the n of "\nA12" is not part of the id.
   if (start < digit && text[start - 1] === "\\" && "nrt".includes(text.charAt(start))) start++;
-  if (start === digit || endsInCurrency(text.slice(Math.max(start, digit - 4), digit))) {
+  if (start === digit || endsInCurrency(text, Math.max(start, digit - 4), digit)) {
     const figure = dateAt(text, digit, floor) ?? quantityAt(text, digit);
     if (figure) return figure;
   }
-  const token = matchAt(TOKEN, text, start)?.[0] ?? text.charAt(digit);
+  const token = standsAt(TOKEN, text, start) ? text.slice(start, TOKEN.lastIndex) : text.charAt(digit);
   return { kind: "id", start, end: start + token.length, key: token.length > LONGEST_ID ? "" : idKey(token) };
 }

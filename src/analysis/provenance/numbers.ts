@@ -30,6 +30,14 @@ interface Column {
   weightedSum: number;
 }
 
+/** A field's number, which may be the price or the quantity of an item in a list. */
+interface Term {
+  known: Known;
+  field: Position;
+  name: string;
+  isMoney: boolean;
+}
+
 /** The numbers among the sources, arranged for the search in arithmetic.ts. Lists are oldest first. */
 export class Numbers {
   /** Prices, totals and the like. */
@@ -43,6 +51,8 @@ export class Numbers {
 
   private readonly byValue = new Map<number, { known: Known; weight: number; mentions: Known[] }>();
   private readonly said = new Set<number>();
+  /** Lists are added up only once a number is not found as it stands. */
+  private readonly unsummed: Term[] = [];
   private readonly columns = new Map<Position, Map<string, Column>>();
   private recentColumns: Column[] = [];
   private readonly sums = new Map<number, { terms: Known[]; length: number }>();
@@ -72,7 +82,7 @@ export class Numbers {
     keep(this.all, known);
     if (percent) keep(this.rates, { value: value / 100, mention });
     else keep(this.listFor(value, isMoney || precision < 1, passage) ?? [], known);
-    if (isField) this.addToItem(known, passage, name, isMoney);
+    if (isField) this.unsummed.push({ known, field: passage, name, isMoney });
   }
 
   addList(length: number): void {
@@ -90,12 +100,14 @@ export class Numbers {
 
   /** The items of a list that add up to `value`. */
   findSum(value: number): Known | undefined {
+    this.addUp();
     const sum = this.sums.get(numberKey(value));
     return sum && { value, operation: "sum", operands: sum.terms.slice(0, Math.min(sum.length, MOST_OPERANDS)) };
   }
 
   /** The totals of the last few lists. */
   latestTotals(): Known[] {
+    this.addUp();
     return this.recentColumns.flatMap(({ terms, sum, weighted, weightedSum }): Known[] => {
       const [value, operands] = weighted.length > 1 ? [weightedSum, weighted] : [sum, terms];
       return operands.length > 1 ? [{ value, operation: "sum", operands: operands.slice(0, MOST_OPERANDS) }] : [];
@@ -123,7 +135,11 @@ export class Numbers {
     return value > 1 && value < 100 && document.type !== "system" ? this.counts : undefined;
   }
 
-  private addToItem(known: Known, field: Position, name: string, isMoney: boolean): void {
+  private addUp(): void {
+    for (const term of this.unsummed.splice(0)) this.addToItem(term);
+  }
+
+  private addToItem({ known, field, name, isMoney }: Term): void {
     const isQuantity = QUANTITY_FIELDS.has(name.toLowerCase());
     if (!isMoney && !isQuantity) return;
     let position: Position | undefined = field;
@@ -164,6 +180,7 @@ function keep(list: Known[], known: Known): void {
 /** The number of an item in a list, or a part of a time. */
 export function isOrdinalOrTime({ passage: { text }, start, end }: Mention): boolean {
   if (end - start > 2) return false;
+  if (text[start - 1] !== ":" && !/[:.)]/.test(text.charAt(end))) return false;
   const [before, after] = [text.slice(Math.max(0, start - 6), start), text.slice(end, end + 3)];
   return /\d:$/.test(before) || /^:\d/.test(after) || (/^[.)]\** /.test(after) && /(?:^|\n|: )[ *#]*$/.test(before));
 }

@@ -1,5 +1,5 @@
 import { CURRENCY_AFTER, CURRENCY_BEFORE, CURRENCY_SIGN } from "../language/money.js";
-import { matchAt } from "../language/text.js";
+import { matchAt, standsAt } from "../language/text.js";
 
 export interface Quantity {
   kind: "amount" | "number";
@@ -47,16 +47,18 @@ const SCALE_WORDS = scales({
 const SCALE_LETTERS = scales({ k: 1e3, "m mm mn": 1e6, "b bn": 1e9, "t tn": 1e12 });
 const SCALE = / ?(?:(?:mio|mrd)\.(?= ?(?:€|eur))|[万萬亿億]|[a-zõ]{1,10}\b)/iy;
 
-export const endsInCurrency = (text: string) => CURRENCY_BEFORE.test(text);
+export const endsInCurrency = (text: string, start: number, end: number) =>
+  end > start && CURRENCY_BEFORE.test(text.slice(start, end));
 
 /** The number whose first digit is at `start`; undefined where those digits open an id. */
 export function quantityAt(text: string, start: number): (Quantity & { start: number; end: number }) | undefined {
-  const hasSign = start > 0 && endsInCurrency(text.slice(Math.max(0, start - 5), start));
+  const hasSign = endsInCurrency(text, Math.max(0, start - 5), start);
   const [{ length, plain }, other] = readingsAt(text, start, hasSign);
   const [factor, scaleLength] = scaleAt(text, start + length, hasSign);
   const end = start + length + scaleLength;
-  const isAmount = hasSign || matchAt(CURRENCY_AFTER, text, end) !== null;
-  const [mantissa = "", exponent = "0"] = plain.split("e");
+  const isAmount = hasSign || standsAt(CURRENCY_AFTER, text, end);
+  const power = plain.indexOf("e");
+  const mantissa = power < 0 ? plain : plain.slice(0, power);
   const point = mantissa.indexOf(".");
   const isWhole = point < 0 && length === mantissa.length && factor === 1;
   if (!isAmount && isWhole && goesOnAsId(text, end, length)) return undefined;
@@ -66,14 +68,16 @@ export function quantityAt(text: string, start: number): (Quantity & { start: nu
     end,
     value: Number(plain) * factor,
     otherValue: other === undefined ? undefined : Number(other) * factor,
-    precision: (factor * 10 ** Number(exponent)) / 10 ** (point < 0 ? 0 : mantissa.length - point - 1),
-    percent: matchAt(PERCENT, text, end) !== null,
+    precision:
+      (power < 0 ? factor : factor * 10 ** Number(plain.slice(power + 1))) /
+      (point < 0 ? 1 : 10 ** (mantissa.length - point - 1)),
+    percent: standsAt(PERCENT, text, end),
   };
 }
 
 /** The likeliest reading, and the value of any other. */
 function readingsAt(text: string, start: number, hasSign: boolean): [Reading, string?] {
-  const ungrouped = matchAt(UNGROUPED, text, start)?.[0] ?? "";
+  const ungrouped = standsAt(UNGROUPED, text, start) ? text.slice(start, UNGROUPED.lastIndex) : "";
   const simple = { length: ungrouped.length, plain: ungrouped };
   // Every other reading goes on with a separator and a digit.
   if (!ungrouped.includes(".") && !/\d/.test(text.charAt(start + ungrouped.length + 1))) return [simple];
@@ -94,13 +98,13 @@ function readingsAt(text: string, start: number, hasSign: boolean): [Reading, st
     plain: /['’]/.test(digits) ? digits.replace(/['’]/g, "") : withDecimalComma(digits),
   };
   const end = start + digits.length + scaleAt(text, start + digits.length, hasSign)[1];
-  const hasUnit = matchAt(CURRENCY_AFTER, text, end) !== null;
+  const hasUnit = standsAt(CURRENCY_AFTER, text, end);
   // `$1.250` and `1.250 kg` are more often fractions, and `1.250 €` is not.
   if (digits === ungrouped) return hasUnit ? [local, simple.plain] : [simple, local.plain];
   // "2 450 €" may be two at that price, and "$20 100 times" is no larger amount.
   if (digits.includes(" "))
     return hasUnit ? [local, digits.slice(digits.lastIndexOf(" ") + 1).replace(",", ".")] : [simple];
-  const isOneNumber = hasSign || hasUnit || end > start + digits.length || matchAt(PERCENT, text, end) !== null;
+  const isOneNumber = hasSign || hasUnit || end > start + digits.length || standsAt(PERCENT, text, end);
   return [isOneNumber ? local : simple];
 }
 
@@ -122,6 +126,7 @@ function scaleAt(text: string, index: number, hasSign: boolean): [factor: number
 
 /** Whole digits that end at `index` are the start of an id, and not a number with its unit. */
 function goesOnAsId(text: string, index: number, digits: number): boolean {
-  const unit = matchAt(UNIT, text, index)?.[0];
-  return unit === undefined || (unit !== "" && digits > 4) || (unit.length > 2 && /^[A-Z]+$/.test(unit));
+  if (!standsAt(UNIT, text, index)) return true;
+  const unit = text.slice(index, UNIT.lastIndex);
+  return (unit !== "" && digits > 4) || (unit.length > 2 && /^[A-Z]+$/.test(unit));
 }

@@ -1,4 +1,4 @@
-import { addTo, CUT_PREFIX } from "../../../core/model/index.js";
+import { addTo, CUT_PREFIX, cached } from "../../../core/model/index.js";
 import { Calendar } from "./calendar.js";
 import { keyAt, timeOfTimestamp, withoutYear } from "./dates.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
@@ -22,6 +22,20 @@ const NEAR_CANDIDATES = 1000;
 const TIME_OF_DAY = /^\d\d:\d\d(?::\d\d)?$/;
 const WORTH_SCANNING = /[\d[]|:\/\//;
 
+type KeyKind = "id" | "url" | "date" | "yearless date" | "day" | "mask" | "hash" | "ending";
+
+/** An agent opens every run with the same prompt, so the figures of the last few are kept. */
+const promptFigures = new Map<string, Figure[]>();
+const MOST_PROMPTS = 16;
+const LONGEST_KEPT_PROMPT = 50_000;
+
+function figuresInPrompt(text: string): Figure[] {
+  const figures = promptFigures.get(text) ?? figuresIn(text);
+  if (promptFigures.size >= MOST_PROMPTS) promptFigures.clear();
+  if (text.length <= LONGEST_KEPT_PROMPT) promptFigures.set(text, figures);
+  return figures;
+}
+
 /** Everything that the agent has been given so far. A document is read only once something is looked up. */
 export class Sources {
   private readonly passages: Passage[] = [];
@@ -38,7 +52,11 @@ export class Sources {
 
   /** The keys of what the agent wrote and was not given in that spelling. An error that repeats one does not ground it. */
   private readonly own = new Set<string>();
-  private readonly byKey = new Map<string, Mention>();
+  private readonly byKey = cached((_: KeyKind) => new Map<string, Mention>());
+  /** Ids whose series, ending and hash are not yet noted. Only a value that is not found as it stands needs those. */
+  private readonly unshaped: [string, Mention][] = [];
+  /** Lists repeat most of their values. */
+  private readonly figuresIn = cached(figuresIn);
   private readonly idsByLength = new Map<number, string[]>();
   private readonly series = new Set<string>();
   private readonly wordIndex = new WordIndex();
@@ -76,11 +94,9 @@ export class Sources {
     return this.outsideErrors(key, (isFit) => this.words.spelled(key, isFit));
   }
 
-  find(
-    kind: "id" | "url" | "date" | "yearless date" | "day" | "mask" | "hash" | "ending",
-    key: string,
-  ): Mention | undefined {
-    return this.byKey.get(`${kind} ${key}`);
+  find(kind: KeyKind, key: string): Mention | undefined {
+    if (kind === "hash" || kind === "ending") this.noteShapes();
+    return this.byKey(kind).get(key);
   }
 
   /** The real id that is fewest slips away from `key`, if any is close enough to have been meant. */
@@ -102,7 +118,10 @@ export class Sources {
   }
 
   hasSeriesOf(text: string): boolean {
-    return seriesOf(text).some((series) => this.series.has(series));
+    return seriesOf(text).some((series) => {
+      this.noteShapes();
+      return this.series.has(series);
+    });
   }
 
   /** The passage is the value of a field that holds ids. */
@@ -152,10 +171,14 @@ export class Sources {
     if (inIdField && text.length <= 80) this.addId(idKey(text), { passage, start: 0, end: text.length });
     if (form === "string" && text.length >= 5 && (document.type === "user" || text.length <= 12))
       this.addLetterCodes(passage);
-    if (!mayHoldFigures) return;
+    if (mayHoldFigures) this.addFigures(passage, inIdField);
+  }
+
+  private addFigures(passage: Passage, inIdField: boolean): void {
+    const { text, document } = passage;
     this.isCut ||= text.includes(CUT_PREFIX);
     let maskEnd = 0;
-    for (const figure of figuresIn(text)) {
+    for (const figure of document.type === "system" ? figuresInPrompt(text) : this.figuresIn(text)) {
       if (figure.start >= maskEnd) this.addFigure(figure, { passage, start: figure.start, end: figure.end }, inIdField);
       if (figure.kind === "mask") maskEnd = figure.end;
     }
@@ -173,10 +196,10 @@ export class Sources {
         this.addId(figure.key, mention);
         break;
       case "url":
-        if (!this.isEcho(figure.key, mention)) this.remember(`url ${figure.key}`, mention);
+        if (!this.isEcho(figure.key, mention)) this.remember("url", figure.key, mention);
         break;
       case "mask":
-        if (figure.key) this.remember(`mask ${figure.key}`, mention);
+        if (figure.key) this.remember("mask", figure.key, mention);
         else this.unmatchable.add(figure.type);
         this.masks.add(figure.type);
         this.userGaveAnAddress ||= figure.type === "email" && mention.passage.document.type === "user";
@@ -192,7 +215,7 @@ export class Sources {
   private addQuantity(quantity: Quantity, mention: Mention, inIdField: boolean): void {
     const { passage, start, end } = mention;
     const digits = end - start >= 4 ? passage.text.slice(start, end) : "";
-    if (/^\d+$/.test(digits)) {
+    if (digits && /^\d+$/.test(digits)) {
       this.addId(digits, mention);
       const time = inIdField ? undefined : timeOfTimestamp(quantity.value);
       if (time) this.addDate(keyAt(time), mention);
@@ -206,28 +229,34 @@ export class Sources {
     if (this.isEcho(key, mention)) return;
     this.calendar.add(key, mention);
     const day = withoutYear(key);
-    this.remember(`${day === key ? "yearless date" : "date"} ${key}`, mention);
-    this.remember(`day ${day}`, mention);
+    this.remember(day === key ? "yearless date" : "date", key, mention);
+    this.remember("day", day, mention);
   }
 
   private addId(key: string, mention: Mention): void {
     if (key === "" || this.isEcho(key, mention)) return;
-    if (!this.remember(`id ${key}`, mention) || key.length < 4) return;
+    if (!this.remember("id", key, mention) || key.length < 4) return;
     addTo(this.idsByLength, key.length, key);
     this.hasOlderIds ||= (this.idsByLength.get(key.length)?.length ?? 0) > NEAR_CANDIDATES;
-    // Any word in capitals would pass for a code of letters alone.
-    if (/\d/.test(key) || this.isId(mention.passage)) {
-      for (const series of seriesOf(spellingOf(mention))) this.series.add(series);
+    this.unshaped.push([key, mention]);
+  }
+
+  private noteShapes(): void {
+    for (const [key, mention] of this.unshaped.splice(0)) {
+      // Any word in capitals would pass for a code of letters alone.
+      if (/\d/.test(key) || this.isId(mention.passage)) {
+        for (const series of seriesOf(spellingOf(mention))) this.series.add(series);
+      }
+      if (/\d{6}$/.test(key)) this.remember("ending", key.slice(-4), mention);
+      if (/^[\da-f]{12,}$/.test(key)) this.remember("hash", key.slice(0, 7), mention);
     }
-    if (/\d{6}$/.test(key)) this.remember(`ending ${key.slice(-4)}`, mention);
-    if (/^[\da-f]{12,}$/.test(key)) this.remember(`hash ${key.slice(0, 7)}`, mention);
   }
 
   /** The first mention stands, unless it was only a prompt's example, an error or the agent's own word. True if new. */
-  private remember(key: string, mention: Mention): boolean {
-    const first = this.byKey.get(key);
-    if (!first || (!mention.passage.document.failed && weightOf(mention) > weightOf(first)))
-      this.byKey.set(key, mention);
+  private remember(kind: KeyKind, key: string, mention: Mention): boolean {
+    const mentions = this.byKey(kind);
+    const first = mentions.get(key);
+    if (!first || (!mention.passage.document.failed && weightOf(mention) > weightOf(first))) mentions.set(key, mention);
     return !first;
   }
 }

@@ -16,8 +16,9 @@ export function relayingSteps({ modelSteps }: Conversation): Set<ModelStep> {
 
 /** For each step, the index of the last one below it, or its own. */
 export function lastDescendants(steps: Step[]): number[] {
-  const indexes = new Map(steps.map(({ span, index }) => [span.id, index]));
   const ends = steps.map(({ index }) => index);
+  if (steps.every(({ span }) => span.parentId === null)) return ends;
+  const indexes = new Map(steps.map(({ span, index }) => [span.id, index]));
   for (const { span, index } of steps.toReversed()) {
     const parent = indexes.get(span.parentId ?? "");
     if (parent !== undefined && parent < index) ends[parent] = Math.max(ends[parent] ?? 0, ends[index] ?? 0);
@@ -38,6 +39,7 @@ export interface Report {
 
 /** The reports of the tools and agents that made calls of their own, innermost first, by the position after their last step. */
 export function reportsOf({ steps }: Conversation, ends: number[]): Map<number, Report[]> {
+  if (ends.every((end, index) => end === index)) return new Map();
   const parents = new Map(steps.map((step) => [step.span.id as string | null, step]));
   const above = (step: Step | undefined) => {
     const parent = parents.get(step?.span.parentId ?? null);

@@ -1,7 +1,7 @@
 import type { Place } from "../../../core/conversation/index.js";
 import type { Json } from "../../../core/model/index.js";
 import { CUT_PREFIX } from "../../../core/model/index.js";
-import { proseOf, withPlainDigits } from "../language/text.js";
+import { matchAt, proseOf, withPlainDigits } from "../language/text.js";
 import { type Figure, figuresIn, idKey, letterCodesIn } from "./figures.js";
 import { isIdField } from "./likeness.js";
 import { eachPassage, fieldNameOf, type Mention, type Passage, spellingOf } from "./passages.js";
@@ -100,7 +100,7 @@ export function replyValues(reply: string, place: Place): Value[] {
     if (!/[[\w-]/.test(prose.charAt(start - 1)) && prose[end] !== "-")
       values.push({ passage, start, end, figure, isWhole: false });
   }
-  for (const match of prose.matchAll(QUOTATION)) {
+  for (let match = matchAt(QUOTATION, prose, 0); match; match = QUOTATION.exec(prose)) {
     const quoted = match[1] ?? match[2] ?? match[3] ?? "";
     const start = match.index + match[0].indexOf(quoted);
     // Text between one quotation's end and the next one's start has a space at its edges.

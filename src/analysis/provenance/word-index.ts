@@ -1,4 +1,5 @@
 import { addTo } from "../../../core/model/index.js";
+import { matchAt } from "../language/text.js";
 import type { Mention, Passage } from "./passages.js";
 
 /** Scripts written without spaces are matched character by character. */
@@ -11,9 +12,7 @@ const DIGITS = new Map(
 /** How many places are tried for a word that is everywhere. */
 const MOST_TRIES = 500;
 
-function wordsIn(text: string): IterableIterator<RegExpExecArray> {
-  return text.matchAll(/[\u00c0-\u1fff\u2c00-\ud7ff]/.test(text) ? WORD : ASCII_WORD);
-}
+const wordPatternFor = (text: string) => (/[\u00c0-\u1fff\u2c00-\ud7ff]/.test(text) ? WORD : ASCII_WORD);
 
 function normal(word: string): string {
   const lower = word.toLowerCase();
@@ -31,7 +30,10 @@ export class WordIndex {
   private readonly places = new Map<string, number[]>();
 
   add(passage: Passage): void {
-    for (const { 0: found, index } of wordsIn(passage.text)) {
+    const { text } = passage;
+    const pattern = wordPatternFor(text);
+    for (let match = matchAt(pattern, text, 0); match; match = pattern.exec(text)) {
+      const { 0: found, index } = match;
       const word = normal(found);
       addTo(this.places, word, this.words.length);
       this.words.push(word);
@@ -43,7 +45,7 @@ export class WordIndex {
 
   /** Where the words of `text` last stood in this order. */
   phrase(text: string, accepts: Filter): Mention | undefined {
-    const wanted = Array.from(wordsIn(text), ([word]) => normal(word));
+    const wanted = text.match(wordPatternFor(text))?.map(normal) ?? [];
     let rarest: { offset: number; places: number[] } | undefined;
     for (const [offset, word] of wanted.entries()) {
       const places = this.places.get(word);
