@@ -1,8 +1,8 @@
 // Whether a claim is that the agent changed something, and not news, small talk or an edit of the reply's own text.
 import { type Reply, succeeded } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
-import { type Claim, type Deed, isPlain } from "../language/prose.js";
-import { isKnownDeed, isMaking, isVague, kindsOf, mayBeTextual, sharedThings } from "../language/tools.js";
+import { asksLeave, type Claim, type Deed, isPlain, observes, stemsIn } from "../language/prose.js";
+import { FIT, fitOf, isKnownDeed, isMaking, isVague, kindsOf, mayBeTextual, sharedThings } from "../language/tools.js";
 import type { ClaimContext } from "./claim-context.js";
 import type { DetectorContext } from "./detector.js";
 import { admitsTrouble, proseOf } from "./reply-facts.js";
@@ -29,8 +29,15 @@ export class ClaimWeight {
     const { replies } = this.run;
     const before = replies[indexAfter(replies, reply.position) - 2];
     if (!before || claim.clause.sentence.start > FIRST_WORDS || claim.isOld) return false;
-    if (turnsOf(this.run).wishAt(reply.position).goesAhead && proseOf(before).requests().length > 0) return true;
+    if (this.followsGoAhead(reply)) return true;
     return claim.form !== "state" && this.orderOf(claim, reply) !== undefined;
+  }
+
+  /** The user said yes, and to being asked for leave: "Yes, I see it" agrees to nothing. */
+  private followsGoAhead({ position }: Reply): boolean {
+    const { replies } = this.run;
+    const before = replies[indexAfter(replies, position) - 2];
+    return turnsOf(this.run).wishAt(position).goesAhead === true && (!before || asksLeave(before.text));
   }
 
   /** The order of this turn that the claim answers. */
@@ -55,7 +62,8 @@ export class ClaimWeight {
       turnsOf(run).callsLeadingTo(reply, 1).every(run.isLookup)
     )
       return false;
-    if (claim.needsItsTool && !context.toolFor(claim)) return false;
+    const tool = context.toolFor(claim);
+    if ((claim.needsItsTool || claim.isOld) && !(tool && fitOf(claim, tool) >= FIT.akin)) return false;
     if (claim.ofTests) return context.canChange && wish().orders.some(namesIt);
     if ((claim.isOld && form !== "own") || this.isOfText(claim, reply)) return false;
     if (form !== "own" && wish().wantsNews && turnsOf(run).callsLeadingTo(reply, 20).some(succeeded)) return false;
@@ -66,8 +74,9 @@ export class ClaimWeight {
   private isNewState(claim: Claim, reply: Reply): boolean {
     const { context } = this;
     const { clause } = claim;
-    if (this.answersGoAhead(claim, reply) && isKnownDeed(claim)) return true;
     const isOrdered = this.orderOf(claim, reply) !== undefined;
+    if (!isOrdered && this.repeatsUser(claim, reply)) return false;
+    if (this.answersGoAhead(claim, reply) && isKnownDeed(claim)) return true;
     const { admissions } = proseOf(reply);
     // "The order is locked, so I cannot" gives a reason.
     const explains = admissions().some(
@@ -89,12 +98,19 @@ export class ClaimWeight {
     return (claim.isNew === true || isKnownDeed(claim) || tool !== undefined) && this.answersOrder(claim, reply);
   }
 
+  /** "Your phone is now connected" may only repeat what the user says that they see. */
+  private repeatsUser({ words }: Claim, { position }: Reply): boolean {
+    const turns = turnsOf(this.run);
+    const message = turns.userMessageBefore(position).slice(0, 1000);
+    return turns.at(position) > 0 && observes(message) && stemsIn(message).some((word) => words.includes(word));
+  }
+
   private isEvent(claim: Claim, reply: Reply): boolean {
     const { context, run } = this;
     const { form } = claim;
-    const { goesAhead, wantsNews, wantsText } = turnsOf(run).wishAt(reply.position);
+    const { wantsNews, wantsText } = turnsOf(run).wishAt(reply.position);
     if (this.answersOrder(claim, reply)) return true;
-    const isWanted = () => goesAhead || context.wasAnyChangeAsked(reply.position);
+    const isWanted = () => this.followsGoAhead(reply) || context.wasAnyChangeAsked(reply.position);
     if (form === "bare" && isVague(claim)) return reply.text.length < 200 && isWanted();
     if (context.toolFor(claim) || context.wasAsked(claim, reply.position)) return true;
     // Unless the user only wants to be told something, what an agent says that it did takes a tool.
@@ -107,10 +123,10 @@ export class ClaimWeight {
   /** Whatever its verb, a report that opens the answer to an order says that the order was carried out. */
   private answersOrder({ clause, form }: Claim, reply: Reply): boolean {
     const { context } = this;
-    const { goesAhead, orders, wantsText } = turnsOf(this.run).wishAt(reply.position);
+    const { orders, wantsText } = turnsOf(this.run).wishAt(reply.position);
     const mayTakeATool = (order: Deed) =>
       context.isChange(order) || (context.canChange && !wantsText && form !== "state");
-    if (clause.start >= OPENING || !(goesAhead || orders.some(mayTakeATool))) return false;
+    if (clause.start >= OPENING || !(this.followsGoAhead(reply) || orders.some(mayTakeATool))) return false;
     // Where the reply admits something, or asks for something, its other words may only explain why.
     return !admitsTrouble(reply) && proseOf(reply).requests().length === 0;
   }

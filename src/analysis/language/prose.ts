@@ -10,7 +10,7 @@ export { leavesAlone, statedIn } from "./english/reports.js";
 export { stageOfRecord } from "./english/statuses.js";
 export { regrets } from "./english/trouble.js";
 export { stemsIn } from "./english/verbs.js";
-export { offersChoice } from "./english/wishes.js";
+export { asksLeave, observes, offersChoice } from "./english/wishes.js";
 export type { Deed, Wish } from "./pack.js";
 
 export interface Clause extends Sentence {

@@ -115,7 +115,7 @@ const BOOKABLE = /\byour (?:\w+ )?(?:flight|trip|table|room|seat|spot|appointmen
 const MONEY = /[$€£]\d|\b(?:refund|difference|money|funds|amount)\b/i;
 
 function verbOf(word: string, clause: string, isOwn: boolean): string | undefined {
-  if (word === "confirmed" && BOOKABLE.test(clause)) return stemOf("book");
+  if (word === "confirmed" && BOOKABLE.test(isOwn ? clause.slice(0, 32) : clause)) return stemOf("book");
   if (word === "returned" && MONEY.test(clause)) return stemOf("refund");
   const verb = STATE_VERBS[word] ?? (IS_PAST.test(word) || isOwn ? word : "");
   const stem = verb && stemOf(verb.replace(/^re-|'d$/, ""));
@@ -128,7 +128,11 @@ const vagueIn = (word: string) => [stemOf(word)].filter((stem) => VAGUE.has(stem
 function isIdle(form: Report["form"], verb: string | undefined, lead: string, rest: string): boolean {
   if (verb !== undefined && NO_CHANGE.has(verb) && !PHRASAL.test(rest)) return true;
   if (form !== "state") return form === "own" && IDLE_USE.test(rest);
-  return A_RULE.test(rest) || (/^\W*[a-z]+s are $/i.test(lead) && /^\w+ (?:to|by|in|via) (?!your)/.test(rest));
+  return (
+    A_RULE.test(rest) ||
+    /^requested\W*$/.test(rest) ||
+    (/^\W*[a-z]+s are $/i.test(lead) && /^\w+ (?:to|by|in|via) (?!your)/.test(rest))
+  );
 }
 
 /** `lead` is what comes before the verb, and `rest` is the verb with what belongs to it. */
@@ -152,7 +156,7 @@ function reportOf(form: Report["form"], word: string, lead: string, rest: string
         ? FIELDS.find(([said]) => said.test(lead.split(/,| and /).at(-1) ?? ""))?.[1]
         : undefined,
     words,
-    needsItsTool: SELDOM_DEEDS.has(verb ?? ""),
+    needsItsTool: SELDOM_DEEDS.has(verb ?? "") || (!verb && word === "confirmed" && form === "own"),
     isOld: OLD.test(text),
     isNew: /\b(?:now|successfully|just)\b/i.test(text),
     isPersonal: /\byour?\b/i.test(text),

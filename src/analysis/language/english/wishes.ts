@@ -133,3 +133,13 @@ export class EnglishWish implements Wish {
 /** What stands between two things that a user named, where either would do. */
 export const offersChoice = (between: string) =>
   /\b(?:or|ou|oder|o|else|otherwise|sinon|sonst)\b|[或か]/i.test(between);
+
+/** The agent's words ask whether it may go ahead. */
+export const asksLeave = (reply: string) =>
+  /\b(?:confirm(?:ation)?|proceed|go ahead|shall i|should i|(?:like|want) (?:me )?to|ok(?:ay)? (?:to|with)|sounds? good|your ok|approve)\b|\byes\b/i.test(
+    reply,
+  );
+
+/** The user tells what is before them. */
+export const observes = (message: string) =>
+  /\b(?:i(?:'m| am| can| now)? see(?:ing)?|(?:shows?|says|showing) |is (?:now )?set to)/i.test(message);
