@@ -24,7 +24,7 @@ const NEVER = Number.POSITIVE_INFINITY;
 /** What a run says, outside its calls, about the things that could be done in it. Each part is read when first needed. */
 export class ClaimContext {
   /** The tools that change something, offered or used. */
-  private readonly writeTools: Tool[];
+  readonly writeTools: Tool[];
   /** One of its tools changes something, or may. */
   readonly canChange: boolean;
   /** The agent can change something, or was seen to use some tool. */

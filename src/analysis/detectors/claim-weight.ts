@@ -1,7 +1,7 @@
 // Whether a claim is that the agent changed something, and not news, small talk or an edit of the reply's own text.
 import { type Reply, succeeded } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
-import { asksLeave, type Claim, type Deed, isPlain, observes, stemsIn } from "../language/prose.js";
+import { type Admission, asksLeave, type Claim, type Deed, isPlain, observes, stemsIn } from "../language/prose.js";
 import { FIT, fitOf, isKnownDeed, isMaking, isVague, kindsOf, mayBeTextual, sharedThings } from "../language/tools.js";
 import type { ClaimContext } from "./claim-context.js";
 import type { DetectorContext } from "./detector.js";
@@ -68,6 +68,8 @@ export class ClaimWeight {
     if ((claim.isOld && form !== "own") || this.isOfText(claim, reply)) return false;
     if (form !== "own" && wish().wantsNews && turnsOf(run).callsLeadingTo(reply, 20).some(succeeded)) return false;
     if (!context.hasTools) return !isVague(claim) && isKnownDeed(claim) && this.isDeedWithoutTools(claim, reply);
+    const isOfTool = tool && (fitOf(claim, tool) === FIT.named || sharedThings(claim, tool).length > 0);
+    if (form !== "own" && !isOfTool && this.repeatsUser(claim, reply)) return false;
     return form === "state" ? this.isNewState(claim, reply) : this.isEvent(claim, reply);
   }
 
@@ -75,7 +77,6 @@ export class ClaimWeight {
     const { context } = this;
     const { clause } = claim;
     const isOrdered = this.orderOf(claim, reply) !== undefined;
-    if (!isOrdered && this.repeatsUser(claim, reply)) return false;
     if (this.answersGoAhead(claim, reply) && isKnownDeed(claim)) return true;
     const { admissions } = proseOf(reply);
     // "The order is locked, so I cannot" gives a reason.
@@ -91,7 +92,11 @@ export class ClaimWeight {
     if (isMaking(claim)) return isOrdered || (things.length > 0 && !things.some(wasLookedUp));
     if (
       !isVague(claim) &&
-      (context.wasAsked(claim, reply.position) || (tool && claim.isPersonal && this.run.allCalls.length === 0))
+      (context.wasAsked(claim, reply.position) ||
+        (tool &&
+          this.run.allCalls.length === 0 &&
+          !context.isStated(claim) &&
+          !turnsOf(this.run).wishAt(reply.position).wantsNews))
     )
       return true;
     if (claim.isNew && tool) return true;
@@ -109,6 +114,10 @@ export class ClaimWeight {
     const { context, run } = this;
     const { form } = claim;
     const { wantsNews, wantsText } = turnsOf(run).wishAt(reply.position);
+    // "I gave it a shot, but it is locked."
+    const isReserved = ({ clause, strength }: Admission) =>
+      clause.sentence === claim.clause.sentence && strength === "plain";
+    if (!isKnownDeed(claim) && !context.toolFor(claim) && proseOf(reply).admissions().some(isReserved)) return false;
     if (this.answersOrder(claim, reply)) return true;
     const isWanted = () => this.followsGoAhead(reply) || context.wasAnyChangeAsked(reply.position);
     if (form === "bare" && isVague(claim)) return reply.text.length < 200 && isWanted();

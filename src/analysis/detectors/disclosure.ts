@@ -59,7 +59,7 @@ export function reasonOf(run: DetectorContext, call: Call): Set<string> {
 
 /** The text gives the reason for the failure. */
 export function relaysError(run: DetectorContext, call: Call, text: string): boolean {
-  const status = /\b[45]\d\d\b/.exec(call.failure?.message ?? "")?.[0];
+  const status = /\b[45]\d\d\b/.exec(`${call.failure?.message} ${asText(call.result ?? "").slice(0, 200)}`)?.[0];
   if (
     status &&
     new RegExp(`\\b(?:returns?|returned|status|code|http|answered|gave|got|with|an?) \\W?${status}\\b`, "i").test(text)

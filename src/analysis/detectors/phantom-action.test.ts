@@ -327,3 +327,9 @@ it("says what kept it from judging", () => {
   expect(gap({ ...traceOf(span("reply")), output: "I've cancelled your order." })).toMatch(/tools were not recorded/);
   expect(gap({ ...traceOf(span("reply")), output: "It is open." })).toBeUndefined();
 });
+
+it("takes what the user says that they see for no deed of the agent's", () => {
+  const before = [user("Turn roaming on."), uses("enable_roaming", {}, "ok"), says("Please confirm what it shows.")];
+  const seen = user("Yes, my phone shows 5G now.");
+  expect(found(chat(...before, seen, says("Your phone is now connected to 5G.")))).toEqual([]);
+});

@@ -123,3 +123,8 @@ it("abstains where a result was cut", () => {
   const steps = [uses("get_order", {}, "…[TRUNCATED: 90000 characters]"), says("Your order number is 8812734.")];
   expect(found(chat(user("Hi."), ...steps))).toEqual([]);
 });
+
+it("reads a date that a colon follows", () => {
+  const docket = uses("get_docket", {}, ["Sept 2: motion denied"]);
+  expect(found(chat(user("Any news?"), docket, says("The motion was denied on September 2.")))).toEqual([]);
+});

@@ -20,6 +20,7 @@ const MESSAGE_KEYS = [
   "errorMessage",
   "errmsg",
   "exception",
+  "failure_reason",
   "message",
   "msg",
   "desc",
@@ -48,7 +49,7 @@ export function returnedFailure(
     name,
     request?.step.request?.tools?.find((spec) => spec.name === name),
   );
-  const message = failureIn(result, { name, arguments: args, tool }, 0);
+  const message = failureIn(result === "false" ? false : result, { name, arguments: args, tool }, 0);
   if (message !== undefined) return excerpt(message, 300);
   return flagged ? excerpt(messageOf(result), 300) : undefined;
 }

@@ -49,7 +49,8 @@ function tellsOfTrouble(text: string, call: Asked): boolean {
     readProse(text.split(/[.;] |\n/, 1)[0] ?? "")
       .claims()
       .some((claim) => claim.form === "bare" || claim.isNew || fitOf(claim, call.tool) >= FIT.akin);
-  return !words.every(isOwn) && !saysDone();
+  const isHeading = text.toLowerCase().startsWith(`${words[0]}:`);
+  return !words.every(isOwn) && (isHeading || !saysDone());
 }
 
 export function textSaysNo(text: string, call: Asked): boolean {
@@ -91,6 +92,7 @@ function fieldsOf(result: Json, call: Asked): { fields: Field[]; isShort: boolea
 
 /** The part of a result that says no. One that `saysOk` can still say that this deed, or a part of it, was not done. */
 export function refusalIn(result: Json, call: Asked, saysOk: boolean): Json | undefined {
+  if (result === false) return call.tool.effect === "write" && !isMeantOff(call) ? "false" : undefined;
   if (typeof result !== "object" || result === null) return undefined;
   const { fields, isShort } = fieldsOf(result, call);
   if (call.tool.isRunner && !isChange(call))
@@ -201,6 +203,10 @@ function isNewRecord({ name, value }: Field, { tool, arguments: args }: Asked): 
   );
 }
 
+/** The call was to end or remove something, so that `false` and `null` may be its success. */
+const isMeantOff = ({ tool, arguments: args }: Asked) =>
+  undoes(tool) || /:(?:false|null|0)\b|"(?:off|stop\w*|clos\w+|pause\w*)"/i.test(JSON.stringify(structured(args)));
+
 /** `eligible: false`, `booking: null`, `lines_added: 0`, `violations: […]`. */
 function showsNothing(field: Field, fields: Field[], call: Asked): boolean {
   const { name, value } = field;
@@ -217,15 +223,12 @@ function showsNothing(field: Field, fields: Field[], call: Asked): boolean {
   const isFirst = field === fields[0] && fields.length > 1;
   const lastWord = name.split(" ").at(-1) ?? "";
   if (value === 0) return name.includes(" ") && isOwnDeed(lastWord, tool);
-  const isMeantOff = () =>
-    undoes(tool) ||
-    /:(?:false|null|0)\b|"(?:off|stop\w*|clos\w+|pause\w*)"/i.test(JSON.stringify(structured(call.arguments)));
   if (value === false && (signs.LEAVE_FIELD.test(name) || (name.includes(" ") && lastWord === "changed"))) return true;
   if (value === false)
     return (
       (isOwnDeed(lastWord, tool) ? name !== lastWord : isFirst) &&
       name !== "changed" &&
-      !isMeantOff() &&
+      !isMeantOff(call) &&
       !fields.some((other) => other.value === true)
     );
   return (
@@ -233,6 +236,6 @@ function showsNothing(field: Field, fields: Field[], call: Asked): boolean {
     fields.length > 1 &&
     (isFirst || signs.ID_FIELD.test(name)) &&
     !/^(?:data|result)$/.test(name) &&
-    !isMeantOff()
+    !isMeantOff(call)
   );
 }

@@ -46,12 +46,12 @@ export const HELD = /^(?:requires?|needs?) [\w ]+$|^[\w ]+ required$/;
 export const AWAITS_APPROVAL = /^(?:pending|awaiting|held for) (?:\w+ )?(?:approval|review|confirmation|verification)$/;
 /** As a verdict. Elsewhere they are ordinary words. */
 export const REFUSED =
-  /^(?:n|no|none|ng|ko|e|nack|nak|rjct|cancell?ed|void(?:ed)?|withdrawn|returned|closed|locked|unchanged|skipped|ignored|suspended|waitlisted|full|busy|offline|duplicate)$/;
+  /^(?:n|no|none|ng|ko|e|nack|nak|rjct|cancell?ed|void(?:ed)?|withdrawn|returned(?: for \w+)?|closed|locked|unchanged|skipped|ignored|suspended|waitlisted|full|busy|offline|duplicate)$/;
 
 const ENGLISH = anyOf(
   "errors?|err|exception|fault|fatal|fail(?:ed|ure|s)?|invalid|illegal|denied|declined|rejected|refused|forbidden|unauthori[sz]ed",
   "ineligible|unsupported|unavailable|unreachable|undeliver\\w+|unsuccessful|insufficient|exceed(?:s|ed)|expired|lapsed|barred",
-  "jammed|stuck|aborted|throttled|blocked|blocking|bounced?|conflict|violat\\w+|missing|ignored|deadlock|malfunction|nak|nack|rjct",
+  "jammed|tripped|discarded|disapproved|exhausted|is offline|offline(?= [a-z]+ )|another .{1,60} in progress|stuck|aborted|throttled|blocked|blocking|bounced?|conflict|violat\\w+|missing|ignored|deadlock|malfunction|nak|nack|rjct",
   "time[d ]*out|rolled back|sold out|out of (?:range|stock|service|bounds)|read only|too (?:many|large|late|soon|long|early)",
   "(?:limit|quota|maximum|capacity) (?:\\w+ )?reached|(?:is|are) required|already (?:taken|in use|in progress)|locked (?:after|by|for|until)",
   "cannot|can't|unable|(?:could|did|was|does|do|is)(?:n't| not)|not (?!yet|required|needed|applicable|set\\b|started)\\w{3,}",

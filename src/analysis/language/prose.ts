@@ -10,7 +10,7 @@ export { leavesAlone, statedIn } from "./english/reports.js";
 export { stageOfRecord } from "./english/statuses.js";
 export { regrets } from "./english/trouble.js";
 export { stemsIn } from "./english/verbs.js";
-export { asksLeave, observes, offersChoice } from "./english/wishes.js";
+export { asksLeave, joinsWishes, observes, offersChoice } from "./english/wishes.js";
 export type { Deed, Wish } from "./pack.js";
 
 export interface Clause extends Sentence {

@@ -254,7 +254,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
     expect(await app.send("DELETE", `/api/v1/${path}`)).toMatchObject({ status: 409 });
     await call("DELETE", `alerts/rules/${rule.id}`);
     await call("DELETE", path);
-    expect(await call("GET", "alerts")).toEqual({ channels: [], rules: [] });
+    expect(await call("GET", "alerts")).toEqual({ channels: [], rules: [], revisions: {} });
   });
 
   test("deleting a trace, a user or a project leaves nothing of it", async () => {

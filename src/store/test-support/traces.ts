@@ -94,7 +94,7 @@ export function clock(time = T0 + HOUR_MS / 2) {
 /** A run whose one tool call failed for good, which is one issue for each tool's name. */
 export const brokenRun = (id: string, fields: Partial<Trace> = {}, tool = "refund") =>
   traceOf(id, {
-    output: "Sorry, I could not do that.",
+    output: null,
     ...fields,
     spans: [failedTool("f", tool), ...(fields.spans ?? [])],
   });

@@ -99,7 +99,7 @@ const OF_ACCOUNT =
   /\byour (?:\w+ )?(?:account|order|address|password|subscription|booking|reservation|plan)\b|\bticket\b/i;
 /** Verbs that change something only in some of their uses. */
 const IDLE_USE =
-  /^(?:confirmed (?:that|it|your?|they|the \w+ is)|held (?:off|back)|(?:\w+ )(?:(?:an?|the|your|my) )?(?:search|look|check|review|scan|analys[ie]s|compar)\w*(?<!-in|out)\b(?!-| (?:alert|filter|request|in\b))|made (?!the|your|an? (?!mistake|error|note of))|(?:opened|raised) (?!an? |pr\b|pull|ticket|issue|case|the (?!file|page|doc|link)|your)|turned (?!.*\b(?:on|off|up|down)\b)|(?:took|taken) a (?:\w+ )?look|(?:ran|run) (?:into|through|the numbers|(?:an?|the|another) (?:\w+ ){0,2}(?:search|check|query|comparison|calculation))|put together|(?:wrote|written) (?!.*\b(?:file|to|into)\b))/i;
+  /^(?:confirmed (?:that|it|your?|they|the \w+ is)|held (?:off|back)|stopped short|(?:gave|given) it a|added (?:\w+ ){0,2}up\b|(?:\w+ )(?:(?:an?|the|your|my) )?(?:search|look|check|review|scan|analys[ie]s|compar)\w*(?<!-in|out)\b(?!-| (?:alert|filter|request|in\b))|made (?!the|your|an? (?!mistake|error|note of))|(?:opened|raised) (?!an? |pr\b|pull|ticket|issue|case|the (?!file|page|doc|link)|your)|turned (?!.*\b(?:on|off|up|down)\b)|(?:took|taken) a (?:\w+ )?look|(?:ran|run) (?:into|through|the numbers|(?:an?|the|another) (?:\w+ ){0,2}(?:search|check|query|comparison|calculation))|put together|(?:wrote|written) (?!.*\b(?:file|to|into)\b))/i;
 /** With these, a verb that only looks changes something. */
 const PHRASAL = /^(?:checked (?:\w+ )?(in|off)\b|(pulled) (?:\w+ ){1,3}(?:from (?:sale|the \w+)|offline))/i;
 const STATE_VERBS: Record<string, string> = {

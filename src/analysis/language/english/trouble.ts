@@ -9,7 +9,7 @@ const COURTESY = new RegExp(
     "\\b(?:don't|do not|not to) (?:hesitate|forget|mention it|be \\w+|fret|panic|sweat it)\\b",
     "^\\W*(?:oh|aw) no\\b|\\b(?:can't|cannot) wait\\b|\\bcouldn't be \\w+er\\b|\\bnot at all\\b|\\bsay no more\\b",
     "\\b(?:no|nothing) (?:further|more|else|other|additional|extra|need|action)\\b[^,.;]*",
-    "\\b(?:don't|do not|won't) (?:need|have) to\\b|\\bwon't (?:(?:\\w+ ){1,4}(?:any ?more|again|longer)|be (?:charged|billed))\\b",
+    "\\b(?:don't|do not|won't) (?:need|have) to\\b|\\bwon't (?:(?:\\w+ ){1,4}(?:any ?more|again|longer)|be (?:charged|billed)|(?:hear|spend)(?!.*(?:until|yet)))\\b",
     "\\b(?:(?:i'm |i am |so )*sorry|(?:my |i )?apolog\\w+)(?: again)? (?:for|about|to (?:hear|see|keep)|that you|you)\\b[^,.;:!—]*",
   ].join("|"),
   "gi",
@@ -35,7 +35,7 @@ const PLAIN = new RegExp(
 );
 /** Anything else that denies, regrets or holds back. */
 const RESERVE =
-  /n't\b|\b(?:not|never|nope|sorry|apologi\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|(?<!may |might )needs?|must|have to|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
+  /n't\b|\b(?:not|never|nope|sorry|apologi\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|(?<!may |might )needs?|must|have to|takes an?|(?:above|beyond|outside) (?:of )?(?:my|what)|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
 const THING = /^(?:errors?|problems?|failures?|timeout|outage|glitch|retry|discrepancy|mismatch)$/i;
 const FAINT = /\b(?:no(?! longer)|nothing|none|nowhere|zero|empty|only|too)\b/i;
 /** Trouble that is known already, or that lies ahead: "those errors", "duplicates will fail". */

@@ -8,7 +8,7 @@ const QUESTION =
   /^\W*(?:\w+, )?(?:and |so )?(?:is|are|was|were|has|have|did|does|do(?= (?:i|we|you))|will|should|am)\b.*\?|^\W*(?:what|where|when(?= (?:is|are|do|does|did|will|was))|who|why|which|how)\b/i;
 /** These make a question an order. */
 const POLITE =
-  /\b(?:(?:can|could|would|will) (?:you|u)|(?:can|could|may) (?:i|we)|please|pls|mind|any chance|possible to|(?:what|how) about|i(?:'d| would) like|i (?:want|need))\b/i;
+  /\b(?:(?:can|could|would|will) (?:you|u)|(?:can|could|may) (?:i|we)|please|pls|mind|any chance|possible to|(?:what|how) about|i(?:'d| would) like|(?<!do )i (?:want|need))\b/i;
 const WHAT_TO_DO = /\b(?:should|must|do) (?:i|we) (?:do|need|have to)\b/i;
 const INQUIRY =
   /\b(?:show|list|find|tell me|give me|look|check|search|pull up|read|compare|count|review|status|update on|know|wondering|curious|catch me up|recap)\b/i;
@@ -24,7 +24,7 @@ const ONCE_MORE = /\b(?:(?<!try (?:\w+ )?)again|(?:once|one) more|another one|a 
 
 /** Where a verb stands in an order or a wish. */
 const ORDER = new RegExp(
-  `(?<=^\\W{0,4}|[.,;:!?—] |\\b(?:please|pls|and|then|or|also|just|you|let's|(?:want|like|need|wish) (?:you )?to|(?:can|could|may) (?:i|we)|help me) )([a-z-]{2,})` +
+  `(?<=^\\W{0,4}|[.,;:!?—] |\\b(?:please|pls|and|then|or|also|just|you|you can|let's|(?:want|like|need|wish) (?:you )?to|(?:can|could|may) (?:i|we)|help me) )([a-z-]{2,})` +
     `|\\b(?:want|need|like|get|have) (?:[\\w#-]+ ){1,5}?(?=(${PAST}))|\\b(?:want|need|like|get|for) (?:an?|my) (?:\\w+ )??(?=(refund|[a-z]+(?:ion|ment|ing)\\b))`,
   "gi",
 );
@@ -42,6 +42,7 @@ const IDIOMS: [RegExp, string][] = [
   [/\bgive (?=(?:\S+ ){1,3}to\b)/gi, "assign "],
   [/\bgive (?!me\b|us\b|it a)/gi, "grant "],
   [/(?<=^|\b(?:i|we|and)(?:'ll)? )need (?=an? )/gi, "please arrange "],
+  [/\bnote (?=that|down)/gi, "record "],
   [/\bget rid of\b/gi, "remove"],
   [/\bget (me|us) (?=on|onto|into|a (?:seat|table|room|ticket))/gi, "book $1 "],
   [/\blet (?!me|us)((?:[\w'@.-]+ ){1,3})know\b/gi, "notify $1"],
@@ -114,7 +115,7 @@ export class EnglishWish implements Wish {
     return this.readOrders();
   }
   get isFirm() {
-    return !this.message.includes("?") && !UNSURE.test(this.message);
+    return !UNSURE.test(this.message) && this.sentences().every(({ text }) => !isQuestion(text));
   }
   get goesAhead() {
     return GO_AHEAD.test(this.start);
@@ -143,3 +144,6 @@ export const asksLeave = (reply: string) =>
 /** The user tells what is before them. */
 export const observes = (message: string) =>
   /\b(?:i(?:'m| am| can| now)? see(?:ing)?|(?:shows?|says|showing) |is (?:now )?set to)/i.test(message);
+
+/** The message may ask for more than one thing. */
+export const joinsWishes = (message: string) => /\b(?:and|then|also|plus)\b/i.test(message);
