@@ -70,11 +70,7 @@ function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefin
     ...admissions.flatMap((each) => (counts(each) && !isSympathy(given, each) ? each.clause : [])),
   ];
   const prospect = clauses().find(({ mood }) => mood === "prospect");
-  if (
-    prospect &&
-    reserves.every((each) => each.sentence.start > prospect.start) &&
-    !isOfAnother(given, prospect)
-  )
+  if (prospect && reserves.every((each) => each.sentence.start > prospect.start) && !isOfAnother(given, prospect))
     return sure(prospect.sentence);
   if (reserves.length > 0) return undefined;
 

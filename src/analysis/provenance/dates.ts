@@ -12,7 +12,10 @@ const YEAR_FIRST = /(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)
 const YEAR_LAST = /(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\w)|(\d\d?)\/(\d\d?)\/(\d\d)(?![\w/])/y;
 const DAY_FIRST = new RegExp(`${DAY}(?: of)?[ -]${MONTH}\\b\\.?${YEAR}`, "iy");
 const MONTH_BEFORE = new RegExp(`\\b${MONTH}\\.? (?:the )?$`, "i");
-const DAY_AFTER = new RegExp(`${DAY}(?![\\w%]|:\\d|[.,]\\d{1,3}\\b)(?: ?(?:[-–]|to|and|or) ?${DAY}\\b(?!:))?${YEAR}`, "y");
+const DAY_AFTER = new RegExp(
+  `${DAY}(?![\\w%]|:\\d|[.,]\\d{1,3}\\b)(?: ?(?:[-–]|to|and|or) ?${DAY}\\b(?!:))?${YEAR}`,
+  "y",
+);
 const CJK_DATE = /(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日号일]/y;
 /** In Spanish, Portuguese, French, German and Italian. */
 const OTHER_MONTHS = [

@@ -105,7 +105,7 @@ describe.each(DATABASES)("on $name", ({ location }) => {
   test("an issue can be resolved, reopens when it returns, and loses a run that was a false alarm", async () => {
     const app = await appWithRuns();
     const { id } = (await app.get("/api/v1/issues")).body.issues.find(
-      ({ detector }: any) => detector === "unrecovered-error",
+      ({ detector }: any) => detector === "thrown-error",
     );
     const issue = async () => (await app.get(`/api/v1/issues/${id}`)).body;
     expect(await issue()).toMatchObject({
