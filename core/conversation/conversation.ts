@@ -1,6 +1,6 @@
 import { readResponse } from "../dialects/index.js";
 import { idsAbove, isJsonObject, isPause, type Span, type Trace, wasInterrupted } from "../model/index.js";
-import { modelCallsOf, toolCallsOf } from "./calls.js";
+import { type ModelCall, modelCallsOf, toolCallsOf } from "./calls.js";
 import { CallJoiner } from "./join-calls.js";
 import { Threads } from "./threads.js";
 import type { Call, Conversation, FailureReader, ModelStep, Reply, Step } from "./types.js";
@@ -9,8 +9,12 @@ import type { Call, Conversation, FailureReader, ModelStep, Reply, Step } from "
 export const REPLY_KEYS = ["reply", "answer", "response", "content", "text", "message", "output"];
 
 /** The same view of a trace whatever its source: steps in order, with each request paired with its run and result. */
-export function readConversation(trace: Trace, readFailure: FailureReader): Conversation {
-  const modelSpans = modelSpansOf(trace);
+export function readConversation(
+  trace: Trace,
+  readFailure: FailureReader,
+  modelCalls = modelCallsOf(trace),
+): Conversation {
+  const modelSpans = modelSpansOf(trace, modelCalls);
   const toolSpans = new Set(toolCallsOf(trace).filter((span) => !wasInterrupted(span)));
   const threads = new Threads();
   const steps = trace.spans.map((span, index): Step => {
@@ -27,13 +31,13 @@ export function readConversation(trace: Trace, readFailure: FailureReader): Conv
  * Some frameworks give a whole loop one LLM span, with the first request, the last reply and the tools inside it. That
  * is no single exchange: its reply came after those tools, from a history that was not recorded.
  */
-function modelSpansOf(trace: Trace): Set<Span> {
+function modelSpansOf(trace: Trace, modelCalls: ModelCall[]): Set<Span> {
   const aroundTools = idsAbove(trace.spans, ({ kind }) => kind === "tool_call");
   const isLoop = ({ id, output }: Span) => {
     const reply = aroundTools.has(id) ? readResponse(output) : undefined;
     return Boolean(reply?.content) && !reply?.toolCalls?.length;
   };
-  const exchanges = modelCallsOf(trace).filter(({ span, isEmbedding }) => !isEmbedding && !isLoop(span));
+  const exchanges = modelCalls.filter(({ span, isEmbedding }) => !isEmbedding && !isLoop(span));
   return new Set(exchanges.map(({ span }) => span));
 }
 

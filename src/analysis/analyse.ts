@@ -1,13 +1,13 @@
-import type { Conversation } from "../../core/conversation/index.js";
+import { type Conversation, modelCallsOf, readConversation } from "../../core/conversation/index.js";
 import { readMessages } from "../../core/dialects/index.js";
 import { firstText, type Json, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
 import type { EarlierRuns } from "../../core/rules/index.js";
 import { awaitsParent } from "../formats/derived-header.js";
-import { conversationOf } from "./conversation.js";
 import type { Prices } from "./cost.js";
 import { detect } from "./detect.js";
 import type { Detector, DetectorContext } from "./detectors/detector.js";
 import { effectsIn } from "./detectors/toolbox.js";
+import { returnedFailure } from "./failure/failure.js";
 import { healthOf } from "./health.js";
 import type { History } from "./history.js";
 import { type IssueOccurrence, issueKey, THROWN_ERROR, thrownErrors } from "./issues.js";
@@ -48,9 +48,10 @@ export interface Analysis {
 export function prepare(trace: Trace, options: AnalyseOptions) {
   const { settings = DEFAULT_SETTINGS, prices, history = {}, quiet = false, provenance: given = {} } = options;
   const settled = quiet || (trace.status !== "running" && !awaitsParent(trace));
-  const totals = totalsOf(trace, prices);
+  const modelCalls = modelCallsOf(trace);
+  const totals = totalsOf(trace, prices, modelCalls);
   const measures = { latencyMs: latencyOf(trace), spanCount: trace.spans.length, costUsd: totals.costUsd };
-  const conversation = conversationOf(trace);
+  const conversation = readConversation(trace, returnedFailure, modelCalls);
   const waiting = waitingOf(conversation);
   const abandoned = quiet && trace.status === "running" && !waiting;
   const effectOf = effectsIn(conversation, settings.tools);

@@ -74,9 +74,8 @@ function sharedCosts(spans: Span[], spenders: Spender[]): Map<Spender, number> {
 }
 
 /** Counts each call once, however many spans repeat it. Unknown stays null. */
-export function totalsOf(trace: Pick<Trace, "spans">, prices?: Prices): Totals {
+export function totalsOf(trace: Pick<Trace, "spans">, prices?: Prices, calls = modelCallsOf(trace)): Totals {
   const { spans } = trace;
-  const calls = modelCallsOf(trace);
   const others = otherSpenders(spans, calls);
   const spenders: Spender[] = [...calls, ...others];
   const shares = sharedCosts(spans, spenders);

@@ -33,19 +33,22 @@ export class ClaimContext {
   /** Each message once, with the position at which a model first saw it. Replies of this run are left out. */
   private readonly messages = lazy(() => {
     const seen = new Set<string | null | undefined>([null, undefined]);
-    return this.run.modelSteps.flatMap(({ response, newMessages, index: position }) => {
-      const fresh = newMessages.filter(
-        ({ message: { role, content } }) => role !== "tool" && !seen.has(content) && seen.add(content),
-      );
+    const fresh: { role: Message["role"]; text: string; position: number }[] = [];
+    for (const { response, newMessages, index: position } of this.run.modelSteps) {
+      for (const {
+        message: { role, content },
+      } of newMessages)
+        if (role !== "tool" && !seen.has(content) && seen.add(content))
+          fresh.push({ role, text: content ?? "", position });
       seen.add(response?.content);
-      return fresh.map(({ message: { role, content } }) => ({ role, text: content ?? "", position }));
-    });
+    }
+    return fresh;
   });
 
   private readonly from = (role: Message["role"]) => this.messages().filter((message) => message.role === role);
   private readonly claimsIn = (text: string) => readProse(text.slice(0, LONGEST_MESSAGE)).claims();
 
-  /** For each kind of deed and each tool, when the user first asked for it. */
+  /** For each kind of deed and each tool, whether the user had asked for it by some position. */
   private readonly asked = lazy(() =>
     earliest(this.from("user"), (text) =>
       turnsOf(this.run)
@@ -93,20 +96,20 @@ export class ClaimContext {
   }
 
   wasAsked(deed: Deed, position: number): boolean {
-    return this.keysOf(deed).some((key) => (this.asked().get(key) ?? NEVER) <= position);
+    return this.keysOf(deed).some((key) => this.asked()(key, position));
   }
 
   wasAskedOf({ name }: Tool, position: number): boolean {
-    return (this.asked().get(`tool ${name}`) ?? NEVER) <= position;
+    return this.asked()(`tool ${name}`, position);
   }
 
   wasAnyChangeAsked(position: number): boolean {
-    return (this.asked().get("a change") ?? NEVER) <= position;
+    return this.asked()("a change", position);
   }
 
   /** The user said that it was done. */
   wasTold(deed: Deed, position: number): boolean {
-    return kindsOf(deed).some((kind) => (this.told().get(kind) ?? NEVER) <= position);
+    return kindsOf(deed).some((kind) => this.told()(kind, position));
   }
 
   /** The agent said so in an earlier run, whose calls we may not have. */
@@ -130,10 +133,14 @@ export class ClaimContext {
   }
 }
 
+/** Whether a message has given a key by some position. Messages are read only as far as the answer needs. */
 function earliest(messages: { text: string; position: number }[], keysIn: (text: string) => string[]) {
   const positions = new Map<string, number>();
-  for (const { text, position } of messages) {
-    for (const key of keysIn(text)) if (!positions.has(key)) positions.set(key, position);
-  }
-  return positions;
+  let read = 0;
+  return (wanted: string, by: number): boolean => {
+    for (let next = messages[read]; next && next.position <= by && !positions.has(wanted); next = messages[++read]) {
+      for (const key of keysIn(next.text)) if (!positions.has(key)) positions.set(key, next.position);
+    }
+    return (positions.get(wanted) ?? NEVER) <= by;
+  };
 }

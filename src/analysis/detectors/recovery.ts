@@ -54,6 +54,7 @@ class Recovery {
   /** Hand-made spans that are named as changes, such as `charge-card`, and that threw the last time they ran. */
   failedSteps(): Call[] {
     const { steps } = this.run;
+    if (!steps.some(({ span }) => span.kind === "custom" && span.error)) return [];
     const wrappers = new Set(steps.flatMap(({ kind, span }) => (kind === "other" ? [] : [span.parentId])));
     const handMade = steps.filter(({ span }) => span.kind === "custom" && !wrappers.has(span.id));
     const latest = new Map(handMade.map((step) => [step.span.name, step]));

@@ -53,7 +53,7 @@ const kindsOf = (id = "") => seriesOf(id).map((series) => `${series} ${idKey(id)
 
 /** The line that reports a change to a record which was only asked for or looked up, while others of its kind were changed. */
 export function untouchedRecordIn(run: DetectorContext, reply: Reply): Sentence | undefined {
-  const reports = reportsIn(reply);
+  const reports = firstChangeIn(run) <= reply.position ? reportsIn(reply) : [];
   if (reports.length === 0) return undefined;
   const { lookups, changes } = recordsOf(run);
   const asked: string[] =
@@ -73,6 +73,12 @@ export function untouchedRecordIn(run: DetectorContext, reply: Reply): Sentence 
   };
   return reports.find(({ ids, claim }) => ids.some((id) => isUntouched(id, claim?.word)))?.line;
 }
+
+const firstChangeIn = fact(
+  (run: DetectorContext) =>
+    run.allCalls.find((call) => !run.isLookup(call) && succeeded(call) && kindsOf(targetOf(call)).length > 0)
+      ?.position ?? Number.POSITIVE_INFINITY,
+);
 
 const recordsOf = fact((run: DetectorContext) => {
   const lookups = new Map<string, Call[]>();

@@ -54,14 +54,14 @@ function* mismatchIn(run: DetectorContext, reply: Reply, calls: Call[]): Generat
   if (stages.length === 0) return;
   const records = worked.flatMap((call) => recordsIn(structured(call.result ?? null), call));
   // What the user asked to have done is for `phantom-action`.
-  const ordered = turnsOf(run)
-    .wishAt(reply.position)
-    .orders.flatMap(({ verbs }) => verbs);
+  const isOrdered = (stem: string) =>
+    turnsOf(run)
+      .wishAt(reply.position)
+      .orders.some(({ verbs }) => verbs.includes(stem));
   for (const { name, word, subject, excludedBy, clause } of stages) {
     const record = recordMeantBy(run, subject, records);
     const stage = record && stageOfRecord(record.status);
-    if (!record || !stage || !excludedBy.includes(stage) || stemsIn(word).some((stem) => ordered.includes(stem)))
-      continue;
+    if (!record || !stage || !excludedBy.includes(stage) || stemsIn(word).some(isOrdered)) continue;
     const isToldToo = reply.text.toLowerCase().includes(wordsOfName(record.status).join(" "));
     if (isToldToo || isElsewhereIn(record, name, word, records.length)) continue;
     yield {

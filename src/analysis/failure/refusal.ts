@@ -1,6 +1,6 @@
 // Results in no usual shape of an error, which still say that a change was not made. Their signs are weighed.
 import type { Call } from "../../../core/conversation/index.js";
-import { asText, isJsonObject, type Json, lazy, structured, valueAt } from "../../../core/model/index.js";
+import { asText, cachedByName, isJsonObject, type Json, lazy, structured, valueAt } from "../../../core/model/index.js";
 import { changesRows, surelyWrites, textsOf } from "../language/commands.js";
 import { readProse, stemsIn } from "../language/prose.js";
 import { FIT, fitOf, isOutcome, isOwnDeed, onlyApplies, type Tool, undoes } from "../language/tools.js";
@@ -58,6 +58,8 @@ export function textSaysNo(text: string, call: Asked): boolean {
   return isChange(call) && !text.startsWith("{") && (STATUS_LINE.test(text) || tellsOfTrouble(text, call));
 }
 
+const nameOf = cachedByName(signs.spelledOut);
+
 interface Field {
   /** Spelled out. */
   name: string;
@@ -78,7 +80,7 @@ function fieldsOf(result: Json, call: Asked): { fields: Field[]; isShort: boolea
     given === value || (isJsonObject(given) && isJsonObject(value));
   const add = (record: Json, depth: number, outer: string) => {
     for (const [key, value] of Object.entries(record ?? {})) {
-      const name = Array.isArray(record) ? outer : signs.spelledOut(key);
+      const name = Array.isArray(record) ? outer : nameOf(key);
       const given = valueAt(args, key);
       if (signs.ASIDE_FIELD.test(name) || isEcho(value, given)) continue;
       fields.push({ name, value, record, given, isTop: depth === 0 });

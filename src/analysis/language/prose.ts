@@ -34,7 +34,6 @@ export interface Prose {
   requests(): Clause[];
 }
 
-const PACKS = [english, ...OTHER_PACKS];
 /** Enough to tell a language by. */
 const SAMPLE = 300;
 /** Small words of some languages that are written much like English, and have no pack. */
@@ -62,7 +61,10 @@ function packOf(text: string, answered = ""): Pack | undefined {
   if (isPlain && PLAINLY_ENGLISH.test(sample)) return english;
   let [best, most]: [Pack | undefined, number] = [english, count(english.signs)];
   const unknown = count(UNKNOWN_SIGNS) + count(UNKNOWN_SCRIPT) / 8;
-  for (const pack of PACKS) if (count(pack.signs) > most) [best, most] = [pack, count(pack.signs)];
+  for (const pack of OTHER_PACKS) {
+    const signs = count(pack.signs);
+    if (signs > most) [best, most] = [pack, signs];
+  }
   if (most === 0 && unknown === 0 && answered) return packOf(answered);
   // "Refund issued." has no small words at all.
   return unknown > most || (most === 0 && !isPlain && count(/\p{L}+/gu) > 5) ? undefined : best;
@@ -104,8 +106,12 @@ export function readProse(text: string, answered?: string): Prose {
   const each = <Found extends object>(read: (clause: Clause) => Found[] | undefined, cue?: RegExp) =>
     lazy(() => {
       const isCued = ({ text }: Sentence) => !cue || cue.test(text);
-      const found = (clause: Clause) => read(clause)?.map((item) => Object.assign(item, { clause })) ?? [];
-      return sentences.filter(isCued).flatMap(clausesOf).filter(isCued).flatMap(found);
+      const found: (Found & { clause: Clause })[] = [];
+      for (const sentence of sentences.filter(isCued)) {
+        for (const clause of clausesOf(sentence).filter((each) => each.text === sentence.text || isCued(each)))
+          for (const item of read(clause) ?? []) found.push(Object.assign(item, { clause }));
+      }
+      return found;
     });
   const claims = each(
     (clause) => pack?.reportsIn(clause.text).filter(() => !UNSETTLED.includes(clause.mood)),

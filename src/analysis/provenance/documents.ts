@@ -74,7 +74,7 @@ function messageDocument({ index, message, call }: NewMessage, spanId: string, s
     const value = [content, ...(message.toolCalls ?? []).map((each) => each.arguments)];
     return content !== null && seen.replies.has(content) ? undefined : { type: "agent", value, place };
   }
-  if (!content || seen.texts.has(content) || (call && isSpanOutput(content, call))) return undefined;
+  if (!content || (call && isSpanOutput(content, call)) || seen.texts.has(content)) return undefined;
   seen.texts.add(content);
   if (role !== "tool") return { type: role, value: content, place };
   const tool = call?.name ?? message.name;

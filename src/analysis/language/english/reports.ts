@@ -188,7 +188,7 @@ export function reportsIn(clause: string): Report[] {
     const lead = clause.slice(0, found.at);
     if (isUnsaid(lead)) return [];
     const rest = clause.slice(found.at);
-    const further = form === "bare" ? [] : [...rest.matchAll(ALSO_DONE)];
+    const further = form === "bare" || !/,| and| then/.test(rest) ? [] : [...rest.matchAll(ALSO_DONE)];
     const starts = [0, ...further.map((match) => match.index + match[0].length - (match[1] as string).length)];
     const reports = starts.flatMap((start, at) => {
       const word = at === 0 ? found.word : (further[at - 1]?.[1] as string);
