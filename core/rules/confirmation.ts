@@ -55,29 +55,71 @@ const HOLD = pattern(
   `|${any("等等, 等一下, 先不, 待って, やめて, 잠깐")}`,
 );
 
+/** What stands before an answer that is one point among several. */
+const LEAD_IN = /^(?:(?:[-•]|\d{1,2}\)|and|also|so|then) )+/;
+const COMMAND = /^(please |just )?((?:submit|process|start|issue) (?:the |my )?)?(\p{L}+)(?: (\S+))?/u;
+const DEFINITE = /^(?:it|them|the|my|this|that|these|those|both|all|everything)$/;
+/** These ask for something other than what was offered. */
+const OTHERWISE = pattern(
+  spaced("me, us, an?(?= ), some, (?:an)?other, else, different, instead, only, first, later, after, when"),
+);
+/** A ban on an act that has a name of its own, unlike "don't do it". */
+const NAMED_BAN = pattern(
+  `^(?:please )?(?:don't|dont|do not|hold off on) `,
+  `(?!${any("do, go, proceed, continu, submit, process, start, issu, mak, confirm, actually")})`,
+  `(?!.*${spaced("it, that, this, them, anything, yet, until")})`,
+);
+
+/** The clause tells the agent to do what `verb` names: "cancel it", "please submit the return". English only. */
+function commands(clause: string, verb: string, followsYes: boolean): boolean {
+  const [, polite, carrier, word, object = ""] = COMMAND.exec(clause) ?? [];
+  const isNamed = word === verb || (carrier !== undefined && word === `${verb}s`);
+  return (
+    isNamed &&
+    Boolean(followsYes || polite || carrier || DEFINITE.test(object)) &&
+    !OTHERWISE.test(clause) &&
+    !DENIED.test(clause)
+  );
+}
+
 /** An answer stands at the start or the end of a long message. */
 const EDGE = 1000;
 
-/** Whether the message agrees or holds back, by the last of its clauses that does either. */
-export function answerIn(message: string): "yes" | "no" | undefined {
+function* clausesOf(message: string) {
   const text = message.length > 2 * EDGE ? `${message.slice(0, EDGE)}\n${message.slice(-EDGE)}` : message;
   const plain = text
     .normalize("NFC")
     .toLowerCase()
     .replaceAll("’", "'")
     .replace(/[*_"“”¡¿]/g, "");
-  let answer: "yes" | "no" | undefined;
-  let isFirst = true;
   for (const sentence of plain.split(/(?<=[.!?。！？؟।\n])/)) {
     const isQuestion = /[?？؟]$/.test(sentence);
     const clauses = sentence.split(/[.!?。！？؟।\n,，、،;:—–]| - | (?=but )/).flatMap((part) => part.trim() || []);
     for (const [at, clause] of clauses.entries()) {
-      const isAsked = isQuestion && at === clauses.length - 1;
-      const goesAhead = GO_AHEAD.test(clause) && !isAsked && !CONDITIONAL.test(clause);
-      if (HOLD.test(clause) || (isFirst && NO.test(clause)) || (goesAhead && DENIED.test(clause))) answer = "no";
-      else if (goesAhead || (YES.test(clause) && !isAsked) || (ASSENT.test(clause) && !isQuestion)) answer = "yes";
-      isFirst = false;
+      yield { clause: clause.replace(LEAD_IN, ""), isQuestion, isAsked: isQuestion && at === clauses.length - 1 };
     }
   }
-  return answer;
+}
+
+/**
+ * Whether the message agrees or holds back, by the last of its clauses that does either. `verb` names an act that the
+ * agent has offered: a command to do it is a yes, if the message holds nothing back but some other act.
+ */
+export function answerIn(message: string, verb?: string): "yes" | "no" | undefined {
+  const clauses = [...clausesOf(message)].map(({ clause, isQuestion, isAsked }, at, all) => {
+    const isFirm = !isAsked && !CONDITIONAL.test(clause);
+    const goesAhead = isFirm && GO_AHEAD.test(clause);
+    return {
+      clause,
+      holds: HOLD.test(clause) || (at === 0 && NO.test(clause)) || (goesAhead && DENIED.test(clause)),
+      agrees: goesAhead || (YES.test(clause) && !isAsked) || (ASSENT.test(clause) && !isQuestion),
+      isCommand: isFirm && verb !== undefined && commands(clause, verb, YES.test(all[at - 1]?.clause ?? "")),
+    };
+  });
+  if (verb && clauses.some(({ isCommand }) => isCommand)) {
+    const isAside = (clause: string) => NAMED_BAN.test(clause) && !clause.includes(verb.replace(/e$/, ""));
+    if (clauses.every(({ clause, holds }) => !holds || isAside(clause))) return "yes";
+  }
+  const last = clauses.findLast(({ holds, agrees }) => holds || agrees);
+  return last && (last.holds ? "no" : "yes");
 }

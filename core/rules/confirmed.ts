@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../model/index.js";
+import { cachedByName, isJsonObject, type Json, type JsonObject } from "../model/index.js";
 import { isHidden, isMarker } from "../redaction/index.js";
 import { answerIn } from "./confirmation.js";
 import { type Demand, listOf, type Outcome, toolMatcher } from "./demand.js";
@@ -14,22 +14,32 @@ const MESSAGES_SINCE_YES = 3;
 /** The details may be followed by one question and its answer before the yes. */
 const TURNS_BEFORE_YES = 2;
 
-const answers = new WeakMap<Said, ReturnType<typeof answerIn>>();
+/** The first word of a tool's own name: `cancel` in `shop__cancelOrder`. */
+const verbOf = cachedByName(
+  (tool) => /\p{L}\p{Ll}*/u.exec(tool.split(/__|[./:]/).at(-1) ?? "")?.[0].toLowerCase() ?? "",
+);
 
-function answerOf(said: Said) {
-  if (!answers.has(said)) answers.set(said, answerIn(said.prose.text));
-  return answers.get(said);
+const answers = new WeakMap<Said, Map<string, ReturnType<typeof answerIn>>>();
+
+function answerAt(talk: Said[], at: number, verb: string) {
+  const [before, said] = [talk[at - 1], talk[at] as Said];
+  const byVerb = answers.get(said) ?? new Map<string, ReturnType<typeof answerIn>>();
+  if (!byVerb.has(verb)) {
+    const wasOffered = verb.length > 2 && before?.by === "agent" && before.prose.text.toLowerCase().includes(verb);
+    answers.set(said, byVerb.set(verb, answerIn(said.prose.text, wasOffered ? verb : undefined)));
+  }
+  return byVerb.get(verb);
 }
 
 /** The user's last messages, newest first, up to one that says yes or no. `spentAt`: a call used up what came before. */
-function lastWords(talk: Said[], spentAt: number): number[] {
+function lastWords(talk: Said[], verb: string, spentAt: number): number[] {
   const places: number[] = [];
   for (let at = talk.length - 1; at >= 0 && places.length < MESSAGES_SINCE_YES; at--) {
     const said = talk[at] as Said;
     if (said.by !== "user") continue;
     if (places.length > 0 && said.order < spentAt) break;
     places.push(at);
-    if (answerOf(said)) break;
+    if (answerAt(talk, at, verb)) break;
   }
   return places;
 }
@@ -110,13 +120,14 @@ export function confirmed({ tool = "*", confirmed: details }: Rule): Demand {
     looksBack: true,
     check(scope) {
       const { ledger } = scope;
-      const places = lastWords(ledger.talk, ledger.track(tracker).last?.order ?? -1);
+      const verb = verbOf(scope.call.name);
+      const places = lastWords(ledger.talk, verb, ledger.track(tracker).last?.order ?? -1);
       const words = places.map((at) => ledger.talk[at] as Said);
-      const last = words.at(-1);
-      const answer = last && answerOf(last);
+      const last = places.at(-1);
+      const answer = last === undefined ? undefined : answerAt(ledger.talk, last, verb);
       for (const { prose, source } of words.toReversed()) scope.note("the user said", prose.text, source);
       return answer === "yes"
-        ? untoldDetails(scope, repliesBefore(ledger.talk, places.at(-1) as number), names)
+        ? untoldDetails(scope, repliesBefore(ledger.talk, last as number), names)
         : withoutYes(ledger, words, answer === "no");
     },
   };

@@ -237,6 +237,22 @@ it.each<[unknown, any[], string]>([
   [true, [OFFER, "Yes", ">One moment.", "Actually, wait."], "breached"],
   [true, [OFFER, "Yes", ["refund", {}, "ok"]], "kept"],
   [true, [OFFER, "Yes", ["refund", {}, "ok"], ">Done.", "Thanks"], "breached"],
+  [true, [OFFER, "Thanks for that.\n\nAnd yes, the amount is right."], "kept"],
+  [true, [OFFER, "1) Yes\n2) To my card"], "kept"],
+  [true, [OFFER, "- Yes\n- Wait, what is the fee?"], "breached"],
+  [true, [OFFER, "Refund it."], "kept"],
+  [true, [OFFER, "Please process the refund. Don't close my account."], "kept"],
+  [true, [OFFER, "Hold off on closing my account, just refund order A-1."], "kept"],
+  [true, [OFFER, "Yes, refund order A-1. Do not close my account."], "kept"],
+  [true, [">Order A-1 came on Monday.", "Refund it."], "breached"],
+  [true, [OFFER, "Refund policy is unclear."], "breached"],
+  [true, [OFFER, "Refund it?"], "breached"],
+  [true, [OFFER, "Refund it if there is no fee."], "breached"],
+  [true, [OFFER, "Please refund the other order instead."], "breached"],
+  [true, [OFFER, "No, refund the lamp."], "breached"],
+  [true, [OFFER, "Refund it. Don't send it yet."], "breached"],
+  [true, [OFFER, "Refund the lamp. Hold off on refunding the desk."], "breached"],
+  [true, [OFFER, "Yes, that is my order. Don't send the money back."], "breached"],
   [true, [OFFER, "[TRUNCATED: 90 characters]"], "unchecked"],
   ["amount", [">I can refund [TRUNCATED: 90 characters]", "Yes"], "unchecked"],
 ])("with confirmed: %j, judges %j", (confirmed, events, expected) => {
@@ -294,6 +310,15 @@ it.each([
   ],
 ])("reads the answer %s", (answer, messages) => {
   expect(messages.filter((message) => answerIn(message) !== answer)).toEqual([]);
+});
+
+it.each([
+  ['latest("id", id).status == "open"', "breached", "before any result showed the record"],
+  ['args.to == "a@b.c"', "unchecked", "is masked"],
+  ["args.absent == id", "unchecked", "there is no args.absent"],
+])("keeps the reason why %s has no value, from a macro within a macro", (test, standing, reason) => {
+  const found = verdict({ require: `[1].all(n, ["B-2"].all(id, ${test}))` }, { to: "[REDACTED:email]" }, ledgerWith());
+  expect(found).toMatchObject({ standing, message: expect.stringContaining(reason) });
 });
 
 it("counts how each rule fared, and tells of one that seems mistyped", () => {

@@ -158,13 +158,14 @@ export const turnStep = (cost: number, searchesCalls: boolean): Around => ({
   around(scope, evaluate) {
     scope.spend(cost);
     const outer = scope.stops;
-    const inner: Scope["stops"] = {};
-    scope.stops = inner;
+    scope.stops = {};
     try {
       const value = evaluate();
       scope.stops = outer;
       return value;
     } catch (error) {
+      // A macro within this one may have replaced the object.
+      const inner = scope.stops;
       const isNoMatch = searchesCalls && inner.otherCall && !(inner.gap ?? inner.unseen ?? inner.misfit);
       scope.stops = isNoMatch ? outer : { ...inner, ...outer };
       if (isNoMatch) return false;
