@@ -7,8 +7,9 @@ import { parseArgs } from "node:util";
 import { healthOf } from "../../dist/src/analysis/health.js";
 import { startTable } from "../support/table.mjs";
 import { FAULTS } from "./faults.mjs";
+import { reportPolicies } from "./policies.mjs";
 import { judgedReplies, REPLY_MEASURES } from "./replies.mjs";
-import { analysisOf, auroc, labelledRuns, picker } from "./runs.mjs";
+import { analysisOf, auroc, labelledRuns, percent, picker } from "./runs.mjs";
 import { sampleOf } from "./sample.mjs";
 
 const flag = { type: "boolean" };
@@ -18,7 +19,6 @@ const { values: options } = parseArgs({ options: { tuning: flag, issues: flag, s
 const READABLE_WORDS = 1000;
 const PLANTS_PER_RUN = options.quick ? 1 : 3;
 
-const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}% (${part}/${whole})`;
 const alarms = ({ findings }, detector) =>
   findings.filter((finding) => finding.severity !== "info" && (!detector || finding.detector === detector));
 
@@ -120,6 +120,8 @@ const findings = all.reduce((sum, { occurrences }) => sum + occurrences.length, 
 const list = `${issues.length} issues, ${words} words`;
 const reach = `${READABLE_WORDS} words, five minutes' reading`;
 row(`the issue list of all ${all.length} runs`, `${findings} findings`, reach, list, words <= READABLE_WORDS);
+
+reportPolicies(all, row);
 
 if (options.issues) for (const issue of issues) console.log(`${String(issue.runs.size).padStart(4)}  ${issue.title}`);
 if (options.sample) for (const { key, finding } of sample) console.log(`${key}\n    ${finding.message}`);

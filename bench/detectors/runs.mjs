@@ -11,6 +11,8 @@ const redactors = Object.fromEntries(
   ["strict", "fingerprint"].map((mode) => [mode, createFragmentRedactor(redactionPolicySchema.parse({ mode }))]),
 );
 
+export const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}% (${part}/${whole})`;
+
 export const digest = (text) => createHash("sha256").update(text).digest();
 
 /** The labelled runs. Half of them, chosen by the hash of their id, are for tuning: see docs/detectors.md. */
@@ -19,9 +21,9 @@ export async function labelledRuns() {
 }
 
 /** As `tellwatch check` would see it, redacted, but with no id, model or label to go by. */
-export function analysisOf(messages, { redaction = "strict", tools } = {}) {
-  const trace = decodeTranscript(structuredClone({ id: "run", messages, ...(tools && { tools }) }));
-  return analyse(redactedTrace([fragmentOf(trace)], redactors[redaction]));
+export function analysisOf(messages, { redaction = "strict", tools, metadata, settings } = {}) {
+  const trace = decodeTranscript(structuredClone({ id: "run", messages, ...metadata, ...(tools && { tools }) }));
+  return analyse(redactedTrace([fragmentOf(trace)], redactors[redaction]), { settings });
 }
 
 /** Picks from lists, the same way for the same seed. */
