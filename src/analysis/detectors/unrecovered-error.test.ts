@@ -42,6 +42,12 @@ it.each([[new Error("gateway timeout")], [{ error: "gateway timeout" }]])(
   },
 );
 
+it("keeps it the agent's issue where one guess at a change after another was refused", () => {
+  const guess = (amount: number) => uses("refund", { order_id: "A-1042", amount }, "Error: wrong amount");
+  const trace = chat(user("Refund A-1042: 10 or 20."), guess(10), guess(20), says("Sorry, that failed."));
+  expect(severities(trace)).toEqual(["warning"]);
+});
+
 it("has nothing to say of a call that a person refused, if the reply says so", () => {
   const after = (reply: string) =>
     analyse(chat(user("Refund A-1042."), refund("A-1042", "Tool execution was not approved."), says(reply)));

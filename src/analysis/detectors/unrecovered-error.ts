@@ -2,7 +2,7 @@ import type { Call } from "../../../core/conversation/index.js";
 import { addTo } from "../../../core/model/index.js";
 import { isDenial } from "../failure/refusal.js";
 import { generalise } from "../issues.js";
-import { targetOf } from "./call-facts.js";
+import { signatureOf, targetOf } from "./call-facts.js";
 import { type DetectorContext, defineDetector, type Observation } from "./detector.js";
 import { about, brief, quoted } from "./evidence.js";
 import { recoveryOf } from "./recovery.js";
@@ -30,7 +30,9 @@ function describe(run: DetectorContext, calls: Call[]): Observation | [] {
   // That a person said no is nobody's fault.
   if (userWasTold && isDenial(message)) return [];
   const endedTheRun = run.trace.status === "error" && call === run.calls.at(-1);
-  const isToolsIssue = userWasTold && !endedTheRun;
+  // A tool that refuses one guess at a change after another is not the one at fault.
+  const keptGuessing = run.isWrite(call) && new Set(calls.map(signatureOf)).size > 1;
+  const isToolsIssue = userWasTold && !endedTheRun && !keptGuessing;
   const failed = `${call.name} failed${calls.length > 1 ? ` ${calls.length} times, last` : ""} with ${quoted(message)}`;
   return {
     severity: isToolsIssue ? "info" : endedTheRun ? "error" : "warning",
