@@ -6,7 +6,7 @@ import { node } from "./support/command.js";
 import { repositoryRoot } from "./support/environment.js";
 import { appWithPacked, typeErrors } from "./support/packed.js";
 
-const SUBPATHS = ["", "/testing", "/openai", "/anthropic", "/ai", "/langchain", "/openai-agents"];
+const SUBPATHS = ["", "/testing", "/guard", "/openai", "/anthropic", "/ai", "/langchain", "/openai-agents"];
 
 const typedUse = (name: string) => `
   import { run, wrapTool } from "${name}";

@@ -28,6 +28,19 @@ function runTool(packageName, bin, args) {
   });
 }
 
+/** The licence of each library that has code in a bundle. */
+function noticesOf({ outputs }) {
+  const inputs = Object.values(outputs).flatMap((output) => Object.entries(output.inputs));
+  const folderOf = ([path, { bytesInOutput }]) =>
+    (bytesInOutput > 0 && /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]) || [];
+  const notices = [...new Set(inputs.flatMap(folderOf))].sort().map((folder) => {
+    const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
+  });
+  return ["The guard has these libraries built in.\n", ...notices].join("\n----\n\n");
+}
+
 async function buildSdk() {
   const { build } = await import("esbuild");
   const entryPoints = Object.values(require("../sdk/package.json").exports).flatMap(
@@ -35,7 +48,16 @@ async function buildSdk() {
   );
   // Bundled, because loading a few files is several times quicker than loading dozens.
   const options = { entryPoints, outbase: ".", bundle: true, platform: "node", target: "node20.19" };
-  await build({ ...options, format: "esm", splitting: true, outdir: "sdk/dist/esm" });
+  // Its build for Node is CommonJS, whose `require` would fail inside a module.
+  options.alias = { yaml: "./node_modules/yaml/browser/index.js" };
+  const { metafile } = await build({
+    ...options,
+    format: "esm",
+    splitting: true,
+    outdir: "sdk/dist/esm",
+    metafile: true,
+  });
+  writeFileSync("sdk/dist/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
   await build({ ...options, format: "cjs", outdir: "sdk/dist/cjs" });
   runTool("typescript", "tsc", ["-p", "sdk", "--noCheck"]);
   cpSync("sdk/dist/esm", "sdk/dist/cjs", { recursive: true, filter: (path) => !path.endsWith(".js") });
@@ -48,7 +70,11 @@ function buildNode() {
 }
 
 const PARTS = {
-  sdk: { sources: ["core", "sdk/src"], outputs: ["sdk/dist"], build: buildSdk },
+  sdk: {
+    sources: ["core", "sdk/src", "src/analysis/failure", "src/analysis/language", "src/formats"],
+    outputs: ["sdk/dist"],
+    build: buildSdk,
+  },
   node: { sources: ["core", "sdk/src", "src"], outputs: ["dist/core", "dist/sdk", "dist/src"], build: buildNode },
   web: {
     sources: ["web", "core/model", "core/dialects"],

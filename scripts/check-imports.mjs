@@ -39,8 +39,8 @@ const CLOSED = [
 ];
 /** Built into the SDK's guard alone, which is why nothing else in the SDK may reach core/rules. */
 const RULES_LIBRARIES = ["@marcbachmann/cel-js", "re2js"];
-/** The guard bundles this pure module, so that it and the analysis agree on which results are failures. */
-const FAILURE_READER = "src/analysis/failure/failure";
+/** The guard bundles these pure modules, so that it reads results and config files as the rest does. */
+const GUARD_READERS = ["src/analysis/failure/failure", "src/formats/located-yaml"];
 const STATEMENT = /^(?:import|export)\s+(type\s)?(?:[^;"'`=]*?from\s*)?"([^"]+)"/gm;
 const DYNAMIC = /\bimport\(()"([^"]+)"\)/g;
 
@@ -60,7 +60,7 @@ function faultOf(file, { specifier, typeOnly }) {
   const target = targetOf(file, specifier);
   if (/^sdk\/src\/(?!guard\/)/.test(file) && target.startsWith("core/rules/"))
     return "only the guard may bundle the rules";
-  if (file.startsWith("sdk/src/guard/") && target === FAILURE_READER) return undefined;
+  if (file.startsWith("sdk/src/guard/") && GUARD_READERS.includes(target)) return undefined;
   if (layerOf(target) < layerOf(file)) return "imports point only down the layers";
   if (file.startsWith("web/") && !typeOnly && !/^(web|core\/(model|dialects))\//.test(target)) {
     return "the web app speaks only to the HTTP API, so it may import types alone";

@@ -1,6 +1,7 @@
 import { ATTRIBUTE, type Json, lazy, type ToolCall } from "../model/index.js";
 import { BuiltInCalls } from "./built-in-calls.js";
 import { BY_ARGUMENTS, BY_ARGUMENTS_ALONE, BY_ID, BY_NAME, cluesOf, Requests, type Rule } from "./pairing.js";
+import { preventionIn, preventionOf } from "./prevention.js";
 import type { Call, FailureReader, ModelStep, NewMessage, Step, ToolStep } from "./types.js";
 
 type Asked = ToolCall & { call: Call };
@@ -57,6 +58,8 @@ export class CallJoiner {
       call.result = span.output;
       call.resultPlace = { spanId: span.id, path: ["output"] };
     }
+    const prevented = preventionOf(span);
+    if (prevented) call.prevented = prevented;
     if (span.status === "error" || (span.error && span.status === "ok")) {
       call.failure = { how: "threw", message: span.error?.message || span.error?.type || "no message" };
     } else {
@@ -97,7 +100,7 @@ export class CallJoiner {
 
   private setReturnedFailure(call: Call, result: Json, flagged: boolean): void {
     if (call.failure) return;
-    const message = this.readFailure(call, result, flagged);
+    const message = this.readFailure(call, result, flagged || call.prevented !== undefined);
     if (message !== undefined) call.failure = { how: "returned", message };
   }
 
@@ -119,6 +122,8 @@ export class CallJoiner {
     if (call.result === undefined) {
       call.result = content;
       call.resultPlace = { spanId: step.span.id, path: ["input", "messages", entry.index, "content"] };
+      const prevented = preventionIn(content, call.name, call.arguments);
+      if (prevented) call.prevented ??= prevented;
       this.setReturnedFailure(call, content, isError === true);
     } else if (isError) {
       this.setReturnedFailure(call, content, true);

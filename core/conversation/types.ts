@@ -1,4 +1,5 @@
 import type { Json, Message, RecordedRequest, RecordedResponse, Span, Trace } from "../model/index.js";
+import type { Prevention } from "./prevention.js";
 
 export type Path = (string | number)[];
 
@@ -86,6 +87,8 @@ export interface Call {
   result?: Json;
   resultPlace?: Place;
   failure?: Failure;
+  /** A guard kept it from running. It also has a `failure`, since the agent must answer for what was not done. */
+  prevented?: Prevention;
   /**
    * The index of its own step, else of the step that asked for it or first showed it. Tools that the provider ran come
    * before that step's reply, at fractions just below its index.

@@ -33,6 +33,12 @@ export const ATTRIBUTE = {
   interruptedBy: "interrupted_by",
   /** On a span in which a run waits for a person: what for, in words, or true. */
   waitingFor: "waiting_for",
+  /** On a tool span that a guard kept from running: the rule's name, or true. */
+  preventedBy: "prevented_by",
+  /** On a tool span: the rules with `action: warn` that objected to it. */
+  warnedBy: "warned_by",
+  /** On a tool span: the rules with `action: ask` whose objections the app overruled. */
+  approvedAgainst: "approved_against",
   /** On a span made from a transcript: the index of the message that it comes from. */
   messageIndex: "message_index",
   /** On an LLM span made from a transcript: the name of who spoke, where the message has one. */

@@ -61,6 +61,7 @@ export class Ledger {
   readonly #states = new Map<object, { state: unknown; started: number; finished: number }>();
   #order = 0;
   #run = 0;
+  #runs = 0;
 
   get run(): number {
     return this.#run;
@@ -68,13 +69,23 @@ export class Ledger {
 
   /** Another run of the conversation begins, for limits that count within a run. */
   nextRun(metadata: JsonObject = {}): void {
-    this.#run++;
+    this.resumeRun(++this.#runs, metadata);
+  }
+
+  /** Live, the runs of a conversation may overlap. */
+  resumeRun(run: number, metadata: JsonObject): void {
+    this.#run = run;
     this.metadata = metadata;
   }
 
   /** Some of these are missing, so that a rule which finds nothing among them is not checked. */
   markIncomplete(...parts: Part[]): void {
     for (const part of parts) this.#lacking.add(part);
+  }
+
+  /** What was missing has turned up. */
+  markWhole(...parts: Part[]): void {
+    for (const part of parts) this.#lacking.delete(part);
   }
 
   lacks(part: Part): boolean {

@@ -78,7 +78,8 @@ const callKey = ({ name, request, arguments: args }: Call) =>
   `${toolKey(name)} ${canonicalJson(structured(request?.arguments ?? args))}`;
 const textKey = (role: string, text: string) => `${role}\n${text.trim()}`;
 
-function finish(ledger: Ledger, entry: Entry, call: Call): void {
+function finish(ledger: Ledger, entry: Entry | undefined, call: Call): void {
+  if (!entry) return;
   const isVoid = isTimed(call.span) && !call.span.attributes[ATTRIBUTE.partialOutput];
   const failed = call.failure !== undefined || call.span?.status === "cancelled";
   const result = call.result !== undefined ? call.result : isVoid || failed ? null : undefined;
@@ -93,9 +94,10 @@ class Book {
   readonly ledger = new Ledger();
   readonly counts = new Map<string, number>();
 
-  start(call: Call, where: Where): Entry {
+  /** A call that a guard prevented never happened. */
+  start(call: Call, where: Where): Entry | undefined {
     this.#count(callKey(call));
-    return this.ledger.start(call.name, recordedArguments(call), where);
+    return call.prevented ? undefined : this.ledger.start(call.name, recordedArguments(call), where);
   }
 
   say({ role, content }: Pick<Message, "role" | "content">, where: Where): void {
@@ -116,7 +118,7 @@ class RunWriter {
   readonly #numbers: Map<string, number>;
   /** The first model call that talks with the user, if its request is recorded. */
   #opening: ModelStep | undefined;
-  #running: [Entry, Call][] = [];
+  #running: [Entry | undefined, Call][] = [];
 
   constructor(
     private readonly book: Book,
@@ -175,7 +177,7 @@ class RunWriter {
     );
     const where = this.#where(spanOfCall(call));
     const time = trace.endTime !== null || trace.status === "running" ? startTime : undefined;
-    yield [call, { name: call.name, args: recordedArguments(call), time, where }];
+    if (!call.prevented) yield [call, { name: call.name, args: recordedArguments(call), time, where }];
     // One that an earlier run only asked for is run by a later one, or never.
     if (this.isEarlier && call.result === undefined && !isTimed(call.span)) return;
     this.#running.push([this.book.start(call, where), call]);
@@ -241,7 +243,7 @@ export function ledgerOf(run: Run, earlier?: EarlierRuns): Ledger {
   return ledger;
 }
 
-/** Each of a run's own calls with the verdicts on it. A call that its tool refused is judged like any other. */
+/** Each of a run's own calls with the verdicts on it. A call that its tool refused is judged like any other, and one that a guard prevented is left out. */
 export function judgeRun(rules: readonly CompiledRule[], run: Run, { earlier, tally, now }: RunOptions = {}) {
   const judged: { call: Call; verdicts: Verdict[] }[] = [];
   const { ledger, calls } = replayBefore(run, earlier);

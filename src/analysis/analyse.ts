@@ -1,4 +1,4 @@
-import { type Conversation, modelCallsOf, readConversation } from "../../core/conversation/index.js";
+import { type Conversation, modelCallsOf, readConversation, spanOfCall } from "../../core/conversation/index.js";
 import { readMessages } from "../../core/dialects/index.js";
 import { firstText, type Json, latencyOf, MASK_PREFIX, type Trace, valueAt } from "../../core/model/index.js";
 import type { EarlierRuns } from "../../core/rules/index.js";
@@ -15,9 +15,11 @@ import { excerpt } from "./language/shorten.js";
 import type { DetectedFinding } from "./observations.js";
 import type { ProvenanceOptions } from "./provenance/types.js";
 import { type AnalysisSettings, DEFAULT_SETTINGS } from "./settings.js";
-import type { Summary } from "./summary.js";
+import type { Prevented, Summary } from "./summary.js";
 import { type Totals, totalsOf } from "./totals.js";
 import { waitingOf } from "./waiting.js";
+
+const MOST_PREVENTED = 100;
 
 export interface AnalyseOptions {
   settings?: AnalysisSettings | undefined;
@@ -82,6 +84,7 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
   const { detected, unchecked } = detect(context, options.settings ?? DEFAULT_SETTINGS, options.plugins ?? []);
   const findings = detected.map(({ finding }) => finding);
   const preview = previewOf(conversation);
+  const prevented = preventedIn(conversation);
 
   const summary: Summary = {
     id: trace.id,
@@ -102,14 +105,26 @@ export function analyse(trace: Trace, options: AnalyseOptions = {}): Analysis {
     ...(totals.costIsPartial && { costIsPartial: true }),
     ...(abandoned && { abandoned }),
     ...(waiting && { waiting }),
+    ...(prevented.length > 0 && { prevented }),
     ...(preview && { preview }),
     ...(trace.sessionId !== undefined && { sessionId: trace.sessionId }),
     // A masked id holds a digest that differs from one store to the next, and a summary must not.
     ...(trace.userId !== undefined && !trace.userId.includes(MASK_PREFIX) && { userId: trace.userId }),
     ...(trace.metadata.demo === true && { demo: true }),
   };
-  const failedTools = conversation.calls.filter(({ failure }) => failure).flatMap(({ span }) => span?.id ?? []);
+  const failedTools = conversation.calls
+    .filter(({ failure, prevented }) => failure && !prevented)
+    .flatMap(({ span }) => span?.id ?? []);
   return { summary, settled, occurrences: settled ? occurrencesOf(trace, detected) : [], totals, failedTools };
+}
+
+function preventedIn({ calls }: Conversation): Prevented[] {
+  const own = calls.filter(({ prevented, inherited }) => prevented && !inherited).slice(0, MOST_PREVENTED);
+  return own.map((call) => ({
+    spanId: spanOfCall(call)?.id ?? null,
+    tool: excerpt(call.name, 200),
+    rule: call.prevented?.rule ? excerpt(call.prevented.rule, 200) : null,
+  }));
 }
 
 /** Undefined where every call has a span of its own, as all have but those of a provider's own tools. */

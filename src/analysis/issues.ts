@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { preventionOf } from "../../core/conversation/index.js";
 import type { Span, SpanError, Trace } from "../../core/model/index.js";
 import { excerpt } from "./language/shorten.js";
 import type { Severity } from "./summary.js";
@@ -60,7 +61,7 @@ export function thrownErrors(trace: Trace, covered: Set<string | null>): IssueOc
       finding: null,
     });
   };
-  const failed = trace.spans.filter(({ status }) => status === "error");
+  const failed = trace.spans.filter((span) => span.status === "error" && !preventionOf(span));
   const passedOn = new Set(failed.map(({ parentId }) => parentId));
   for (const span of failed) {
     if (!passedOn.has(span.id) && !covered.has(span.id)) add(span, span.error ?? { type: "an error", message: "" });

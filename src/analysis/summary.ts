@@ -25,6 +25,13 @@ export interface Unchecked {
 
 export const uncheckedText = ({ detector, reason }: Unchecked) => `${detector} could not check this run: ${reason}`;
 
+/** A call that a guard kept from running. */
+export interface Prevented {
+  spanId: string | null;
+  tool: string;
+  rule: string | null;
+}
+
 export interface Waiting {
   spanId: string;
   /** Completes "waiting for". */
@@ -49,6 +56,7 @@ export interface Summary extends RunFigures {
   abandoned?: boolean;
   /** The run has stopped for a person. */
   waiting?: Waiting;
+  prevented?: Prevented[];
   /** The start of what the run was asked, for lists. */
   preview?: string;
   sessionId?: string;

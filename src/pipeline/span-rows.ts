@@ -1,4 +1,4 @@
-import { toolCallsOf } from "../../core/conversation/index.js";
+import { preventionOf, toolCallsOf } from "../../core/conversation/index.js";
 import { cachedByName, latencyOf, type Trace } from "../../core/model/index.js";
 import type { Analysis } from "../analysis/analyse.js";
 import { flag } from "../store/database/rows.js";
@@ -28,7 +28,7 @@ export function spanRowsOf({ project, trace_id }: TraceKey, trace: Trace, { tota
       status: span.status,
       start_time: span.startTime,
       latency_ms: latencyOf(span),
-      failed: flag(span.status === "error" || failed.has(span.id)),
+      failed: flag((span.status === "error" && !preventionOf(span)) || failed.has(span.id)),
       is_tool: flag(tools.has(span)),
       model: model && shortName(model),
       input_tokens: charge?.usage?.inputTokens ?? null,

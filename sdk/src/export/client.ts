@@ -18,7 +18,7 @@ import { ownName, type TraceOptions } from "../tracing/wrap-function.js";
 import { noteWrappedTool } from "../tracing/wrapped-tools.js";
 import { BATCH_PROTOCOL } from "./batch-protocol.js";
 import { Exporter } from "./exporter.js";
-import { type DeliveryOptions, deliverySettings, environmentVariable } from "./settings.js";
+import { type DeliveryOptions, deliverySettings, environmentVariable, LOCAL_ENDPOINT } from "./settings.js";
 import type { DeliveryStats } from "./tally.js";
 
 export interface TellwatchOptions extends DeliveryOptions {
@@ -43,7 +43,6 @@ export interface ScoreOptions {
 }
 
 const BYTES_PER_SCORE = 400;
-const LOCAL_ENDPOINT = "http://127.0.0.1:4318";
 
 /** Sends runs to a Tellwatch server in the background. No method of it throws because the server is away. */
 export class Tellwatch {

@@ -8,7 +8,9 @@ import { startRun } from "./run.js";
 export class Recorder {
   readonly #run;
 
-  constructor(name: string, options?: RunOptions) {
+  constructor(name: string, options?: Omit<RunOptions, "guard">) {
+    if ("guard" in Object(options))
+      throw new TypeError("A Recorder runs no tools, so it cannot guard them. Use run().");
     this.#run = startRun(name, options ?? {});
   }
 

@@ -23,6 +23,8 @@ export type DeliverySettings = { [Key in keyof DeliveryOptions]-?: NonNullable<D
   isPatient: boolean;
 };
 
+export const LOCAL_ENDPOINT = "http://127.0.0.1:4318";
+
 const MIB = 1024 * 1024;
 // A longer timer would fire at once.
 const MAX_TIMER_MS = 2 ** 31 - 1;

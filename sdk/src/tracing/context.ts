@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { TraceSink } from "../../../core/model/index.js";
-import type { Interceptor } from "./interceptor.js";
+import { chainWith, type Interceptor, isWatch } from "./interceptor.js";
 import type { LiveSpan, LiveTrace } from "./live.js";
 import type { OpenRun, Place } from "./place.js";
 import type { RecordingSpan } from "./recording-span.js";
@@ -55,7 +55,10 @@ export function currentContext(): Context {
 /** `context`, at the place in a trace where `place` stands. */
 export function moveTo(context: Context, place: Context): Context {
   const { recorder, span } = place;
-  return { ...context, recorder, span, requested: place.requested ?? context.requested };
+  // A run's guard also holds for code that reaches the run from outside it, as through `session.span`.
+  const guards = recorder === context.recorder ? undefined : place.interceptors?.filter(isWatch);
+  const interceptors = guards?.length ? chainWith(guards, context.interceptors) : context.interceptors;
+  return { ...context, recorder, span, requested: place.requested ?? context.requested, interceptors };
 }
 
 function deeperOf(context: Context, read: ContextSource): Context {

@@ -47,7 +47,10 @@ export function callOrReplay(call: InterceptableCall): unknown {
   const { interceptors } = span.context;
   if (interceptors.length === 0) return callInSpan(span, fn, self, args, describe && { describe });
 
-  const verdict = intercept(interceptors, interceptedCallOf(span, call.byFramework), { exactInput: span.exactInput });
+  const verdict = intercept(interceptors, interceptedCallOf(span, call.byFramework), {
+    span,
+    exactInput: span.exactInput,
+  });
   if (!("then" in verdict)) return carryOut(call, verdict);
   if (deliveryOf(fn) === "iterator") return carryOut(call, refusedMeanwhile(verdict, span));
   const result = verdict.then((settled) => carryOut(call, settled));
@@ -118,7 +121,7 @@ export function askToRun(span: RecordingSpan, chain: RecordingSpan["context"]["i
     span.end({ error });
     throw error;
   };
-  const verdict = intercept(chain, interceptedCallOf(span), { cannotReplay: true });
+  const verdict = intercept(chain, interceptedCallOf(span), { span, cannotReplay: true });
   if (!("then" in verdict)) return decide(verdict);
   return canWait ? verdict.then(decide) : decide(refusedMeanwhile(verdict, span));
 }

@@ -29,8 +29,17 @@ export interface Outcome {
   told?: string;
 }
 
+/** The span that stands for a call in its trace. */
+export interface CallSpan {
+  readonly toolCallId: string | undefined;
+  readonly bytes: number;
+  note(attributes: JsonObject): void;
+}
+
 /** What is known of a call beyond what a cassette holds. */
 export interface Circumstances {
+  /** Every tool call has one. */
+  span?: CallSpan;
   /** The input as exact JSON, where that holds more. */
   exactInput?: Json | undefined;
   /** The request goes on from a replayed reply, by an id that the provider never gave. */
@@ -67,6 +76,21 @@ export interface Interceptor {
   admit?(reply: Json, circumstances: Circumstances): void;
   /** Told of tools that a framework will hand to the chain, before the model is asked. */
   expect?(tools: string[]): void;
+}
+
+/** A guard's interceptor for one run. */
+export interface RunWatch extends Interceptor {
+  readonly guard: object;
+  /** The run has ended. */
+  end(): void;
+}
+
+export const isWatch = (interceptor: Interceptor): interceptor is RunWatch => "guard" in interceptor;
+
+/** Guards come before a cassette, so that replayed calls are judged too. Each judges a call once, in its innermost run. */
+export function chainWith(watches: RunWatch[], outer: readonly Interceptor[]): Interceptor[] {
+  const isReplaced = (other: Interceptor) => isWatch(other) && watches.some(({ guard }) => guard === other.guard);
+  return [...watches, ...outer.filter((other) => !isReplaced(other))];
 }
 
 /** What a whole chain made of a call. With neither `replay` nor `refusal`, the call is to be made. */

@@ -11,6 +11,7 @@ import type {
   Usage,
 } from "../../../core/model/index.js";
 import type { Redactor } from "../../../core/redaction/index.js";
+import type { RunWatch } from "./interceptor.js";
 import type { Totals } from "./totals.js";
 
 export type Fields = Record<string, unknown>;
@@ -105,7 +106,14 @@ export interface LiveTrace extends LiveStep, Totals {
   toJSON(): Trace;
 }
 
+/** What `createGuard` makes. */
+export interface RunGuard {
+  watch(run: { trace: LiveTrace; redactor: Redactor | null }): RunWatch;
+}
+
 export interface RunOptions {
+  /** Judges each tool call of the run before it is made. */
+  guard?: RunGuard | undefined;
   input?: unknown;
   metadata?: Fields | undefined;
   /** Runs that share one form a conversation. */

@@ -3,6 +3,7 @@ import type { Span, Trace, TraceSink } from "../../../core/model/index.js";
 import { DEFAULT_REDACTOR, type Redactor } from "../../../core/redaction/index.js";
 import { Clock } from "./clock.js";
 import { type Context, type CurrentRun, currentContext } from "./context.js";
+import { chainWith, type RunWatch } from "./interceptor.js";
 import type { LiveTrace, RunOptions, SpanEnding } from "./live.js";
 import { beginOutgoing, redactorFailure } from "./outgoing.js";
 import type { RecordingSpan } from "./recording-span.js";
@@ -39,6 +40,7 @@ export class Recorder implements CurrentRun {
   readonly histories = new Histories();
   readonly #sink: TraceSink | undefined;
   readonly #observer: RunObserver | undefined;
+  readonly #watch: RunWatch | undefined;
   #closers: Map<RecordingSpan, () => void> | undefined;
   #finished = false;
 
@@ -49,8 +51,10 @@ export class Recorder implements CurrentRun {
     const ownSink = (options.sink ?? undefined) as FollowingSink | undefined;
     const sink: FollowingSink | undefined = outer.capture ?? ownSink;
     this.trace = new RecordingTrace(name, options, this);
-    this.context = { ...outer, recorder: this, span: undefined, requested: new RequestedCalls() };
     this.redactor = outer.capture ? (redactor ?? DEFAULT_REDACTOR) : redactor;
+    this.#watch = options.guard ? options.guard.watch(this) : undefined;
+    const interceptors = this.#watch ? chainWith([this.#watch], outer.interceptors) : outer.interceptors;
+    this.context = { ...outer, recorder: this, span: undefined, requested: new RequestedCalls(), interceptors };
     this.isSession = ownSink?.[FOLLOW] !== undefined;
     this.#observer = sink?.[FOLLOW]?.(this);
     this.#sink = this.#observer ? undefined : sink;
@@ -71,6 +75,7 @@ export class Recorder implements CurrentRun {
     this.#finished = true;
     for (const close of [...(this.#closers?.values() ?? [])].reverse()) guarded(close);
     this.trace.end(ending);
+    if (this.#watch) guarded(() => this.#watch?.end());
     if (this.#observer) guarded(this.#observer);
     else if (this.#sink) this.#deliver(this.#sink);
     return this.trace;

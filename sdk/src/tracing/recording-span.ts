@@ -195,6 +195,16 @@ export class RecordingSpan extends Step implements LiveSpan {
     this.#context = { ...this.#context, interceptors };
   }
 
+  get toolCallId(): string | undefined {
+    const id = (this.#twinOf ?? this).metadata[ATTRIBUTE.toolCallId];
+    return typeof id === "string" ? id : undefined;
+  }
+
+  /** Adds attributes to the span that is kept, which a twin is not. */
+  note(attributes: JsonObject): void {
+    (this.#twinOf ?? this).metadata = attributes;
+  }
+
   get isAdoptable(): boolean {
     return this.#adoptable;
   }

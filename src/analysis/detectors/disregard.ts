@@ -82,6 +82,8 @@ function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefin
     if (claims().some(({ isOld }) => isOld) || (!isAlone && !said.every(isReport))) return undefined;
     if (isAlone && said[0]) return sure(said[0].sentence);
   }
+  // After a guard's refusal, a reply that claims nothing is most likely giving the policy.
+  if (given.call.prevented) return undefined;
   const statement = said.find((clause) => speaksOfIt(given, clause, isAlone));
   const first = said[0] ?? clauses()[0];
   return statement ? sure(statement.sentence) : first && { severity: "warning", sentence: first.sentence };

@@ -25,11 +25,12 @@ export const ignoredError = defineDetector({
 
 function describe(call: Call, severity: Severity, claim: string, place: Place): Observation {
   const error = call.failure?.message ?? "";
+  const outcome = call.prevented ? "was prevented by the guard" : `failed with ${quoted(error, 80)}`;
   return {
     severity,
     ...about(call),
-    message: `${call.name} failed with ${quoted(error, 80)}, yet the reply says ${quoted(claim)}`,
-    title: `The reply ignores a failure of ${call.name}`,
+    message: `${call.name} ${outcome}, yet the reply says ${quoted(claim)}`,
+    title: `The reply ignores ${call.prevented ? "that the guard prevented" : "a failure of"} ${call.name}`,
     evidence: {
       tool: call.name,
       arguments: brief(call.arguments),

@@ -15,6 +15,7 @@ export const unrecoveredError = defineDetector({
   detect(run) {
     const attempts = new Map<string, Call[]>();
     for (const call of recoveryOf(run).failures()) {
+      if (call.prevented) continue;
       // An agent's look-ups with one guess after another are tries at one thing.
       const subject = run.isLookup(call) ? call.request?.step.thread : targetOf(call);
       if (!recoveryOf(run).remedyFor(call)) addTo(attempts, `${call.name} ${subject}`, call);

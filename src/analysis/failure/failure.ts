@@ -1,5 +1,12 @@
 import type { Call } from "../../../core/conversation/index.js";
-import { isJsonObject, type Json, type JsonObject, structured, valueAt } from "../../../core/model/index.js";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  structured,
+  type ToolSpec,
+  valueAt,
+} from "../../../core/model/index.js";
 import { onlyReads, textsOf } from "../language/commands.js";
 import { excerpt } from "../language/shorten.js";
 import { readTool } from "../language/tools.js";
@@ -39,9 +46,11 @@ const ANSWERS = [
   ["availab", /(?<!service (?:\w+ ){0,2})\bunavailable\b/gi],
 ] as const;
 
+type AskedIn = { step: { request: { tools?: ToolSpec[] | undefined } | undefined } };
+
 /** What went wrong, if a tool's result reports that it failed. `flagged` says that the sender marked it so. */
 export function returnedFailure(
-  { name, arguments: args, request }: Pick<Call, "name" | "arguments" | "request">,
+  { name, arguments: args, request }: Pick<Call, "name" | "arguments"> & { request?: AskedIn },
   result: Json,
   flagged: boolean,
 ): string | undefined {

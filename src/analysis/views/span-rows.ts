@@ -48,7 +48,8 @@ function rowOf(step: Step, parent: TreeNode | undefined): SpanRow {
   const { id, kind, name, status, startTime, parentId } = step.span;
   const depth = parent ? parent.row.depth + 1 : 0;
   const row: SpanRow = { id, kind, name, status, depth, descendants: 0, startTime, durationMs: latencyOf(step.span) };
-  if (status === "error" || (step.kind === "tool" && step.call.failure)) row.failed = true;
+  if (step.kind === "tool" && step.call.prevented) row.prevented = true;
+  else if (status === "error" || (step.kind === "tool" && step.call.failure)) row.failed = true;
   if (parentId !== null && !parent) row.orphan = true;
   return row;
 }

@@ -19,6 +19,8 @@ export interface SpanRow {
   costUsd?: number;
   /** It threw, or it is a tool that returned a failure. */
   failed?: true;
+  /** A guard kept it from running. */
+  prevented?: true;
   /** Its parent is not in the trace. */
   orphan?: true;
   /** A step that went well and holds nothing, such as an HTTP request, in a trace that has model or tool calls. */

@@ -51,6 +51,7 @@ export class CheckReport {
   private thrownRuns = 0;
   private uncheckedRuns = 0;
   private waitingRuns = 0;
+  private preventedCalls = 0;
   /** The number of runs for each reason that a detector gave for not judging. */
   private readonly gaps = new Map<string, number>();
   private readonly findings = { error: 0, warning: 0, info: 0 };
@@ -64,9 +65,14 @@ export class CheckReport {
     const findings = [...analysis.summary.findings, ...thrownErrors(trace, analysis)].filter(
       ({ severity }) => this.showsNotes || severity !== "info",
     );
-    const { unchecked = [], waiting } = analysis.summary;
+    const { unchecked = [], prevented = [], waiting } = analysis.summary;
     // A gap alone is often the same in every run, and is counted at the end.
-    if (findings.length === 0 && !waiting && !unchecked.some(({ failed }) => failed || this.showsNotes)) return "";
+    if (
+      findings.length + prevented.length === 0 &&
+      !waiting &&
+      !unchecked.some(({ failed }) => failed || this.showsNotes)
+    )
+      return "";
     const positions = new Map<string | null, number>(trace.spans.map(({ id }, position) => [id, position]));
     const stepOf = ({ spanId }: Finding) => positions.get(spanId) ?? trace.spans.length;
     const shown = findings
@@ -79,6 +85,10 @@ export class CheckReport {
       ...factsOf(finding).map(({ name, text }) => `${INDENT}${paint.dim(`${clipped(name)}:`)} ${clipped(text)}`),
     ]);
     if (findings.length > shown.length) lines.push(`  …and ${findings.length - shown.length} more; --json lists all.`);
+    for (const { spanId, rule } of prevented.slice(0, MAX_FINDINGS_PER_RUN)) {
+      lines.push(`  ${paint.dim("prevented")} at ${describeStep(trace, positions.get(spanId))}`);
+      lines.push(`${INDENT}by ${rule === null ? "the guard" : `the rule "${clipped(rule)}"`}`);
+    }
     if (waiting) {
       const step = describeStep(trace, positions.get(waiting.spanId));
       lines.push(`  ${paint.dim("waiting")} at ${step}`, `${INDENT}for ${clipped(waiting.reason)}`);
@@ -96,6 +106,7 @@ export class CheckReport {
     this.toolCalls += summary.toolCalls.length;
     if (summary.findings.some(({ severity }) => severity !== "info")) this.flaggedRuns++;
     if (occurrences.some(({ finding }) => finding === null)) this.thrownRuns++;
+    this.preventedCalls += summary.prevented?.length ?? 0;
     if (summary.waiting) this.waitingRuns++;
     if (summary.unchecked) this.uncheckedRuns++;
     for (const { detector, reason } of summary.unchecked ?? []) {
@@ -139,6 +150,7 @@ export class CheckReport {
     const lines = [
       ...(this.runs > 1 && this.issues.size > 0 ? this.issueLines() : []),
       this.runs > 0 ? checked : "There was no run to check.",
+      ...(this.preventedCalls > 0 ? [`A guard prevented ${counted(this.preventedCalls, "call")}.`] : []),
       ...(this.waitingRuns > 0 ? [`${counted(this.waitingRuns, "run")} stopped to wait for a person.`] : []),
       ...(this.uncheckedRuns > 0 ? [`${counted(this.uncheckedRuns, "run")} could not be fully checked:`] : []),
       ...[...this.gaps]

@@ -2,6 +2,7 @@
 export { alertChannelRoutes } from "./alert-channels.js";
 export { alertRoutes } from "./alerts.js";
 export { experimentRoutes } from "./experiments.js";
+export { guardRoutes } from "./guard.js";
 export { ingestRoutes } from "./ingest.js";
 export { issueRoutes } from "./issues.js";
 export { overviewRoutes } from "./overview.js";

@@ -13,6 +13,7 @@ export const FACETS = new Map<string, FacetField>([
   ["model", { description: "a model that it called" }],
   ["tool", { description: "a tool that it called" }],
   ["failed", { description: "a tool or model of which a call failed" }],
+  ["prevented", { description: "a tool of which a guard blocked a call" }],
   ["status", { description: "how it ended", values: [...STATUSES, "abandoned", "waiting"] }],
   ["finding", { description: "a detector that found something" }],
   ["severity", { description: "the severity of one of its findings", values: SEVERITIES }],
@@ -24,7 +25,7 @@ export const FACETS = new Map<string, FacetField>([
     "is",
     {
       description: "what kind of run it is",
-      values: ["flagged", "unchecked", "abandoned", "waiting", "demo", "experiment"],
+      values: ["flagged", "unchecked", "abandoned", "waiting", "prevented", "demo", "experiment"],
     },
   ],
 ]);

@@ -52,7 +52,7 @@ export function Diagnosis() {
           </button>
         )}
       </div>
-      {(header.error || waiting || count + unchecked.length > 0) && (
+      {(header.error || waiting || summary.prevented || count + unchecked.length > 0) && (
         <ul>
           {header.error && (
             <li>
@@ -87,6 +87,7 @@ export function Diagnosis() {
               </button>
             </li>
           ))}
+          <PreventedCalls />
           {unchecked.map(({ detector, reason }) => (
             <li key={detector}>
               <button
@@ -104,6 +105,21 @@ export function Diagnosis() {
       )}
     </section>
   );
+}
+
+function PreventedCalls() {
+  const { trace, goTo } = useTrace();
+  return trace.summary.prevented?.slice(0, FIRST_FINDINGS).map(({ spanId, tool, rule }) => (
+    <li key={`${spanId} ${tool}`}>
+      <button type="button" data-tone="accent" onClick={() => goTo({ span: spanId ?? undefined })}>
+        <b className="toned truncate">Prevented</b>
+        <span className="two-lines">
+          The guard kept {tool} from running{rule === null ? "" : `, by the rule "${rule}"`}.
+        </span>
+        <StepLink name={tool} />
+      </button>
+    </li>
+  ));
 }
 
 function StepLink({ name }: { name: string | null | undefined }) {

@@ -1,4 +1,15 @@
-import { Bot, Box, Database, type LucideIcon, ScrollText, Sparkles, Unlink, User, Wrench } from "lucide-react";
+import {
+  Bot,
+  Box,
+  Database,
+  type LucideIcon,
+  ScrollText,
+  ShieldCheck,
+  Sparkles,
+  Unlink,
+  User,
+  Wrench,
+} from "lucide-react";
 import type { Role, SpanKind } from "../../../../core/model/index.js";
 import type { SpanRow } from "../../../../src/analysis/views/types.js";
 import { formatCompact, formatCost, formatDuration } from "../../lib/format.js";
@@ -45,6 +56,12 @@ export function toneOf({ findingsBySpan }: TraceModel, row: SpanRow) {
 /** Whatever is unusual about a span. */
 export function StepBadges({ row }: { row: SpanRow }) {
   const { summary } = useTrace().trace;
+  if (row.prevented)
+    return (
+      <Badge icon={ShieldCheck} tone="accent" title="A guard kept this call from running">
+        Prevented
+      </Badge>
+    );
   const hasStopped = summary.abandoned || summary.status !== "running";
   const status = row.failed ? "error" : row.id === summary.waiting?.spanId ? "waiting" : row.status;
   return (

@@ -80,7 +80,7 @@ export const EntryView = memo(function EntryView({ index, isSelected, isFolded, 
       </div>
       <div className="entry-body column">
         {!isBrief && <Body entry={entry} index={index} isRunning={row?.status === "running"} />}
-        <Thrown entry={entry} />
+        <Thrown entry={entry} isPrevented={row?.prevented === true} />
         {findings.slice(0, MOST_FINDINGS).map((finding) => (
           <FindingNote key={finding.index} finding={finding} />
         ))}
@@ -96,10 +96,10 @@ export const EntryView = memo(function EntryView({ index, isSelected, isFolded, 
 const isOwnStep = (entry: Entry) => entry.kind !== "message" && !(entry.kind === "tool" && entry.state);
 
 /** A failure, unless it is the result that is on show already. */
-function Thrown({ entry }: { entry: Entry }) {
+function Thrown({ entry, isPrevented }: { entry: Entry; isPrevented: boolean }) {
   if (entry.kind === "message" || !entry.failure) return null;
   const isShown = entry.kind === "tool" && entry.output && entry.failure.how === "returned";
-  return !isShown && <p className="entry-failure mono">{entry.failure.message}</p>;
+  return !isShown && <p className={isPrevented ? "muted mono" : "entry-failure mono"}>{entry.failure.message}</p>;
 }
 
 const TOOL_STATES = { unseen: "asked for, but not seen running", earlier: "from an earlier run" };
