@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -31,7 +31,7 @@ const PER_RUN: Rule = { tool: "get_*", maxCalls: 3 };
 const metadata = { edition: 1 };
 
 const policies = join(repositoryRoot, "bench/detectors/policies");
-const written = (existsSync(policies) ? readdirSync(policies) : [])
+const written = readdirSync(policies)
   .filter((file) => file.endsWith(".yaml"))
   .flatMap((file): Rule[] => parse(readFileSync(join(policies, file), "utf8")).rules);
 const numbered = (rules: Rule[], action: Rule["action"]) =>
