@@ -29,6 +29,13 @@ it.each([
   ["tool:a OR tool:b", "OR", "For either of two values write tool:a,b"],
   ["span:refund", "span:", "go in brackets, as in span:(tool:refund latency>2s)"],
   ["a span:(tool:refund", "span:(tool:refund", "this bracket is never closed."],
+  ["span: (tool:refund latency>2s)", "span: (", "brackets go straight after span:"],
+  ["span(latency > 2s)", "span(", "brackets go straight after span:"],
+  ["-spans( -is:failed)", "spans(", "brackets go straight after span:"],
+  ["late (tool:refund status:error)", "(", "brackets go straight after span:"],
+  ["span:(tool:refund,latency>2s)", ",", "put a space between two filters"],
+  ["tool:refund,cancel,-status:error", ",", "put a space between two filters"],
+  ["tool:refund,tool:cancel", ",", "A comma gives another value."],
   ["span:( )", "span:( )", "needs a condition"],
   ["span:(tool:a finding:loop)", "finding:loop", "cannot be asked of one span. Put it outside the brackets"],
   ["span:(refund)", "refund", "cannot be asked of one span"],
@@ -54,6 +61,8 @@ it.each([
   "C:\\Users",
   "12:30",
   "span(tool)",
+  "(Error: late)",
+  '"(status:error)"',
   "span: (a)",
   "it's - fine",
   "a < b",
@@ -78,4 +87,10 @@ it("keeps each term once, however many there are", () => {
   const set = new TermSet();
   for (const term of terms) set.add(term);
   expect(set.terms).toEqual([...new Set(terms)]);
+});
+
+it("takes an alternative that holds a colon as a value", () => {
+  expect(parseSearch('model:gpt-4o,llama3:8b,"model:x"', 0, [])).toMatchObject([
+    { field: "model", values: ["gpt-4o", "llama3:8b", "model:x"] },
+  ]);
 });

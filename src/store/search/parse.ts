@@ -44,6 +44,12 @@ const unquoted = (text: string) => {
 const isKnown = (field: string) =>
   /^(meta\..|score$|score\..)/s.test(field) || FACETS.has(field) || MEASURES.has(field) || TIME_FIELDS.has(field);
 
+/** Whether a filter starts at `at`, rather than a word or a value such as `llama3:8b`. */
+function startsFilter(line: string, at: number): boolean {
+  const field = /^[-\s]*([a-z][\w.]*)(?::|\s*(?:[<>]|!=))/i.exec(line.slice(at))?.[1]?.toLowerCase();
+  return field !== undefined && (isKnown(field) || SPAN_FACETS.has(field) || field === "span");
+}
+
 function amountOf(text: string, units?: Map<string, number>): number {
   const [, digits, unit] = /^\$?(-?(?:\d+(?:\.\d*)?|\.\d+)(?:e-?\d+)?)([a-z]*)$/.exec(text.toLowerCase()) ?? [];
   return Number(digits) * (unit ? (units?.get(unit) ?? Number.NaN) : 1);
@@ -120,15 +126,26 @@ class Parser {
 
   #span(): Clause | undefined {
     const start = this.#at;
-    // `span: text` and `span(a)` are words.
-    if (!this.#take(/span:(?=[^\s/:\\])/iy)) return undefined;
-    if (!this.#take(/\(/y)) this.#fail(`a span's conditions go in brackets, as in ${SPAN_EXAMPLE}.`, start);
+    if (!this.#take(/span:\(/iy)) {
+      this.#refuseStrayBracket();
+      if (!this.#take(/span:(?=[^\s/:\\])/iy)) return undefined;
+      this.#fail(`a span's conditions go in brackets, as in ${SPAN_EXAMPLE}.`, start);
+    }
     this.#isInSpan = true;
     const clauses = this.clauses() as SpanClause[];
     this.#isInSpan = false;
     if (!this.#take(/\)/y)) this.#fail("this bracket is never closed.", start);
     if (clauses.length === 0) this.#fail(`span:( ) needs a condition, as in ${SPAN_EXAMPLE}.`, start);
     return { type: "span", clauses, negated: false };
+  }
+
+  /** `span(a)` and `(late)` are words. With a filter in the brackets, a search for those words would find nothing. */
+  #refuseStrayBracket() {
+    const start = this.#at;
+    if (this.#take(/(?:spans?\s*:?\s*)?\(+/iy) && startsFilter(this.line, this.#at)) {
+      this.#fail(`brackets go straight after span:, as in ${SPAN_EXAMPLE}. Put text like this in quotes.`, start);
+    }
+    this.#at = start;
   }
 
   #spanFilter(): Clause {
@@ -184,8 +201,11 @@ class Parser {
     if (TIME_FIELDS.has(field))
       return { type: "time", comparison: field === "after" ? ">=" : "<", value: this.#time() };
     const values: string[] = [];
-    do values.push(this.#facetValue(field, start));
-    while (this.#take(/,(?=\S)/y));
+    do {
+      const isAnotherFilter = values.length > 0 && startsFilter(this.line, this.#at);
+      if (isAnotherFilter) this.#fail("put a space between two filters. A comma gives another value.", this.#at - 1);
+      values.push(this.#facetValue(field, start));
+    } while (this.#take(/,(?=\S)/y));
     this.#take(/,/y);
     return { type: "facet", field, values };
   }
