@@ -62,7 +62,6 @@ async function microsecondsOf(options) {
   const runs = Array.from({ length: RUNS }, () => ({ ...open(options), calls: callsOf(MEASURED_CALLS) }));
   for (const { make } of runs) await make(callsOf(earlier), true);
   await client.flush();
-  globalThis.gc();
   const before = process.cpuUsage();
   for (const { make, calls } of runs) await make(calls, false);
   await client.flush();

@@ -10,7 +10,7 @@ const probe = fileURLToPath(new URL("probe.mjs", import.meta.url));
 const sink = await startSink();
 
 async function measure(earlierCalls) {
-  const words = ["--expose-gc", probe, sink.endpoint, `${earlierCalls}`, `${rounds}`];
+  const words = [probe, sink.endpoint, `${earlierCalls}`, `${rounds}`];
   return JSON.parse((await promisify(execFile)(process.execPath, words)).stdout);
 }
 

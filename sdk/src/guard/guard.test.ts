@@ -7,6 +7,7 @@ import { scratchFolder } from "../../../e2e/support/scratch.js";
 import { analyse } from "../../../src/analysis/analyse.js";
 import { analysisSettingsSchema } from "../../../src/analysis/settings.js";
 import { type LiveTrace, type RunOptions, run, wrapLLM, wrapTool } from "../index.js";
+import { cassetteFromTrace, withCassette } from "../testing/index.js";
 import { createGuard, GuardError, type Rule } from "./index.js";
 
 const tool = (name: string, fn: (args: any) => unknown = () => ({ done: true })) =>
@@ -236,6 +237,21 @@ describe("the analysis of a blocked call", () => {
       { detector: "ignored-error", severity: "error", message: expect.stringContaining("prevented by the guard") },
     ]);
   });
+});
+
+test("a run with a blocked call replays from its trace, and the call is blocked again", async () => {
+  const guard = createGuard({ rules: [CAP] });
+  const talk = async () => {
+    const history = [user("Refund")];
+    ask(history, { toolCalls: [{ id: "c1", name: "refund", arguments: { amount: 200 } }] });
+    const told = await refund({ amount: 200 }).catch((error) => error.message);
+    ask([...history, ...called("refund", { amount: 200 }, told)], { content: "I cannot." });
+    return [told, await refund({ amount: 20 })];
+  };
+  const { trace, result } = await recorded({ guard }, talk);
+  const again = await withCassette(cassetteFromTrace(trace), { mode: "strict" }, () => recorded({ guard }, talk));
+  expect(again.result).toEqual(result);
+  expect(analyse(again.trace).summary.prevented).toMatchObject([{ rule: "Cap" }]);
 });
 
 describe("making a guard", () => {

@@ -1,3 +1,4 @@
+import { preventionOf } from "../../../core/conversation/index.js";
 import { readRequest, readResponse } from "../../../core/dialects/index.js";
 import type { Json, Span, Trace } from "../../../core/model/index.js";
 import { ATTRIBUTE, isJsonObject } from "../../../core/model/index.js";
@@ -48,6 +49,8 @@ function toolCallOf(span: Span): RecordedCall | undefined {
     input,
     output: withTypes(output, attributes[ATTRIBUTE.outputTypes]),
     ...ending,
+    // A guard blocks it again before the cassette is asked.
+    ...(preventionOf(span) && { optional: true }),
     ...(isUnwrapped(span) && { optional: true, byFramework: true }),
   };
 }

@@ -98,7 +98,7 @@ const isOwnStep = (entry: Entry) => entry.kind !== "message" && !(entry.kind ===
 /** A failure, unless it is the result that is on show already. */
 function Thrown({ entry, isPrevented }: { entry: Entry; isPrevented: boolean }) {
   if (entry.kind === "message" || !entry.failure) return null;
-  const isShown = entry.kind === "tool" && entry.output && entry.failure.how === "returned";
+  const isShown = entry.kind === "tool" && entry.output && (isPrevented || entry.failure.how === "returned");
   return !isShown && <p className={isPrevented ? "muted mono" : "entry-failure mono"}>{entry.failure.message}</p>;
 }
 
@@ -125,7 +125,7 @@ function headingOf(entry: Entry, row: SpanRow | undefined): { icon: ReactNode; t
 }
 
 function Body({ entry, index, isRunning }: { entry: Entry; index: number; isRunning: boolean }) {
-  const { select, search } = useTrace();
+  const { trace, select, search } = useTrace();
   const show = (content: Content, foldAt: number, prose = false) => {
     const whole = (
       <button type="button" className="link unfold" onClick={() => select({ span: content.spanId, entry: index })}>
@@ -173,7 +173,7 @@ function Body({ entry, index, isRunning }: { entry: Entry; index: number; isRunn
               </div>
             )}
             {entry.output && (
-              <div data-tone={entry.failure ? "error" : undefined}>
+              <div data-tone={entry.failure && !trace.rowOf(entry.spanId)?.prevented ? "error" : undefined}>
                 <span>Out</span>
                 {show(entry.output, entry.kind === "tool" ? 3 : 2)}
               </div>
