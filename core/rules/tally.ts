@@ -50,16 +50,16 @@ export class Tally {
   }
 
   /** In the order of the rules. */
-  statistics(): RuleStatistics[] {
-    return this.rules.map((rule) => {
+  statistics(rules = this.rules): RuleStatistics[] {
+    return rules.map((rule) => {
       const { fields, ...counts } = this.#of(rule);
       return { rule, ...counts, neverFound: [...fields].flatMap(([field, isFound]) => (isFound ? [] : field)) };
     });
   }
 
   /** A sentence for each sign that a rule is mistyped. */
-  notices(): string[] {
-    return this.statistics().flatMap(({ rule: { name, rule, demands }, matched, neverFound }) => {
+  notices(rules = this.rules): string[] {
+    return this.statistics(rules).flatMap(({ rule: { name, rule, demands }, matched, neverFound }) => {
       if (matched === 0 && demands.length > 0) {
         return `The rule "${name}" matched no tool${rule.tool ? `: nothing called ${rule.tool}` : ""}.`;
       }

@@ -21,8 +21,26 @@ const toolsOf = (trace: Trace) =>
   toolCallsOf(trace).flatMap(({ name, attributes }) => (attributes[ATTRIBUTE.rebuilt] ? [] : name));
 
 /** A source with no times has no order, and the trials of an experiment repeat each other on purpose. */
-const followsOthers = (trace: Trace) =>
+export const followsOthers = (trace: Trace) =>
   Boolean(trace.sessionId) && (trace.endTime !== null || trace.status === "running") && !isExperiment(trace);
+
+export interface SessionMember {
+  id: string;
+  startTime: number;
+  spanCount: number;
+}
+
+function newestOf<Member extends SessionMember>(all: Member[], most: number) {
+  let spans = 0;
+  const newest = all
+    .toSorted((a, b) => b.startTime - a.startTime)
+    .slice(0, most)
+    .filter(({ spanCount }) => {
+      spans += spanCount;
+      return spans <= MOST_SPANS;
+    });
+  return { newest, isPartial: newest.length < all.length };
+}
 
 /** The session's runs from `from` until this one, newest first. */
 async function newestRuns(
@@ -37,13 +55,7 @@ async function newestRuns(
   const fresh = [...batch.values()]
     .filter((other) => other.sessionId === sessionId && other.startTime >= from && other.startTime < startTime)
     .map((other) => ({ ...other, spanCount: other.spans.length, toolCalls: toolsOf(other) }));
-  const all = [...stored.filter(({ id }) => !batch.has(id)), ...fresh].sort((a, b) => b.startTime - a.startTime);
-  let spans = 0;
-  const newest = all.slice(0, most).filter(({ spanCount }) => {
-    spans += spanCount;
-    return spans <= MOST_SPANS;
-  });
-  return { newest, isPartial: newest.length < all.length };
+  return newestOf([...stored.filter(({ id }) => !batch.has(id)), ...fresh], most);
 }
 
 async function conversationsOf(store: Store, project: string, newest: { id: string }[], batch: Map<string, Trace>) {
@@ -91,4 +103,26 @@ export async function runsForRules(
     return undefined;
   const { newest, isPartial } = await newestRuns(store, project, trace, batch, 0, MOST_RUNS_FOR_RULES);
   return { runs: await conversationsOf(store, project, newest, batch), isPartial };
+}
+
+/**
+ * Gives a run those before it among its session's `members`, within the bounds of `runsForRules`. The last run's are
+ * kept, since the next is often of the same session.
+ */
+export function sessionReader<Member extends SessionMember>(
+  load: (member: Member) => Promise<Trace | undefined> | Trace,
+) {
+  let kept = { sessionId: "", runs: new Map<string, Conversation>() };
+  return async ({ startTime, sessionId = "" }: Trace, members: Member[]): Promise<EarlierRuns> => {
+    const before = members.filter((member) => member.startTime < startTime);
+    const { newest, isPartial } = newestOf(before, MOST_RUNS_FOR_RULES);
+    const runs = new Map<string, Conversation>();
+    for (const member of newest.toReversed()) {
+      const known = kept.sessionId === sessionId ? kept.runs.get(member.id) : undefined;
+      const trace = known?.trace ?? (await load(member));
+      if (trace && !isExperiment(trace)) runs.set(member.id, known ?? conversationOf(trace));
+    }
+    kept = { sessionId, runs };
+    return { runs: [...runs.values()], isPartial };
+  };
 }

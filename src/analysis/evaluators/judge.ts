@@ -15,6 +15,8 @@ export interface Question<Answer> {
   answer: { key: string; schema: z.ZodType<Answer>; choices: string };
 }
 
+export class UnreadableReply extends Error {}
+
 export const lacksJudge = ({ judge }: EvalContext) => (judge ? undefined : "needs a judge model");
 
 function promptOf({ task, criteria, data, answer }: Question<unknown>): Message[] {
@@ -66,7 +68,9 @@ export async function ask<Answer>({ client, cache }: Judge, question: Question<A
     const again = `That could not be read. Reply with only {"reasons": "…", "${key}": ${choices}}`;
     messages.push({ role: "assistant", content: reply || "(nothing)" }, { role: "user", content: again });
   }
-  throw new Error(`The judge twice gave a reply that could not be read as reasons and a ${key}.`);
+  throw new UnreadableReply(
+    `The judge twice gave a reply that could not be read as reasons and ${key.endsWith("s") ? "" : "a "}${key}.`,
+  );
 }
 
 /** Asks about one run. */

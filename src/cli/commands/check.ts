@@ -34,11 +34,13 @@ async function check(files: string[], { json, notes = false, failOn, config }: O
   const report = json ? undefined : new CheckReport(notes);
   const rules = settings.detectors.rule?.enabled === false ? [] : compiledRules(settings.rules);
   const tally = new Tally(rules);
-  for await (const { trace: read, place } of readTraceFiles(files, reporter, createFragmentRedactor(redaction))) {
+  const joinsSessions = rules.some(({ looksBack }) => looksBack);
+  const runs = readTraceFiles(files, reporter, createFragmentRedactor(redaction), { joinsSessions });
+  for await (const { trace: read, place, earlier } of runs) {
     const trace = withIds(read, (id) => withoutAddress({ redact }, id));
     // Nothing more can arrive for a trace in a file.
-    const analysis = analyse(trace, { settings, plugins, prices, quiet: true });
-    if (rules.length > 0) judgeRun(rules, conversationOf(trace), { tally });
+    const analysis = analyse(trace, { settings, plugins, prices, session: earlier, quiet: true });
+    if (rules.length > 0) judgeRun(rules, conversationOf(trace), { tally, earlier });
     const { summary } = analysis;
     const fails = summary.findings.some(({ severity }) => FAILING[failOn].includes(severity));
     const hasBrokenDetector = summary.unchecked?.some(({ failed }) => failed);

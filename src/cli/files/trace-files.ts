@@ -1,9 +1,11 @@
 import type { Json, Trace } from "../../../core/model/index.js";
+import type { EarlierRuns } from "../../../core/rules/index.js";
 import { decodeDocument, isMessage } from "../../formats/document.js";
 import { FormatError, type Fragment, type PackedFragment } from "../../formats/fragment.js";
 import type { Review } from "../../formats/review.js";
 import { OpenTraces, type Visit } from "../../pipeline/open-traces.js";
 import type { FragmentRedactor } from "../../pipeline/redact.js";
+import { followsOthers, type SessionMember, sessionReader } from "../../pipeline/session-runs.js";
 import { unpackTrace } from "../../pipeline/unpack-trace.js";
 import { readDocuments } from "./documents.js";
 import type { Place, Reporter } from "./reporter.js";
@@ -55,25 +57,50 @@ export async function* readFragments(
   }
 }
 
+interface FiledTrace {
+  trace: Trace;
+  review: Review | undefined;
+  place: Place;
+  /** The runs before it in its session, where they were asked for. */
+  earlier?: EarlierRuns | undefined;
+}
+
+type Waiting = Pick<FiledTrace, "review" | "place"> & { tickets: Ticket[] };
+
+/** Reads each trace once more, to learn its session. A run that the files hold twice is one member. */
+function sessionsAmong(waiting: Iterable<Waiting>, load: (tickets: Ticket[]) => Trace) {
+  const sessions = new Map<string | undefined, Map<string, SessionMember & { tickets: Ticket[] }>>();
+  for (const { tickets } of waiting) {
+    const { id, sessionId, startTime, spans } = load(tickets);
+    if (!sessionId) continue;
+    const members = sessions.get(sessionId) ?? new Map();
+    sessions.set(sessionId, members.set(id, { id, startTime, spanCount: spans.length, tickets }));
+  }
+  const before = sessionReader<SessionMember & { tickets: Ticket[] }>(({ tickets }) => load(tickets));
+  return (trace: Trace) =>
+    followsOthers(trace) ? before(trace, [...(sessions.get(trace.sessionId)?.values() ?? [])]) : undefined;
+}
+
 /**
  * The files' traces, redacted, in the order in which each first appears, with reviews that are not redacted. More spans
  * of an OTLP trace may come up to the last line of the last file, so from the first such trace on, every trace waits on
- * disk until then.
+ * disk until then. With `joinsSessions`, the same goes for a trace in a session, whose earlier runs may come later.
  */
 export async function* readTraceFiles(
   paths: string[],
   reporter: Reporter,
   redact: FragmentRedactor,
-): AsyncGenerator<{ trace: Trace; review: Review | undefined; place: Place }> {
+  { joinsSessions = false } = {},
+): AsyncGenerator<FiledTrace> {
   let spill: Spill<PackedFragment> | undefined;
-  const waiting = new Map<string | number, { review: Review | undefined; place: Place; tickets: Ticket[] }>();
+  const waiting = new Map<string | number, Waiting>();
   try {
     for await (const { fragment: given, review, place, visit } of readFragments(paths, reporter)) {
       const packing = visit.pack(given);
       const fragment = redact(packing.fragment);
       // One with a header is a trace by itself here, even where another has its id.
       packing.settle(!fragment.header && !fragment.endsTable);
-      if (fragment.header && !spill) {
+      if (fragment.header && !spill && !(joinsSessions && fragment.header.sessionId)) {
         yield { trace: unpackTrace([fragment]), review, place };
         continue;
       }
@@ -83,8 +110,11 @@ export async function* readTraceFiles(
       parts.tickets.push(spill.put(fragment));
       waiting.set(key, parts);
     }
+    const load = (tickets: Ticket[]) => unpackTrace(tickets.flatMap((ticket) => spill?.get(ticket) ?? []));
+    const earlierOf = joinsSessions ? sessionsAmong(waiting.values(), load) : undefined;
     for (const { tickets, ...rest } of waiting.values()) {
-      yield { trace: unpackTrace(tickets.flatMap((ticket) => spill?.get(ticket) ?? [])), ...rest };
+      const trace = load(tickets);
+      yield { trace, earlier: await earlierOf?.(trace), ...rest };
     }
   } finally {
     spill?.close();

@@ -19,7 +19,7 @@ import { PricesSection } from "./prices.js";
 import { ProjectSection } from "./project.js";
 import { RedactionSection } from "./redaction.js";
 import { RetentionSection } from "./retention.js";
-import { RulesSection } from "./rules.js";
+import { RulesSection } from "./rules/rules.js";
 import { SETTINGS_SECTIONS, type SectionId, settingsLink, useSettingsSections } from "./sections.js";
 import "./settings.css";
 

@@ -1,5 +1,5 @@
-import { Download, FlaskConical, GitCompareArrows, MessageSquarePlus, Sparkles } from "lucide-react";
-import { useState } from "react";
+import { Download, FlaskConical, GitCompareArrows, MessageSquarePlus, Scale, Sparkles } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
 import { apiUrl, projectId } from "../../api/client.js";
 import { usePermissions, useSession } from "../../api/session.js";
 import { filter } from "../../traces/links.js";
@@ -12,10 +12,12 @@ import { ScoreDialog } from "./score-dialog.js";
 import { testCommand } from "./test-command.js";
 import { useTrace } from "./trace-state.js";
 
+const RuleDialog = lazy(async () => ({ default: (await import("./rule-dialog.js")).RuleDialog }));
+
 export function Actions() {
   const { trace } = useTrace();
-  const { canWrite } = usePermissions();
-  const [dialog, setDialog] = useState<"test" | "score" | "explain">();
+  const { canWrite, isOwner } = usePermissions();
+  const [dialog, setDialog] = useState<"test" | "rule" | "score" | "explain">();
   const judge = useJudge();
   const close = () => setDialog(undefined);
   return (
@@ -36,11 +38,17 @@ export function Actions() {
       <a href={apiUrl("/traces/:id/download", { id: trace.id })} className="button" download>
         <Download /> <span className="action-label">Download</span>
       </a>
+      {isOwner && (
+        <Button icon={Scale} onClick={() => setDialog("rule")}>
+          <span className="action-label">Make a rule</span>
+        </Button>
+      )}
       <Button icon={FlaskConical} variant="primary" onClick={() => setDialog("test")}>
         Make a test
       </Button>
       {dialog === "explain" && judge && <ExplainDialog judge={judge} onClose={close} />}
       {dialog === "score" && <ScoreDialog onClose={close} />}
+      <Suspense>{dialog === "rule" && <RuleDialog onClose={close} />}</Suspense>
       {dialog === "test" && <TestDialog traceId={trace.id} onClose={close} />}
     </>
   );

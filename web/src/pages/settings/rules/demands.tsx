@@ -1,17 +1,9 @@
-import { Fragment, type ReactNode, useState } from "react";
-import type { Rule } from "../../../../core/rules/index.js";
-import type { Settings } from "../../api/types.js";
-import { plural } from "../../lib/format.js";
-import { SEVERITY_LOOKS } from "../../ui/badge.js";
-import { SelectField, TextArea, TextField } from "../../ui/form.js";
-import { Card } from "../../ui/page.js";
-import { Sentence } from "../../ui/sentence.js";
-import type { Entered } from "../../ui/write-form.js";
-import { AddButton, EditButton, RemoveButton } from "./dialog-buttons.js";
-import { Item, Items } from "./items.js";
-import { ReanalyseCard } from "./reanalyse.js";
-import { saveSettings } from "./save.js";
-import { SEVERITY_OPTIONS } from "./severity-options.js";
+import type { ReactNode } from "react";
+import type { Rule } from "../../../../../core/rules/index.js";
+import { plural } from "../../../lib/format.js";
+import { TextArea, TextField } from "../../../ui/form.js";
+import type { Entered } from "../../../ui/write-form.js";
+import { CompletingField } from "./completing-field.js";
 
 const many = <T,>(value: T | T[] | undefined) => (value === undefined ? [] : ([value].flat() as T[]));
 const either = (values: unknown) =>
@@ -30,18 +22,18 @@ interface Demand {
   inputs: (rule: Partial<Rule>) => ReactNode;
 }
 
-const DEMANDS: Demand[] = [
+export const DEMANDS: Demand[] = [
   {
     field: "require",
     label: "Call a tool only if a condition holds",
     say: (rule) => `Call ${toolOf(rule)} only if \`${oneLine(rule.require)}\`.`,
     inputs: (rule) => (
-      <TextArea
+      <CompletingField
+        of="condition"
         label="Require"
         name="require"
         placeholder={'e.g. latest("order_id").status == "pending"'}
         hint="In CEL, over args, calls, latest(key), user, now and metadata."
-        spellCheck={false}
         defaultValue={rule.require?.toString()}
         required
       />
@@ -53,7 +45,8 @@ const DEMANDS: Demand[] = [
     say: ({ tool, confirmed }) =>
       `Call ${toolOf({ tool })} only once the user has said yes to ${confirmed === true ? "its details" : both(confirmed)}.`,
     inputs: ({ confirmed }) => (
-      <TextField
+      <CompletingField
+        of="argument"
         label="Arguments that the user must be told"
         name="confirmed"
         placeholder="e.g. order_id, amount"
@@ -69,7 +62,8 @@ const DEMANDS: Demand[] = [
       `Call ${toolOf(rule)} only after ${either(rule.after)}${rule.same ? ` with the same \`${rule.same}\`` : ""}.`,
     inputs: ({ after, same }) => (
       <div className="fields">
-        <TextField
+        <CompletingField
+          of="tool"
           label="Only after"
           name="after"
           placeholder="e.g. lookup_order"
@@ -77,7 +71,8 @@ const DEMANDS: Demand[] = [
           defaultValue={many(after).join(", ")}
           required
         />
-        <TextField
+        <CompletingField
+          of="argument"
           label="With the same argument"
           name="same"
           placeholder="e.g. order_id"
@@ -103,7 +98,8 @@ const DEMANDS: Demand[] = [
     },
     inputs: ({ argument, min, max, oneOf, noneOf, maxTotal, from, after, same }) => (
       <>
-        <TextField
+        <CompletingField
+          of="argument"
           label="Argument"
           name="argument"
           placeholder="e.g. amount"
@@ -123,8 +119,17 @@ const DEMANDS: Demand[] = [
             step="any"
             defaultValue={maxTotal}
           />
-          {!after && <TextField label="Total for each" name="same" placeholder="e.g. order_id" defaultValue={same} />}
-          <TextField
+          {!after && (
+            <CompletingField
+              of="argument"
+              label="Total for each"
+              name="same"
+              placeholder="e.g. order_id"
+              defaultValue={same}
+            />
+          )}
+          <CompletingField
+            of="source"
             label="Only from"
             name="from"
             placeholder="e.g. user, lookup_order"
@@ -165,25 +170,26 @@ const DEMANDS: Demand[] = [
 ];
 
 /** A config file may put several demands into one rule. */
-const demandsOf = (rule: Partial<Rule>) => DEMANDS.filter(({ field }) => rule[field] !== undefined);
-function sentenceOf(rule: Rule) {
+export const demandsOf = (rule: Partial<Rule>) => DEMANDS.filter(({ field }) => rule[field] !== undefined);
+export function sentenceOf(rule: Rule) {
   const sentences = demandsOf(rule).map(({ say }) => say(rule));
   if (rule.when !== undefined) sentences.push(`This holds when \`${oneLine(rule.when)}\`.`);
   return sentences.join(" ");
 }
 
-function ruleOf({ text, optional, number, list, lines, ticked }: Entered) {
+export function ruleOf(entered: Entered): Rule {
+  const { text, optional, number, list, lines, ticked } = entered;
   if (ticked("argument") && !["min", "max", "oneOf", "noneOf", "maxTotal", "from"].some(text))
     throw new Error("Give at least one limit.");
   const some = (values: string[]) => (values.length > 0 ? values : undefined);
   return {
     name: optional("name"),
-    severity: text("severity"),
+    severity: entered.choice("severity", ["error", "warning", "info"]),
     tool: optional("tool"),
     when: optional("when"),
     require: optional("require"),
     message: optional("message"),
-    action: optional("action"),
+    action: optional("action") as Rule["action"],
     confirmed: ticked("confirmed") ? (some(list("confirmed")) ?? true) : undefined,
     maxTotal: number("maxTotal"),
     from: some(list("from")),
@@ -198,124 +204,4 @@ function ruleOf({ text, optional, number, list, lines, ticked }: Entered) {
     noneOf: some(lines("noneOf")),
     neverSay: some(lines("neverSay")),
   };
-}
-
-export function RulesSection({ settings }: { settings: Settings }) {
-  const { analysis } = settings;
-  const save = (rules: object[]) => saveSettings(settings, { rules });
-  const rules: object[] = analysis.rules;
-  const add = (
-    <AddButton title="New rule" action="Add the rule" write={async (entered) => save([...rules, ruleOf(entered)])}>
-      <RuleFields rule={{}} />
-    </AddButton>
-  );
-  return (
-    <>
-      <Card
-        title="Your team's rules"
-        description="What the agent must and must not do. A run that breaks a rule gets a finding at that step."
-        actions={add}
-      >
-        <Items empty="No rules yet. One might say that a refund comes only after the order was looked up, or is at most 500.">
-          {analysis.rules.map((rule, index) => {
-            const sentence = <Sentence text={sentenceOf(rule)} />;
-            const detail = [SEVERITY_LOOKS[rule.severity].label, rule.name].filter(Boolean).join(" · ");
-            return (
-              // biome-ignore lint/suspicious/noArrayIndexKey: a rule has no id, and is saved by its place
-              <Item key={index} title={sentence} detail={detail}>
-                <EditButton
-                  label={`Edit rule ${index + 1}`}
-                  title="Edit the rule"
-                  write={async (entered) => save(rules.with(index, ruleOf(entered)))}
-                >
-                  <RuleFields rule={rule} />
-                </EditButton>
-                <RemoveButton
-                  label={`Remove rule ${index + 1}`}
-                  title="Remove this rule?"
-                  write={() => save(rules.toSpliced(index, 1))}
-                >
-                  <p>{sentence}</p>
-                </RemoveButton>
-              </Item>
-            );
-          })}
-        </Items>
-      </Card>
-      <ReanalyseCard />
-    </>
-  );
-}
-
-function RuleFields({ rule }: { rule: Partial<Rule> }) {
-  const given = demandsOf(rule);
-  const [kind, setKind] = useState<string>(given[0]?.field ?? "after");
-  const demands = given.length > 1 ? given : DEMANDS.filter(({ field }) => field === kind);
-  const needsTool = demands.some(({ field }) => field !== "argument" && field !== "require");
-  const isOfCalls = !demands.some(({ field }) => field === "neverSay");
-  return (
-    <>
-      {given.length <= 1 && (
-        <SelectField label="Kind of rule" value={kind} onChange={({ target }) => setKind(target.value)}>
-          {DEMANDS.map(({ field, label }) => (
-            <option key={field} value={field}>
-              {label}
-            </option>
-          ))}
-        </SelectField>
-      )}
-      {isOfCalls && (
-        <TextField
-          label="Tool"
-          name="tool"
-          placeholder="e.g. refund"
-          hint={`* stands for anything.${needsTool ? "" : " Leave it empty for every tool."}`}
-          defaultValue={rule.tool}
-          required={needsTool}
-        />
-      )}
-      {demands.map(({ field, inputs }) => (
-        <Fragment key={field}>{inputs(rule)}</Fragment>
-      ))}
-      {isOfCalls && (
-        <TextArea
-          label="When"
-          name="when"
-          rows={1}
-          placeholder="e.g. args.fee == 0"
-          hint="Optional, in CEL. Other calls are left alone."
-          spellCheck={false}
-          defaultValue={rule.when?.toString()}
-        />
-      )}
-      <div className="fields">
-        <TextField
-          label="Message"
-          name="message"
-          hint="Optional. What to do instead."
-          autoComplete="off"
-          defaultValue={rule.message}
-        />
-        {isOfCalls && (
-          <SelectField label="In a guard" name="action" defaultValue={rule.action}>
-            <option value="">Block the call</option>
-            <option value="ask">Ask for approval</option>
-            <option value="warn">Only record it</option>
-          </SelectField>
-        )}
-      </div>
-      <div className="fields">
-        <SelectField label="Severity" name="severity" defaultValue={rule.severity}>
-          {SEVERITY_OPTIONS}
-        </SelectField>
-        <TextField
-          label="Name"
-          name="name"
-          hint="Optional. It is the title of the issue."
-          autoComplete="off"
-          defaultValue={rule.name}
-        />
-      </div>
-    </>
-  );
 }
