@@ -11,7 +11,10 @@ const LOOK_FIRST = "{ tool: refund, after: lookup_order, same: order_id }";
 function folderWith(files: Record<string, string | object[]>) {
   const cwd = scratchFolder();
   for (const [name, content] of Object.entries(files)) {
-    writeFileSync(join(cwd, name), Array.isArray(content) ? content.map((line) => JSON.stringify(line)).join("\n") : content);
+    writeFileSync(
+      join(cwd, name),
+      Array.isArray(content) ? content.map((line) => JSON.stringify(line)).join("\n") : content,
+    );
   }
   return cwd;
 }
@@ -32,8 +35,15 @@ test("a session's runs are joined by time, in files, in a database and on a serv
   });
   const run = (...args: string[]) => tellwatch(args, { cwd });
   const checked = (await run("check", "a.jsonl", "b.jsonl", "--json")).stdout.trim().split("\n");
-  const breaches = checked.map((line) => JSON.parse(line)).map(({ id, findings }) => [id, findings.some(({ detector }) => detector === "rule")]);
-  expect(breaches).toEqual([["looked", false], ["late-look", false], ["early", true], ["look", false]]);
+  const breaches = checked
+    .map((line) => JSON.parse(line))
+    .map(({ id, findings }) => [id, findings.some(({ detector }) => detector === "rule")]);
+  expect(breaches).toEqual([
+    ["looked", false],
+    ["late-look", false],
+    ["early", true],
+    ["look", false],
+  ]);
 
   const expectTrial = async (where: string, ...args: string[]) => {
     const { code, stdout } = await run("rules", "test", ...args);
@@ -50,6 +60,16 @@ test("a session's runs are joined by time, in files, in a database and on a serv
   });
 });
 
+test("an address in an earlier run's id stays out of what check prints", async () => {
+  const cwd = folderWith({
+    "tellwatch.yaml": "rules: [{ tool: refund, require: '!calls[0].ok' }]",
+    "runs.jsonl": [turn("jo@home.example", "one", 1, "lookup_order", 1), turn("next", "one", 2, "refund", 1)],
+  });
+  const { stdout } = await tellwatch(["check", "runs.jsonl", "--json"], { cwd });
+  expect(stdout).toContain('"earlier":true');
+  expect(stdout).not.toContain("jo@home.example");
+});
+
 test("suggestions are a config file, and the judge is paid once", { timeout: 120_000 }, async () => {
   const quote = "Never refund more than 50.";
   const rules = [{ quote, rule: { tool: "refund", require: "args.amount <= 50", message: "Ask: a\nmanager #1" } }];
@@ -58,7 +78,10 @@ test("suggestions are a config file, and the judge is paid once", { timeout: 120
   const runs = Array.from({ length: 12 }, (_, n) => {
     const order_id = `A-${n}`;
     const refund = uses("refund", { order_id, amount: n === 0 ? 900 : 20 + n }, "ok");
-    return { verdict: Math.min(n, 1), messages: messagesOf([system(quote), user("Hi"), uses("lookup_order", { order_id }, "ok"), refund]) };
+    return {
+      verdict: Math.min(n, 1),
+      messages: messagesOf([system(quote), user("Hi"), uses("lookup_order", { order_id }, "ok"), refund]),
+    };
   });
   const cwd = folderWith({ "runs.jsonl": runs });
   const env = { OPENAI_BASE_URL: provider.openaiUrl, OPENAI_API_KEY: "judge-key" };

@@ -13,7 +13,7 @@ import { loadTrace } from "./load.js";
 /** After longer, the same change is more likely a new request than a repeat. */
 const WITHIN_MS = HOUR_MS;
 const MOST_RUNS = 10;
-const MOST_RUNS_FOR_RULES = 50;
+export const MOST_RUNS_FOR_RULES = 50;
 /** Reading more than this for each later run would make a conversation's cost grow faster than its length. */
 const MOST_SPANS = 2000;
 

@@ -105,7 +105,9 @@ function rangeOf(values: RunsBy<Scalar>): Pick<Rule, "min" | "max"> {
 }
 
 function* limitsOf(tool: string, { values: byArgument }: ToolHabits): Generator<Candidate> {
+  const hasAddress = [...byArgument.keys()].some((name) => /city|zip|post(al|code)/i.test(name));
   for (const [argument, values] of byArgument) {
+    if (hasAddress && /(state|province|region)$/i.test(argument)) continue;
     if (values.runs < FEWEST_RUNS || isId(argument, values) || isOpen(argument)) continue;
     const seen = [...values.keys()];
     const oneOf = values.choices();

@@ -92,7 +92,11 @@ test("a few runs, a loop, a habit kept half of the time and a rule already there
 
 test("an id that only a search returns must come from that search", async () => {
   const runs = usual.map((_, n) =>
-    past([user("Cancel it."), uses("search", { q: "x" }, [{ id: 100 + n }]), uses("cancel", { orderId: 100 + n }, "ok")]),
+    past([
+      user("Cancel it."),
+      uses("search", { q: "x" }, [{ id: 100 + n }]),
+      uses("cancel", { orderId: 100 + n }, "ok"),
+    ]),
   );
   expect((await suggested(runs)).suggestions).toMatchObject([{ rule: { argument: "orderId", from: "search" } }]);
 });
@@ -107,7 +111,9 @@ test("the judge is asked once, and only rules that compile and quote the prompt 
     "Be kind",
   ];
   const complete = vi.fn(async (_: object) => ({ content: JSON.stringify({ reasons: "", rules }) }));
-  const { suggestions, notices } = await suggested([usual[0]!, usual[1]!, overdue], { judge: { client: { complete } } } as object);
+  const { suggestions, notices } = await suggested([usual[0]!, usual[1]!, overdue], {
+    judge: { client: { complete } },
+  } as object);
   expect(suggestions).toMatchObject([{ rule, quote, result: { flagged: { runs: 1, bad: 1 } } }]);
   expect(notices).toEqual(["Dropped 2 rules that did not compile.", expect.stringContaining("1 rule that quoted no")]);
   expect(complete).toHaveBeenCalledOnce();
@@ -123,6 +129,7 @@ test("the vocabulary and a call's facts come from what the run held", () => {
   ]);
   const { span, request } = overdue.conversation.calls[1]!;
   const facts = expect.arrayContaining([{ expression: 'latest("loan_id").state', value: "overdue" }]);
-  for (const { id } of [span!, request!.step.span]) expect(factsAt(overdue, id)).toEqual({ tool: "update_loan", facts });
+  for (const { id } of [span!, request!.step.span])
+    expect(factsAt(overdue, id)).toEqual({ tool: "update_loan", facts });
   expect(factsAt(overdue, "none")).toEqual({ tool: null, facts: [] });
 });

@@ -5,7 +5,7 @@ import { conversationOf } from "../../analysis/conversation.js";
 import { compiledRules } from "../../analysis/rule-settings.js";
 import type { Severity } from "../../analysis/summary.js";
 import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
-import { withIds, withoutAddress } from "../../pipeline/trace-ids.js";
+import { withoutAddress } from "../../pipeline/trace-ids.js";
 import { loadConfig } from "../config-file.js";
 import { EXIT } from "../exit.js";
 import { CheckReport } from "../files/check-report.js";
@@ -35,9 +35,9 @@ async function check(files: string[], { json, notes = false, failOn, config }: O
   const rules = settings.detectors.rule?.enabled === false ? [] : compiledRules(settings.rules);
   const tally = new Tally(rules);
   const joinsSessions = rules.some(({ looksBack }) => looksBack);
-  const runs = readTraceFiles(files, reporter, createFragmentRedactor(redaction), { joinsSessions });
-  for await (const { trace: read, place, earlier } of runs) {
-    const trace = withIds(read, (id) => withoutAddress({ redact }, id));
+  const shownId = (id: string) => withoutAddress({ redact }, id);
+  const runs = readTraceFiles(files, reporter, createFragmentRedactor(redaction), { joinsSessions, shownId });
+  for await (const { trace, place, earlier } of runs) {
     // Nothing more can arrive for a trace in a file.
     const analysis = analyse(trace, { settings, plugins, prices, session: earlier, quiet: true });
     if (rules.length > 0) judgeRun(rules, conversationOf(trace), { tally, earlier });

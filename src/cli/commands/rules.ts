@@ -10,7 +10,7 @@ import { LocatedYaml } from "../../formats/located-yaml.js";
 import { ProblemsError } from "../../formats/problems.js";
 import { pastRuns, USUAL_PAST_RUNS } from "../../pipeline/past-runs.js";
 import { createFragmentRedactor, createPolicyRedactor } from "../../pipeline/redact.js";
-import { withIds, withoutAddress } from "../../pipeline/trace-ids.js";
+import { withoutAddress } from "../../pipeline/trace-ids.js";
 import { type Config, loadConfig } from "../config-file.js";
 import { describePlace, Reporter } from "../files/reporter.js";
 import { readTraceFiles } from "../files/trace-files.js";
@@ -29,11 +29,10 @@ async function* runsInFiles(files: string[], { redaction }: Config, limit = Numb
   const redact = createPolicyRedactor(redaction);
   const reporter = new Reporter(redact);
   let count = 0;
-  for await (const read of readTraceFiles(files, reporter, createFragmentRedactor(redaction), {
-    joinsSessions: true,
-  })) {
+  const options = { joinsSessions: true, shownId: (id: string) => withoutAddress({ redact }, id) };
+  for await (const read of readTraceFiles(files, reporter, createFragmentRedactor(redaction), options)) {
     if (++count > limit) break;
-    const conversation = conversationOf(withIds(read.trace, (id) => withoutAddress({ redact }, id)));
+    const conversation = conversationOf(read.trace);
     const scores = (read.review?.scores ?? []).toSorted((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0));
     yield { conversation, earlier: read.earlier, scores, place: describePlace(read.place) };
   }

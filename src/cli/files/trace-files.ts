@@ -1,11 +1,12 @@
-import type { Json, Trace } from "../../../core/model/index.js";
+import { cached, indexAfter, type Json, type Trace } from "../../../core/model/index.js";
 import type { EarlierRuns } from "../../../core/rules/index.js";
 import { decodeDocument, isMessage } from "../../formats/document.js";
 import { FormatError, type Fragment, type PackedFragment } from "../../formats/fragment.js";
 import type { Review } from "../../formats/review.js";
 import { OpenTraces, type Visit } from "../../pipeline/open-traces.js";
 import type { FragmentRedactor } from "../../pipeline/redact.js";
-import { followsOthers, type SessionMember, sessionReader } from "../../pipeline/session-runs.js";
+import { followsOthers, MOST_RUNS_FOR_RULES, type SessionMember, sessionReader } from "../../pipeline/session-runs.js";
+import { withIds } from "../../pipeline/trace-ids.js";
 import { unpackTrace } from "../../pipeline/unpack-trace.js";
 import { readDocuments } from "./documents.js";
 import type { Place, Reporter } from "./reporter.js";
@@ -76,9 +77,17 @@ function sessionsAmong(waiting: Iterable<Waiting>, load: (tickets: Ticket[]) => 
     const members = sessions.get(sessionId) ?? new Map();
     sessions.set(sessionId, members.set(id, { id, startTime, spanCount: spans.length, tickets }));
   }
+  const inOrder = cached((sessionId: string | undefined) =>
+    [...(sessions.get(sessionId)?.values() ?? [])].sort((a, b) => a.startTime - b.startTime),
+  );
   const before = sessionReader<SessionMember & { tickets: Ticket[] }>(({ tickets }) => load(tickets));
-  return (trace: Trace) =>
-    followsOthers(trace) ? before(trace, [...(sessions.get(trace.sessionId)?.values() ?? [])]) : undefined;
+  return (trace: Trace) => {
+    if (!followsOthers(trace)) return undefined;
+    const members = inOrder(trace.sessionId);
+    // Up to the first that did not start earlier. One more than is read shows that there were more.
+    const end = indexAfter(members, 0, ({ startTime }) => Number(startTime >= trace.startTime));
+    return before(trace, members.slice(Math.max(0, end - MOST_RUNS_FOR_RULES - 1), end));
+  };
 }
 
 /**
@@ -90,8 +99,9 @@ export async function* readTraceFiles(
   paths: string[],
   reporter: Reporter,
   redact: FragmentRedactor,
-  { joinsSessions = false } = {},
+  { joinsSessions = false, shownId }: { joinsSessions?: boolean; shownId?: (id: string) => string } = {},
 ): AsyncGenerator<FiledTrace> {
+  const unpack = (fragments: PackedFragment[]) => (shownId ? withIds(unpackTrace(fragments), shownId) : unpackTrace(fragments));
   let spill: Spill<PackedFragment> | undefined;
   const waiting = new Map<string | number, Waiting>();
   try {
@@ -101,7 +111,7 @@ export async function* readTraceFiles(
       // One with a header is a trace by itself here, even where another has its id.
       packing.settle(!fragment.header && !fragment.endsTable);
       if (fragment.header && !spill && !(joinsSessions && fragment.header.sessionId)) {
-        yield { trace: unpackTrace([fragment]), review, place };
+        yield { trace: unpack([fragment]), review, place };
         continue;
       }
       spill ??= new Spill();
@@ -110,7 +120,7 @@ export async function* readTraceFiles(
       parts.tickets.push(spill.put(fragment));
       waiting.set(key, parts);
     }
-    const load = (tickets: Ticket[]) => unpackTrace(tickets.flatMap((ticket) => spill?.get(ticket) ?? []));
+    const load = (tickets: Ticket[]) => unpack(tickets.flatMap((ticket) => spill?.get(ticket) ?? []));
     const earlierOf = joinsSessions ? sessionsAmong(waiting.values(), load) : undefined;
     for (const { tickets, ...rest } of waiting.values()) {
       const trace = load(tickets);

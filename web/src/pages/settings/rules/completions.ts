@@ -96,11 +96,12 @@ export function completionsOf(subject: Subject, before: string, tool: string, kn
   const [typed, offered] =
     subject === "condition" ? inCondition(before, tool, known) : inList(subject, before, tool, known);
   const placeIn = ({ text }: Completion) => text.toLowerCase().indexOf(typed.toLowerCase());
+  const depthOf = ({ text }: Completion) => (offered === NAMES ? 0 : text.split(".").length);
   const distinct = offered.filter(
     (one, at) =>
       (offered === NAMES ? placeIn(one) === 0 : placeIn(one) >= 0) &&
       offered.findIndex(({ text }) => text === one.text) === at,
   );
-  const options = distinct.sort((a, b) => Math.sign(placeIn(a)) - Math.sign(placeIn(b))).slice(0, MOST_SHOWN);
+  const options = distinct.sort((a, b) => Math.sign(placeIn(a)) - Math.sign(placeIn(b)) || depthOf(a) - depthOf(b)).slice(0, MOST_SHOWN);
   return { typed, options: options.length === 1 && options[0]?.text === typed ? [] : options };
 }

@@ -34,8 +34,8 @@ export function Examples({ result: { examples } }: { result: RuleResult }) {
         <li key={traceId}>
           {mark && <Badge tone={mark === "good" ? "ok" : "error"}>{mark === "good" ? "Good" : "Bad"}</Badge>}{" "}
           <Link {...traceLink(traceId, spanId)} target="_blank">
-            {message}
-          </Link>
+            {traceId}
+</Link>{" "}{message}
         </li>
       ))}
     </ul>
