@@ -101,7 +101,8 @@ export async function* readTraceFiles(
   redact: FragmentRedactor,
   { joinsSessions = false, shownId }: { joinsSessions?: boolean; shownId?: (id: string) => string } = {},
 ): AsyncGenerator<FiledTrace> {
-  const unpack = (fragments: PackedFragment[]) => (shownId ? withIds(unpackTrace(fragments), shownId) : unpackTrace(fragments));
+  const unpack = (fragments: PackedFragment[]) =>
+    shownId ? withIds(unpackTrace(fragments), shownId) : unpackTrace(fragments);
   let spill: Spill<PackedFragment> | undefined;
   const waiting = new Map<string | number, Waiting>();
   try {

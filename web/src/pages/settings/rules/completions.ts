@@ -102,6 +102,8 @@ export function completionsOf(subject: Subject, before: string, tool: string, kn
       (offered === NAMES ? placeIn(one) === 0 : placeIn(one) >= 0) &&
       offered.findIndex(({ text }) => text === one.text) === at,
   );
-  const options = distinct.sort((a, b) => Math.sign(placeIn(a)) - Math.sign(placeIn(b)) || depthOf(a) - depthOf(b)).slice(0, MOST_SHOWN);
+  const options = distinct
+    .sort((a, b) => Math.sign(placeIn(a)) - Math.sign(placeIn(b)) || depthOf(a) - depthOf(b))
+    .slice(0, MOST_SHOWN);
   return { typed, options: options.length === 1 && options[0]?.text === typed ? [] : options };
 }

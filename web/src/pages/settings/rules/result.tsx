@@ -35,7 +35,8 @@ export function Examples({ result: { examples } }: { result: RuleResult }) {
           {mark && <Badge tone={mark === "good" ? "ok" : "error"}>{mark === "good" ? "Good" : "Bad"}</Badge>}{" "}
           <Link {...traceLink(traceId, spanId)} target="_blank">
             {traceId}
-</Link>{" "}{message}
+          </Link>{" "}
+          {message}
         </li>
       ))}
     </ul>
