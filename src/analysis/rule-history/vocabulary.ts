@@ -134,5 +134,6 @@ export function factsAt(run: PastRun, spanId: string): CallFacts {
     });
     return { tool: call.name, facts: [...under("args", entry.view.args), ...ofRecords].slice(0, MOST_FACTS) };
   }
-  return { tool: null, facts: [] };
+  // A call that a guard prevented is not in the ledger.
+  return { tool: call?.name ?? null, facts: [] };
 }
