@@ -321,6 +321,10 @@ it.each([
   expect(found).toMatchObject({ standing, message: expect.stringContaining(reason) });
 });
 
+it("names a no-break space in a condition", () => {
+  expect(() => compileRules([{ require: "args.n\u00a0> 1" }])).toThrow(/column 7: .*a no-break space/);
+});
+
 it("counts how each rule fared, and tells of one that seems mistyped", () => {
   const rules = compileRules([
     { name: "A", tool: "refund", when: "args.n > 0", require: 'args.n < 2 || latest("id").stauts == "open"' },

@@ -129,7 +129,8 @@ function conditionFaults(rule: Rule): RuleFault[] {
     } catch (error) {
       const { message, offset } = error as ConditionError;
       const [rest] = /^.{0,30}/u.exec(source?.toString().slice(offset).trim() ?? "") ?? [];
-      return { field, offset, message: `${message}, at ${rest ? `\`${rest}\`` : "its end"}` };
+      const visible = message.replace("\u00a0", "a no-break space");
+      return { field, offset, message: `${visible}, at ${rest ? `\`${rest}\`` : "its end"}` };
     }
   });
 }
