@@ -247,6 +247,7 @@ export function ledgerOf(run: Run, earlier?: EarlierRuns): Ledger {
 export function judgeRun(rules: readonly CompiledRule[], run: Run, { earlier, tally, now }: RunOptions = {}) {
   const judged: { call: Call; verdicts: Verdict[] }[] = [];
   const { ledger, calls } = replayBefore(run, earlier);
+  for (const { name, prevented, inherited } of run.calls) if (prevented && !inherited) tally?.addPrevented(name);
   const breaches = new Map<CompiledRule, number>();
   const explains = (rule: CompiledRule) =>
     (breaches.set(rule, (breaches.get(rule) ?? 0) + 1).get(rule) ?? 0) <= MOST_EXPLAINED;

@@ -4,7 +4,7 @@ export interface RuleStatistics {
   rule: CompiledRule;
   /** Calls of its tool. */
   matched: number;
-  /** Those of them that its `when` left out. */
+  /** Those of them that its `when` left out, or that a guard prevented. */
   skipped: number;
   kept: number;
   /** Calls, or for `neverSay`, replies. */
@@ -38,6 +38,11 @@ export class Tally {
   addCall(rule: CompiledRule, standing: Standing): void {
     this.#of(rule).matched++;
     this.#of(rule)[standing]++;
+  }
+
+  /** A call that a guard prevented is not judged again, but shows that its rules name a real tool. */
+  addPrevented(tool: string): void {
+    for (const rule of this.rules) if (rule.appliesTo(tool)) this.addCall(rule, "skipped");
   }
 
   addReply(rule: CompiledRule): void {
