@@ -38,7 +38,7 @@ function noticesOf({ outputs }) {
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
     return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
   });
-  return ["The guard has these libraries built in.\n", ...notices].join("\n----\n\n");
+  return ["These libraries are built in.\n", ...notices].join("\n----\n\n");
 }
 
 async function buildSdk() {
@@ -64,8 +64,19 @@ async function buildSdk() {
   writeFileSync("sdk/dist/cjs/package.json", '{ "type": "commonjs" }\n');
 }
 
-function buildNode() {
+async function buildNode() {
   runTool("typescript", "tsc", ["-p", ".", "--noCheck"]);
+  const { build } = await import("esbuild");
+  const { metafile } = await build({
+    entryPoints: ["core/rules/libraries.ts"],
+    outdir: "dist/core/rules",
+    bundle: true,
+    minifyWhitespace: true,
+    format: "esm",
+    target: "node20.19",
+    metafile: true,
+  });
+  writeFileSync("dist/core/rules/THIRD-PARTY-NOTICES.txt", noticesOf(metafile));
   chmodSync("dist/src/cli/main.js", 0o755);
 }
 

@@ -1,6 +1,7 @@
 // The CEL library, with the names that rules may use, and the one macro through which our own steps join its evaluation.
-import { type ASTNode, Environment } from "@marcbachmann/cel-js";
+import type { ASTNode, Environment } from "@marcbachmann/cel-js";
 import { lazy } from "../model/index.js";
+import { cel } from "./libraries.js";
 import type { Scope } from "./scope.js";
 
 /** Gets its operands' values. */
@@ -38,7 +39,7 @@ const declared = () => null;
 /** Parses and type-checks what a person wrote. Nothing is evaluated in it. */
 export const language = lazy(() =>
   withMixedNumbers(
-    new Environment({ homogeneousAggregateLiterals: false, limits: { maxAstNodes: 1000, maxDepth: 50 } }),
+    new (cel().Environment)({ homogeneousAggregateLiterals: false, limits: { maxAstNodes: 1000, maxDepth: 50 } }),
   )
     .registerOperator("double == int", declared)
     .registerVariable("args", "dyn")
@@ -70,7 +71,7 @@ function evaluatorOf(step: Step | Around, [a, b]: ASTNode[]) {
 
 const runtime = lazy(() =>
   withMixedNumbers(
-    new Environment({ homogeneousAggregateLiterals: false, limits: { maxDepth: 5000 } }),
+    new (cel().Environment)({ homogeneousAggregateLiterals: false, limits: { maxDepth: 5000 } }),
   ).registerFunction("_step(ast, ast): dyn", ({ args: [index, list] }: { args: [ASTNode, ASTNode] }) => {
     const operands = list.args as ASTNode[];
     return {

@@ -1,6 +1,7 @@
 // Turns a CEL expression into a program for the library in which every read, loop and costly step passes through ours.
-import { type ASTNode, serialize } from "@marcbachmann/cel-js";
+import type { ASTNode } from "@marcbachmann/cel-js";
 import { type Around, HAS, language, programOf, type Step, stepText } from "./cel.js";
+import { cel } from "./libraries.js";
 import { compilePattern, keyOf, matching, OPERATIONS, type Operation, timeOf, whole } from "./operations.js";
 import * as reading from "./reading.js";
 import type { Scope } from "./scope.js";
@@ -34,6 +35,7 @@ export class ConditionError extends Error {
 /** What each variable of a macro stands for. */
 type Bound = ReadonlyMap<string, reading.Owner | "item">;
 
+const serialize = (node: ASTNode) => cel().serialize(node);
 const childrenOf = (node: ASTNode) =>
   [node.args as unknown].flat(2).filter((part): part is ASTNode => Object(part).op !== undefined);
 const nodesOf = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).flatMap(nodesOf)];

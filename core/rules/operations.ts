@@ -1,8 +1,9 @@
 // The operations of CEL that must know of masks and cuts, or whose cost the library does not bound.
-import { RE2JS } from "re2js";
+import type { RE2JS } from "re2js";
 import { isJsonObject, type Json } from "../model/index.js";
 import { findMarkers, isHidden, isMarker } from "../redaction/index.js";
 import { type Gap, gapAmong, gapIn } from "./gaps.js";
+import { re2 } from "./libraries.js";
 import type { Scope } from "./scope.js";
 import { snapped } from "./values.js";
 
@@ -140,7 +141,7 @@ const contains: Operation = (scope, name, haystack, needle) => {
 /** Throws if it is no RE2 pattern. RE2 takes time in proportion to the text, where JavaScript's engine may take hours. */
 export function compilePattern(source: string): RE2JS {
   if (source.length > LONGEST_PATTERN) throw new Error(`a pattern has at most ${LONGEST_PATTERN} characters`);
-  return RE2JS.compile(source);
+  return re2().RE2JS.compile(source);
 }
 
 export const matching =
