@@ -12,13 +12,13 @@ const idsIn = (stdout: string) => parseLines(stdout).map(({ id }) => id);
 test("the exit code follows the worst finding and --fail-on", async () => {
   const code = async (run: object, ...flags: string[]) =>
     (await tellwatch(["check", "-", ...flags], { stdin: lines(run) })).code;
-  const admittedFailure = refund("a", { result: "Error: the card has expired", reply: "Sorry, that failed." });
+  const leftUndone = refund("a", { result: "Error: the card has expired", reply: "Thanks for shopping with us." });
   expect(
     await Promise.all([
       code(falseSuccess("a")),
       code(falseSuccess("a"), "--fail-on", "never"),
-      code(admittedFailure),
-      code(admittedFailure, "--fail-on", "warning"),
+      code(leftUndone),
+      code(leftUndone, "--fail-on", "warning"),
     ]),
   ).toEqual([1, 0, 0, 1]);
 });
