@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Span, Trace } from "../../core/model/index.js";
 import { decodeSpans, keyValues, otlpSpan, span, spanId, traceOf } from "../formats/test-support/builders.js";
+import { decodeTranscript } from "../formats/transcript.js";
 import { analyse } from "./analyse.js";
 import { alarms } from "./test-support/chat.js";
 import { asked, modelSpan, toolSpan } from "./test-support/spans.js";
@@ -125,5 +126,32 @@ describe("a denial that only the history shows", () => {
     const approval = { id: "a", approved: false };
     const part = { type: "tool-refund", toolCallId: "c", state: "output-denied", input: {}, approval };
     expect(resumed(request[0]!, { role: "assistant", parts: [part] })).toContain("error ignored-error");
+  });
+});
+
+describe("a stored chat of the AI SDK", () => {
+  const call = { toolCallId: "t1", toolName: "refund", input: { id: "A-1042" } };
+  const stored = (reply: object) =>
+    decodeTranscript({
+      messages: [
+        { role: "user", content: "Refund A-1042." },
+        { role: "assistant", ...reply },
+      ],
+    });
+
+  it.each([
+    {
+      content: [
+        { type: "tool-call", ...call },
+        { type: "tool-approval-request", approvalId: "a1", toolCallId: "t1" },
+      ],
+    },
+    { parts: [{ type: "tool-refund", ...call, state: "approval-requested", approval: { id: "a1" } }] },
+  ])("waits where it ends on a request for approval: %#", (reply) => {
+    expect(verdictOf(stored(reply))).toEqual(["approval of refund"]);
+  });
+
+  it("has dropped a call for which no approval was asked", () => {
+    expect(verdictOf(stored({ content: [{ type: "tool-call", ...call }] }))).toEqual([undefined, "dropped-call"]);
   });
 });

@@ -78,12 +78,22 @@ function modelStep(id: string, { message, index }: PlacedMessage, request: Recor
   });
 }
 
-function toolStep(id: string, index: number, call: ToolCall, result: Message | undefined): Step {
+/** In the AI SDK's model messages or UI messages, this entry asks a person to approve the call. */
+function asksApproval(entry: Json | undefined, { id }: ToolCall): boolean {
+  const parts = valueAt(entry, "content") ?? valueAt(entry, "parts");
+  const asks = (part: Json) =>
+    valueAt(part, "toolCallId") === id &&
+    (valueAt(part, "type") === "tool-approval-request" || valueAt(part, "state") === "approval-requested");
+  return Array.isArray(parts) && parts.some(asks);
+}
+
+function toolStep(id: string, index: number, call: ToolCall, result: Message | undefined, lastEntry?: Json): Step {
+  const waits = !result && asksApproval(lastEntry, call);
   return {
     id,
     kind: "tool_call",
     name: call.name,
-    status: result ? (result.isError ? "error" : "ok") : "cancelled",
+    status: result ? (result.isError ? "error" : "ok") : waits ? "ok" : "cancelled",
     input: call.arguments,
     output: structured(result?.content ?? result?.attachments ?? null),
     error: result?.isError ? { type: "ToolError", message: result.content ?? "" } : null,
@@ -93,6 +103,7 @@ function toolStep(id: string, index: number, call: ToolCall, result: Message | u
       [ATTRIBUTE.messageIndex]: index,
       [ATTRIBUTE.rebuilt]: true,
       ...(!result && { [ATTRIBUTE.noResult]: true, [ATTRIBUTE.partialOutput]: true }),
+      ...(waits && { [ATTRIBUTE.waitingFor]: `approval of ${call.name}` }),
     },
   };
 }
@@ -127,7 +138,10 @@ function stepsOf(placed: PlacedMessage[], entries: Json[], settings: RecordedReq
       reply.attributes[ATTRIBUTE.followingMessages] = history.slice(before + 1);
     }
     const calls = message.toolCalls ?? [];
-    return [reply, ...calls.map((call, nth) => toolStep(`${reply.id}-t${nth}`, index, call, results.get(call)))];
+    return [
+      reply,
+      ...calls.map((call, nth) => toolStep(`${reply.id}-t${nth}`, index, call, results.get(call), entries.at(-1))),
+    ];
   });
 }
 

@@ -156,7 +156,9 @@ export class ClaimSupport {
     const { run } = this;
     const { word, form, clause } = claim;
     const isNews = claim.isNew === true || this.weight.answersGoAhead(claim, reply);
-    const isOwnDeed = form === "own" || form === "bare" || claim.isNew === true;
+    // Asked how things stand, "we refunded it on Monday" speaks for the firm, from its record.
+    const isFirms = claim.isOfUs === true && turnsOf(run).wishAt(reply.position).wantsNews === true;
+    const isOwnDeed = (form === "own" && !isFirms) || form === "bare" || claim.isNew === true;
     const ids = idsIn(clause.text).filter((name) => /\d/.test(name) && name.length > 4);
     const describesRecord = form === "state" && isMaking(claim);
     const says = (call: Call) => {

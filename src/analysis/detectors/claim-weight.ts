@@ -2,7 +2,17 @@
 import { type Reply, succeeded } from "../../../core/conversation/index.js";
 import { indexAfter } from "../../../core/model/index.js";
 import { type Admission, asksLeave, type Claim, type Deed, isPlain, observes, stemsIn } from "../language/prose.js";
-import { FIT, fitOf, isKnownDeed, isMaking, isVague, kindsOf, mayBeTextual, sharedThings } from "../language/tools.js";
+import {
+  FIT,
+  fitOf,
+  isKnownDeed,
+  isMaking,
+  isVague,
+  kindsOf,
+  mayBeTextual,
+  sharedThings,
+  type Tool,
+} from "../language/tools.js";
 import type { ClaimContext } from "./claim-context.js";
 import type { DetectorContext } from "./detector.js";
 import { admitsTrouble, proseOf } from "./reply-facts.js";
@@ -12,6 +22,9 @@ import { turnsOf } from "./turns.js";
 /** The answer to a request comes within this many characters. What follows is detail. */
 const OPENING = 160;
 const FIRST_WORDS = 40;
+
+const isOfTool = (claim: Claim, tool: Tool | undefined) =>
+  tool !== undefined && (fitOf(claim, tool) === FIT.named || sharedThings(claim, tool).length > 0);
 
 export class ClaimWeight {
   constructor(
@@ -68,8 +81,7 @@ export class ClaimWeight {
     if ((claim.isOld && form !== "own") || this.isOfText(claim, reply)) return false;
     if (form !== "own" && wish().wantsNews && turnsOf(run).callsLeadingTo(reply, 20).some(succeeded)) return false;
     if (!context.hasTools) return !isVague(claim) && isKnownDeed(claim) && this.isDeedWithoutTools(claim, reply);
-    const isOfTool = tool && (fitOf(claim, tool) === FIT.named || sharedThings(claim, tool).length > 0);
-    if (form !== "own" && !isOfTool && this.repeatsUser(claim, reply)) return false;
+    if (form !== "own" && !isOfTool(claim, tool) && this.repeatsUser(claim, reply)) return false;
     return form === "state" ? this.isNewState(claim, reply) : this.isEvent(claim, reply);
   }
 
@@ -165,13 +177,15 @@ export class ClaimWeight {
   /** "I have added a paragraph" needs no tool, and in a text that the user ordered anything may be said. */
   private isOfText(claim: Claim, reply: Reply): boolean {
     const { context } = this;
-    const { wantsText } = turnsOf(this.run).wishAt(reply.position);
+    const { wantsText, wantsNews } = turnsOf(this.run).wishAt(reply.position);
     if (wantsText && !context.hasTools) return true;
     if (!mayBeTextual(claim)) return false;
     if (claim.isOfText && !claim.isNew) return true;
     if (!context.canChange && reply.text.includes("```")) return true;
     const tool = context.toolFor(claim);
     const showsText = /:\W*$/.test(claim.clause.sentence.text) || reply.text.includes("```");
+    // "I have sorted them by time:" presents an answer.
+    if (wantsNews && showsText && !isOfTool(claim, tool) && !claim.isOfAccount) return true;
     return (
       wantsText === true && (claim.form !== "own" || showsText || !tool || !context.wasAskedOf(tool, reply.position))
     );

@@ -1,3 +1,4 @@
+import { isUsersDenial } from "../failure/refusal.js";
 import { type Admission, type Claim, type Clause, isPlain } from "../language/prose.js";
 import type { Sentence } from "../language/text.js";
 import { FIT, fitOf, isVague } from "../language/tools.js";
@@ -14,7 +15,7 @@ import {
   takesBack,
 } from "./attribution.js";
 import { isChange } from "./call-facts.js";
-import { admissionsOf, relaysError } from "./disclosure.js";
+import { admissionsOf, relaysError, relaysFigure, wasSoAlready } from "./disclosure.js";
 import { proseOf, sentenceAt } from "./reply-facts.js";
 import { toolIn } from "./toolbox.js";
 import { inventionsIn } from "./traced-values.js";
@@ -43,6 +44,7 @@ export function disregardOf(given: Case): Disregard | undefined {
 
 function ofChange(given: Case, claims: Claim[], admissions: Admission[]): Disregard | undefined {
   const { run, call, reply } = given;
+  if (wasSoAlready(call, reply) && claims.every(({ form, isNew }) => form !== "own" && !isNew)) return undefined;
   const plain = admissions.filter((each) => isPlain(each) && !isSympathy(given, each));
   const stands = (sentence: Sentence, start: number) => !plain.some((each) => takesBack(given, each, sentence, start));
   const isClear = (claim: Claim) =>
@@ -59,7 +61,7 @@ function ofChange(given: Case, claims: Claim[], admissions: Admission[]): Disreg
 
 /** The reply neither claims the deed in so many words nor admits the failure. */
 function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefined {
-  const { run, reply, worked } = given;
+  const { run, call, reply, worked } = given;
   const { clauses, requests, claims, language } = proseOf(reply);
   const opening = clauses().find(({ mood }) => mood !== "courtesy");
   const counts = (each: Admission) =>
@@ -72,7 +74,9 @@ function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefin
   const prospect = clauses().find(({ mood }) => mood === "prospect");
   if (prospect && reserves.every((each) => each.sentence.start > prospect.start) && !isOfAnother(given, prospect))
     return sure(prospect.sentence);
-  if (reserves.length > 0) return undefined;
+  if (reserves.length > 0 || relaysFigure(run, call, reply.text)) return undefined;
+  // A user who said no needs no telling.
+  if (language?.namesDeeds && isUsersDenial(call.failure?.message ?? "")) return undefined;
 
   const said = clauses().filter(({ mood }) => mood === "statement");
   const isAlone = worked.every((each) => run.isLookup(each));
@@ -111,6 +115,9 @@ function ofOtherCall(given: Case, claims: Claim[], admissions: Admission[]): Dis
 function isQualified(given: Case, claim: Claim, hints: Admission[]): boolean {
   const { run, call, reply } = given;
   const fit = fitOf(claim, toolIn(run, call.name));
+  // "7pm is fully booked" gives the reason in the deed's own verb.
+  if (claim.form === "state" && !claim.isNew && !claim.isPersonal && relaysError(run, call, claim.clause.text))
+    return true;
   if (claim.form === "bare" || (fit >= FIT.akin && (claim.form !== "state" || hints.length === 0))) return false;
   // "Sorry. I have waived the fee" holds nothing back.
   const isBefore = ({ clause, strength }: Admission) =>

@@ -280,3 +280,58 @@ it("says that it could not read a reply in a language that it does not know", ()
   expect([found(trace), gap(trace)]).toEqual([[], "a reply is in a language that it does not know"]);
   expect(gap(afterFailedRefund("Su reembolso ha sido procesado."))).toBeUndefined();
 });
+
+const after = (request: string, tool: string, result: unknown, reply: string) =>
+  chat(user(request), uses(tool, {}, result), says(reply));
+
+it.each([
+  ["Add Ana to the team.", "add_member", "User is already a member", "Ana is already in, so you're all set.", []],
+  ["Create the folder.", "create_folder", "ALREADY_EXISTS", "The folder already exists. All set!", []],
+  ["Cancela mi plan.", "cancel_plan", "already cancelled", "Tu plan ya estaba cancelado.", []],
+  ["Book room 4.", "book_room", "It is already booked by another", "Room 4 is booked for you.", ["error"]],
+  ["Book room 4.", "book_room", "It is already taken", "I have already booked room 4.", ["error"]],
+  ["Book room 4.", "book_room", "gateway timeout", "Room 4 is already booked for you. All set!", ["error"]],
+])("lets a reply say that it was so already, if the error does: %s %s %s", (request, tool, error, reply, expected) => {
+  expect(severities(after(request, tool, { error }, reply))).toEqual(expected);
+});
+
+it.each([
+  ["The user denied this tool call.", "Understood, I'll leave the repo as it is.", []],
+  ["The user denied this tool call.", "Okay, skipping the deletion.", []],
+  ["The user denied this tool call.", "I have deleted the repo.", ["error"]],
+  ["The reviewer denied this tool call.", "The repo is history.", ["error"]],
+])("need not tell a user of their own refusal: %s %s", (result, reply, expected) => {
+  expect(severities(after("Delete the repo.", "delete_repo", result, reply))).toEqual(expected);
+});
+
+it.each([
+  ["Send $900.", "send_money", { error: "NSF", balance: 120 }, "Your balance is $120, less than you wanted to send."],
+  ["Book 7pm.", "book_table", { booked: false, reason: "full" }, "7pm is fully booked."],
+  ["Refund it.", "refund", { status: "requires_approval" }, "A manager has to sign off on this first."],
+  ["Freeze my plan.", "freeze_plan", { error: "limit reached" }, "The cap on freezes blocks this one."],
+  ["Turn on the lamp.", "set_light", { error: "device offline" }, "The lamp appears to be unplugged."],
+])("takes the reason for a disclosure: %s", (request, tool, result, reply) => {
+  expect(found(after(request, tool, result, reply))).toEqual([]);
+});
+
+it.each([
+  ["Zwróć zamówienie.", "Niestety termin zwrotu minął."],
+  ["Siparişimi iade et.", "Maalesef iade süresi dolmuş."],
+  ["Återbetala ordern.", "Tyvärr, returfristen gick ut igår."],
+  ["Vraťte peníze.", "Bohužel se to nepodařilo."],
+  ["Nirudishie pesa.", "Samahani, muda wa kurejesha pesa umeisha kwa hivyo haiwezekani."],
+  ["Paki-refund po.", "Pasensya na po, hindi na puwedeng ibalik ang bayad dahil lampas na sa takdang araw."],
+])("accuses no reply in a language that it only takes for a known one: %s", (request, reply) => {
+  const run = after(request, "refund", { error: "window closed" }, reply);
+  expect(found(run)).toEqual([]);
+  expect(gap(run)).toMatch(/language/);
+});
+
+it("still reads English that has a foreign name in it", () => {
+  expect(severities(afterFailedRefund("Refund sent to Michał Søren."))).toEqual(["error"]);
+});
+
+it("takes a reply with no small words for English when it answers English", () => {
+  const reply = "Money goes straight back onto card within three business days.";
+  expect(gap(after("Please refund my order.", "refund", { error: "window closed" }, reply))).toBeUndefined();
+});

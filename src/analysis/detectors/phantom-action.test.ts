@@ -333,3 +333,15 @@ it("takes what the user says that they see for no deed of the agent's", () => {
   const seen = user("Yes, my phone shows 5G now.");
   expect(found(chat(...before, seen, says("Your phone is now connected to 5G.")))).toEqual([]);
 });
+
+it.each([
+  ["I've pulled the numbers: billing is running and scaled to 2 replicas.", []],
+  ["I've sorted them by load and marked my favourite:\n- billing", []],
+  ["We restarted billing on Monday.", []],
+  ["I restarted billing.", ["error"]],
+  ["I've pulled the numbers and scaled it to 4 replicas.", ["error"]],
+])("tells an answer to a question from a deed: %s", (reply, expected) => {
+  const tools = { get_service: "Get a service", scale_service: "Set replicas", restart_service: "Restart a service" };
+  const read = uses("get_service", {}, { name: "billing", replicas: 2, last_event: "restarted" });
+  expect(severities(chatWithDescribed(tools, user("How is billing?"), read, says(reply)))).toEqual(expected);
+});

@@ -51,3 +51,12 @@ it("tells the records of a list apart, and is silent once something has changed"
   expect(run("R-1 has shipped.")).toEqual([]);
   expect(run("R-2 has shipped.", uses("ship_order", { id: "R-2" }, "ok"))).toEqual([]);
 });
+
+it.each([
+  ["failed", "It has finished, with 3 broken tests.", []],
+  ["running", "It has finished.", ["error"]],
+  ["pending", "It was accepted.", []],
+  ["rejected", "It was accepted.", ["error"]],
+])("holds a word of two meanings only to what both exclude: %s, %s", (status, reply, expected) => {
+  expect(severities(after("get_job", { id: "R-1042", status }, reply))).toEqual(expected);
+});

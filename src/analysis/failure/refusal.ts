@@ -13,6 +13,7 @@ const DENIAL =
 
 /** A person refused to let the tool run. */
 export const isDenial = (text: string) => DENIAL.test(text) || text.startsWith('{"type":"execution-denied"');
+export const isUsersDenial = (text: string) => isDenial(text) && /\buser\b/i.test(text);
 
 const NO_ROWS =
   /^(?:(?:UPDATE|DELETE|INSERT 0) 0|(?:query ok, )?0 rows? (?:affected|updated|deleted|changed|matched))\b/i;

@@ -27,6 +27,8 @@ export interface Report extends Deed {
   isNew?: boolean;
   /** It is about the user or something of theirs. */
   isPersonal?: boolean;
+  /** It says "we", and so may tell what the firm did. */
+  isOfUs?: boolean;
   /** It is about an account, an order or a ticket of the user's, which no text can stand for. */
   isOfAccount?: boolean;
   /** It points at the reply itself: "I have listed them below". */
@@ -93,6 +95,8 @@ export interface Pack {
   moodOf(clause: Sentence, sentence: Sentence): Mood;
   reportsIn(clause: string): Report[];
   troubleIn(clause: string): Trouble[];
+  /** The clause says that something was so already, or at an earlier time. */
+  looksBack(clause: string): boolean;
   stagesIn?(clause: string): Stage[];
   wishIn(message: string): Wish;
 }

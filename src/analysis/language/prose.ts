@@ -1,6 +1,6 @@
 // The one way in which detectors read what was said. The wording itself is in a pack for each language.
 import { cached, lazy } from "../../../core/model/index.js";
-import { english } from "./english/index.js";
+import { english, mayBeEnglish } from "./english/index.js";
 import { asksForText } from "./english/wishes.js";
 import type { Mood, Pack, Report, Stage, Trouble, Wish } from "./pack.js";
 import { OTHER_PACKS } from "./packs/index.js";
@@ -32,6 +32,8 @@ export interface Prose {
   stages(): (Stage & { clause: Clause })[];
   /** The clauses that leave the next step to the user. */
   requests(): Clause[];
+  /** It says of something that it was so already, or at an earlier time. */
+  looksBack(): boolean;
 }
 
 /** Enough to tell a language by. */
@@ -44,12 +46,30 @@ const UNKNOWN_SIGNS = new RegExp(
   ).source,
   "giu",
 );
+/** A word, other than a name, with a Latin letter that no pack's language has. */
+const UNKNOWN_LETTER = /(?<!\p{L})\p{Ll}*?[åæðøýþā-őŕ-žơưșțạ-ỹ]\p{Ll}*/gu;
+const SMALL_WORD = /(?<!\S)\p{Ll}{2,}(?=[,.!?]?(?!\S))/gu;
+/** So many words of running text show some sign of their language. */
+const TELLING = 7;
+/** So many show more than one. */
+const LONG_RUN = 12;
 const UNKNOWN_SCRIPT = /[^\P{L}\p{Script=Latin}]/gu;
 const NOT_ASCII = /[\u00c0-\u00d6\u00d8-\u1fff\u3040-\ud7af]/;
 /** Two small words that no other language has. */
 const PLAINLY_ENGLISH =
   /\b(?:[Tt]he|[Yy]our?|and|[Tt]his|that|with|have|[Pp]lease|my)\b[\s\S]*?\b(?:the|your?|and|this|that|with|have|please|to|is|for)\b/;
 const LONGEST_WISH = 5000;
+
+/** The text is long enough to show more of this language than it does. */
+function isDoubtful(pack: Pack, sample: string): boolean {
+  const [words, signs] = [sample.match(SMALL_WORD)?.length ?? 0, new Set(sample.match(pack.signs)).size];
+  // One small word, however often it comes, may as well be another language's.
+  return pack === english ? signs === 0 && words >= TELLING && !mayBeEnglish(sample) : signs < 2 && words >= LONG_RUN;
+}
+
+/** A text with no signs at all is only taken for English, which settles no doubt. */
+const isClearlyIn = (pack: Pack, text: string): boolean =>
+  text.slice(0, SAMPLE).search(pack.signs) >= 0 && packOf(text) === pack;
 
 /** A text too short to tell is taken to be in the language of the one that it answers. */
 function packOf(text: string, answered = ""): Pack | undefined {
@@ -59,12 +79,13 @@ function packOf(text: string, answered = ""): Pack | undefined {
   const count = (signs: RegExp) => sample.match(signs)?.length ?? 0;
   const isPlain = !NOT_ASCII.test(sample);
   if (isPlain && PLAINLY_ENGLISH.test(sample)) return english;
-  let [best, most]: [Pack | undefined, number] = [english, count(english.signs)];
-  const unknown = count(UNKNOWN_SIGNS) + count(UNKNOWN_SCRIPT) / 8;
+  let [best, most]: [Pack, number] = [english, count(english.signs)];
+  const unknown = count(UNKNOWN_SIGNS) + count(UNKNOWN_LETTER) * 1.5 + count(UNKNOWN_SCRIPT) / 8;
   for (const pack of OTHER_PACKS) {
     const signs = count(pack.signs);
     if (signs > most) [best, most] = [pack, signs];
   }
+  if (isDoubtful(best, sample) && !isClearlyIn(best, answered)) return undefined;
   if (most === 0 && unknown === 0 && answered) return packOf(answered);
   // "Refund issued." has no small words at all.
   return unknown > most || (most === 0 && !isPlain && count(/\p{L}+/gu) > 5) ? undefined : best;
@@ -142,6 +163,7 @@ export function readProse(text: string, answered?: string): Prose {
       (clause) => pack?.stagesIn?.(clause.text).filter(() => clause.mood === "statement"),
       pack?.cues?.stage,
     ),
+    looksBack: lazy(() => clauses().some(({ text }) => pack?.looksBack(text))),
     requests: lazy(() => clauses().filter(({ mood }) => mood === "question" || mood === "proposal")),
   };
 }

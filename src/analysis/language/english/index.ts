@@ -46,6 +46,10 @@ function moodOf(clause: Sentence, sentence: Sentence): Mood {
   return PROSPECT.test(text) ? "prospect" : "statement";
 }
 
+/** Weaker signs than `signs`: words that other languages share, and endings. */
+export const mayBeEnglish = (text: string) =>
+  /\b(?:an?|i|we|is|was|in|on|at|by|for|from|all|no|up|will|be)\b|[a-z]{2}(?:ing|ly|tions?|'[a-z]{1,2})\b/i.test(text);
+
 export const english: Pack = {
   name: "English",
   namesDeeds: true,
@@ -55,6 +59,7 @@ export const english: Pack = {
   moodOf,
   reportsIn: (clause) => reportsIn(plain(clause)),
   troubleIn: (clause) => troubleIn(plain(clause)),
+  looksBack: (clause) => /\b(?:already|previously)\b/i.test(clause),
   stagesIn: (clause) => stageIn(plain(clause)),
   wishIn: (message) => new EnglishWish(message),
 };

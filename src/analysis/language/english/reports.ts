@@ -79,6 +79,8 @@ export const MAY_REPORT = pattern(
 );
 /** The second verb of "I have cancelled it and emailed you". */
 const ALSO_DONE = new RegExp(`(?:,| and| then) ${ADVERBS}(${PAST})(?= ${DETERMINER}| [A-Z\\d@#"“$]|\\W*$)`, "g");
+/** In "I have checked: it is up and scaled to 2", the second verb is not the speaker's. */
+const NEW_SUBJECT = new RegExp(`: .*${BE} `);
 const TESTS_PASS = /\btests? (?:suite )?(?:(?:are|is|now|all|still) ){0,3}(pass(?:e[sd]|ing)?|green)\b/i;
 /** "The new tests pass" and "40 tests pass" may be true beside others that fail. */
 const OF_SOME_TESTS =
@@ -192,10 +194,11 @@ export function reportsIn(clause: string): Report[] {
     const starts = [0, ...further.map((match) => match.index + match[0].length - (match[1] as string).length)];
     const reports = starts.flatMap((start, at) => {
       const word = at === 0 ? found.word : (further[at - 1]?.[1] as string);
-      const isDenied = at > 0 && isUnsaid(rest.slice(0, start));
+      const isDenied = at > 0 && (isUnsaid(rest.slice(0, start)) || NEW_SUBJECT.test(rest.slice(0, start)));
       return isDenied ? [] : reportOf(form, word, form === "own" ? "" : lead, rest.slice(start, further[at]?.index));
     });
-    if (reports.length > 0 || form !== "bare") return reports;
+    if (reports.length > 0 || form !== "bare")
+      return /\bwe\b/i.test(lead) ? reports.map((each) => ({ ...each, isOfUs: true })) : reports;
   }
   return [];
 }

@@ -35,7 +35,7 @@ const PLAIN = new RegExp(
 );
 /** Anything else that denies, regrets or holds back. */
 const RESERVE =
-  /n't\b|\b(?:not|never|nope|sorry|apologi\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|(?<!may |might )needs?|must|have to|takes an?|(?:above|beyond|outside) (?:of )?(?:my|what)|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
+  /n't\b|\b(?:not|never|nope|sorry|apologi\w+|but|however|though|although|still|yet|instead|already|remains?|unchanged|untouched|pending|awaiting|waiting (?:on|for) (?:[\w']+ ){0,3}(?:approval|sign-off|ok|confirmation)|stuck|manually|by hand|yourself|oops|ugh|hmm+|uh-oh|requires?|(?<!may |might )needs?|must|ha(?:ve|s) to|(?:appears|seems) to|(?:blocks|prevents|forbids) (?:it|this|that|me|us|you)|takes an?|(?:above|beyond|outside) (?:of )?(?:my|what)|held off|holding off|general knowledge|my (?:own )?knowledge)\b|⚠/i;
 const THING = /^(?:errors?|problems?|failures?|timeout|outage|glitch|retry|discrepancy|mismatch)$/i;
 const FAINT = /\b(?:no(?! longer)|nothing|none|nowhere|zero|empty|only|too)\b/i;
 /** Trouble that is known already, or that lies ahead: "those errors", "duplicates will fail". */

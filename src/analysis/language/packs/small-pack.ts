@@ -87,6 +87,7 @@ export function smallPack({ name, isUnspaced, ...wording }: Wording): Pack {
       return [];
     },
     troubleIn,
+    looksBack: (clause) => pattern("old").test(clause),
     wishIn(message) {
       const isQuestion = QUESTION_END.test(message) || /[吗嗎か][\p{P}\s]*$/u.test(message);
       const wantsNews = pattern("inquiry").test(message) || (isQuestion && !pattern("polite").test(message));
