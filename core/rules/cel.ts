@@ -60,13 +60,22 @@ export const language = lazy(() =>
 let stepsBeingParsed: (Step | Around)[] = [];
 let current: Scope;
 
-function evaluatorOf(step: Step | Around, [a, b]: ASTNode[]) {
-  if (typeof step !== "function") {
-    return (library: Evaluator, _: unknown, context: unknown) =>
-      step.around(current, () => library.run(a as ASTNode, context));
-  }
-  return (library: Evaluator, _: unknown, context: unknown) =>
-    step(current, a && library.run(a, context), b && library.run(b, context));
+type Evaluate = (library: Evaluator, macro: unknown, context: unknown) => unknown;
+
+/** Those of the program that is being parsed, by their steps' numbers. An operand is parsed before its step. */
+let evaluators: Evaluate[] = [];
+
+/** A step within a step is called directly, since the library's dispatch costs more than most steps do. */
+function operandOf(node: ASTNode | undefined): Evaluate {
+  if (!node) return () => undefined;
+  const own = node.op === "call" && node.args[0] === "_step" && evaluators[Number(node.args[1][0]?.args)];
+  return own || ((library, _, context) => library.run(node, context));
+}
+
+function evaluatorOf(step: Step | Around, operands: ASTNode[]): Evaluate {
+  const [a, b] = [operandOf(operands[0]), operandOf(operands[1])];
+  if (typeof step !== "function") return (library, _, context) => step.around(current, () => a(library, _, context));
+  return (library, _, context) => step(current, a(library, _, context), b(library, _, context));
 }
 
 const runtime = lazy(() =>
@@ -74,9 +83,11 @@ const runtime = lazy(() =>
     new (cel().Environment)({ homogeneousAggregateLiterals: false, limits: { maxDepth: 5000 } }),
   ).registerFunction("_step(ast, ast): dyn", ({ args: [index, list] }: { args: [ASTNode, ASTNode] }) => {
     const operands = list.args as ASTNode[];
+    const evaluate = evaluatorOf(stepsBeingParsed[Number(index.args)] as Step, operands);
+    evaluators[Number(index.args)] = evaluate;
     return {
       async: false,
-      evaluate: evaluatorOf(stepsBeingParsed[Number(index.args)] as Step, operands),
+      evaluate,
       typeCheck(checker: { check: Evaluator["run"]; getType(name: string): unknown }, _: unknown, context: unknown) {
         for (const operand of operands) checker.check(operand, context);
         return checker.getType("dyn");
@@ -90,6 +101,7 @@ export const stepText = (index: number, operands: string[]) => `_step(${index}, 
 
 export function programOf(text: string, steps: (Step | Around)[]): (scope: Scope) => unknown {
   stepsBeingParsed = steps;
+  evaluators = [];
   const program = runtime().parse(text);
   const { error } = program.check();
   if (error) throw new Error(error.summary);
