@@ -99,7 +99,7 @@ function DetectorItem({ detector, current, unfolded }: ItemProps) {
       >
         <summary>
           <span className="item-title">
-            {label} 
+            {label}
             {isTuned && <Badge tone="accent">Tuned</Badge>}
           </span>
           <ChevronDown />
