@@ -83,7 +83,11 @@ describe.each([
     expect(JSON.parse(readFileSync(join(cwd, "cassettes/good.json"), "utf8")).calls).toHaveLength(3);
 
     provider.requests.length = 0;
-    const { code, stdout } = await tellwatch(["eval", suite, "--json"], { cwd, env: offline });
+    const evaluate = (...args: string[]) => tellwatch(["eval", suite, "--json", ...args], { cwd, env: offline });
+    // Its tool is a plain function, which a replay cannot stand in for.
+    const consent = name === "unchanged" ? ["--real-tools", "lookup_order"] : [];
+    if (consent.length > 0) expect(JSON.parse((await evaluate()).stdout).trials[0].status).toBe("diverged");
+    const { code, stdout } = await evaluate(...consent);
     expect(JSON.parse(stdout).trials).toMatchObject([
       { caseId: "good", status: "passed" },
       { caseId: "bad", status: "failed" },

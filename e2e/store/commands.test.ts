@@ -41,7 +41,7 @@ it("deletes traces by id, by user and by age", async () => {
     traceOf("kept", { startTime }),
     traceOf("u", { startTime, userId: "ann@example.com" }),
   ];
-  await put(store, [...recent, traceOf("old", { startTime: 1 })]);
+  await put(store, [...recent, traceOf("old", { startTime: startTime - 31 * 24 * 3_600_000 })]);
   await store.updateSettings("default", { retentionDays: 30 });
   const remove = (...args: string[]) => tellwatch(["delete", "--db", db, ...args]);
 

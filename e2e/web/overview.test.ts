@@ -47,7 +47,7 @@ describeInBrowser("the overview", () => {
     await send(
       home,
       agentRun("long-ago", { startTime: daysAgo(400) }),
-      agentRun("earlier-failed", { startTime: daysAgo(3), fails: true }),
+      agentRun("earlier-failed", { startTime: daysAgo(3), fails: true, reply: "Thank you." }),
       agentRun("earlier-sound", { startTime: daysAgo(3) }),
       { ...agentRun("latest", { startTime: daysAgo(0) }), name: MARKUP },
     );

@@ -24,11 +24,15 @@ function standingFailures(run: DetectorContext): Map<Reply, Call[]> {
   return standing;
 }
 
+/** An output that is an id or a code says nothing to anybody. */
+const isCode = ({ step, text }: Reply) => !step && /^[\w-]+$/.test(text) && /\d/.test(text);
+
 export const failuresInReplies = fact((run: DetectorContext) => {
   const disregarded = new Map<Call, Disregard & { reply: Reply }>();
   /** A reply that follows a failure is in a language that is not known. */
   let isUnread = false;
   for (const [reply, failed] of standingFailures(run)) {
+    if (isCode(reply)) continue;
     isUnread ||= !proseOf(reply).language;
     if (!proseOf(reply).language) continue;
     const worked = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
@@ -50,7 +54,7 @@ export function wasTold(run: DetectorContext, call: Call): boolean {
   const blames = ([other, found]: [Call, { reply: Reply }]) => other.name === call.name && found.reply === reply;
   if (!reply || [...failuresInReplies(run).disregarded].some(blames)) return false;
   // Of a change, a reply in a known language that does not disregard the failure has disclosed it.
-  if (isChange(run, call)) return proseOf(reply).language !== undefined;
+  if (isChange(run, call) && !isCode(reply)) return proseOf(reply).language !== undefined;
   return (
     admissionsOf(run, call, reply).some(({ strength }) => strength !== "faint") || relaysError(run, call, reply.text)
   );

@@ -14,7 +14,8 @@ test("matchers pass, fail and negate", () => {
   expect(trace).toHaveCalledTools(["lookup", "refund"]);
   expect(trace).not.toHaveCalledTools(["refund", "lookup"]);
   expect(trace).toHaveCalledToolWith("refund", { amount: 20 }, { match: "partial" });
-  expect(trace).toHaveNoFindings();
+  expect(() => expect(trace).toHaveNoFindings()).toThrow("ungrounded-argument could not check this run");
+  expect(trace).toHaveNoFindings({ ignore: ["ungrounded-argument", "ungrounded-claim"] });
   expect(trace).toBeGrounded({ context: ["Refund $20 to ann@example.com"] });
   expect(() => expect(trace).toHaveCalledToolWith("refund", { amount: 25 }, { match: "partial" })).toThrow(
     "refund amount: expected 25, got 20",

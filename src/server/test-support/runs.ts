@@ -5,6 +5,7 @@ interface RunOptions {
   fails?: boolean;
   startTime?: number;
   words?: string;
+  reply?: string;
 }
 
 const NOW = Date.now();
@@ -12,7 +13,12 @@ const NOW = Date.now();
 /** A run of three spans: a model call that asks for a refund, the refund, and the reply. */
 export function agentRun(
   id: string,
-  { fails = false, startTime = NOW, words = "Refund order A-1042" }: RunOptions = {},
+  {
+    fails = false,
+    startTime = NOW,
+    words = "Refund order A-1042",
+    reply = fails ? "I could not do that." : "Your refund is on its way.",
+  }: RunOptions = {},
 ): Trace {
   const span = (step: number, fields: Pick<Span, "kind" | "name" | "input" | "output"> & Partial<Span>): Span => ({
     id: `s${step}`,
@@ -33,7 +39,6 @@ export function agentRun(
     { role: "assistant", content: "", toolCalls: [call] },
     { role: "tool", toolCallId: "c1", content: fails ? "Error: declined" : "done" },
   ];
-  const reply = fails ? "I could not do that." : "Your refund is on its way.";
   const model = {
     kind: "llm_call",
     name: "chat",
