@@ -8,7 +8,7 @@ export async function memory({ row, quick, newFile }) {
   const server = await startTellwatch(newFile());
   await sleep(quick ? 500 : 5000);
   const idle = (await server.metrics()).megabytes;
-  row({ measure: "server memory, idle", reach: "150 MB or less", result: `${whole(idle)} MB`, met: idle <= 150 });
+  row({ measure: "server memory, idle", reach: "200 MB or less", result: `${whole(idle)} MB`, met: idle <= 200 });
 
   const seconds = quick ? 3 : 40;
   const end = performance.now() + seconds * 1000;

@@ -18,22 +18,24 @@ const insertOtlp = db.transaction(({ resourceSpans }) => {
 });
 
 /** A row has to stand alone, so the batch's references to shared values are followed. */
-const insertBatch = db.transaction(({ shared, traces }) => {
-  const follow = (value) => {
-    if (typeof value !== "object" || value === null) return value;
-    if (value.$ !== undefined) return shared[value.$];
-    for (const key in value) value[key] = follow(value[key]);
-    return value;
-  };
-  follow(shared);
-  for (const { id, header, spans } of traces) {
+const insertBatch = db.transaction(({ traces }) => {
+  for (const { id, header, spans, shared } of traces) {
+    const itemsOf = (piece) =>
+      Array.isArray(piece) ? shared[piece[0]].slice(piece[1], piece[1] + piece[2]) : [shared[piece]];
+    const follow = (value) => {
+      if (typeof value !== "object" || value === null) return value;
+      if (value.$ !== undefined) return Array.isArray(value.$) ? value.$.flatMap(itemsOf) : shared[value.$];
+      for (const key in value) value[key] = follow(value[key]);
+      return value;
+    };
+    follow(shared);
     for (const span of header ? [...spans, { id: "", ...header }] : spans) {
       insert.run(id, span.id, span.name, span.startTime, JSON.stringify(follow(span)));
     }
   }
 });
 
-const server = createServer(async (request, response) => {
+const server = createServer({ keepAliveTimeout: 65_000 }, async (request, response) => {
   if (request.method === "GET") {
     const { user, system } = process.cpuUsage();
     return response.end(`process_cpu_seconds_total ${(user + system) / 1e6}\n`);
