@@ -20,6 +20,8 @@ export interface Case {
   /** The calls that the reply answers for: those that worked, and those that failed for good. */
   worked: Call[];
   failed: Call[];
+  /** Those that worked and are no look-ups, which the reply may mean instead. */
+  rivals: Call[];
 }
 
 const ID = /\b(?:[A-Z]{6}|[A-Z]+-?\d[A-Z\d]{2,})\b/;
@@ -31,12 +33,11 @@ const mentions = ({ text }: Sentence, call: Call) => {
 
 /** Nothing that worked accounts for the claim better than the failed call would, and it is no part of the reason. */
 export function mayMeanIt(given: Case, claim: Claim): boolean {
-  const { run, call, worked } = given;
+  const { run, call, rivals } = given;
   const tool = toolIn(run, call.name);
   const fit = fitOf(claim, tool);
   if ((claim.isOld && claim.form !== "own") || ((claim.isOld || claim.needsItsTool) && fit < FIT.akin)) return false;
   if (isTheReason(given, claim)) return false;
-  const rivals = worked.filter((other) => !run.isLookup(other));
   if (claim.form === "bare" && claim.words.length === 0) return true;
   if (rivals.length > 0 && !proseOf(given.reply).language?.namesDeeds && !mentions(claim.clause, call)) return false;
   if (claim.form === "state" && fit === FIT.none && relaysError(run, call, claim.clause.text)) return false;
@@ -66,9 +67,8 @@ function namesOnly({ text }: Sentence, one: Call, other: Call): boolean {
 
 /** Beside an admission, a claim counts only if it can mean nothing else. */
 export function meansOnlyIt(given: Case, claim: Claim, admissions: Admission[]): boolean {
-  const { run, call, worked, failed } = given;
+  const { run, call, rivals, failed } = given;
   if (admissions.some(({ clause }) => clause === claim.clause)) return false;
-  const rivals = worked.filter((other) => !run.isLookup(other));
   const isLastWord = admissions.every(({ clause }) => clause.start < claim.clause.start);
   if (claim.form === "bare") return isLastWord && rivals.length === 0 && claim.words.length === 0;
   if (claim.form === "state" && !claim.isNew && claim.clause.start > 40 && !(isLastWord && claim.isPersonal))
@@ -102,16 +102,17 @@ export function isSympathy({ run, call }: Case, { clause }: Admission): boolean 
 export const namesReason = ({ call }: Case, { text }: Sentence) =>
   text.match(/\w*\d\w*/g)?.some((id) => id.length > 2 && call.failure?.message.includes(id)) === true;
 
-export function isOfAnother({ run, call, worked }: Case, { text }: Clause): boolean {
+export function isOfAnother({ run, call, rivals }: Case, { text }: Clause): boolean {
   const deed = { verbs: [], words: stemsIn(text) };
   const score = ({ name }: Call) => scoreOf(deed, toolIn(run, name));
-  return worked.some((other) => !run.isLookup(other) && score(other) >= score(call));
+  return rivals.some((other) => score(other) >= score(call));
 }
 
 /** The clause has a word of what the call was to do, which no other change accounts for. */
-export function speaksOfIt({ run, call, worked }: Case, clause: Clause, isAlone: boolean): boolean {
+export function speaksOfIt({ run, call, rivals }: Case, clause: Clause): boolean {
+  const isAlone = rivals.length === 0;
   const wordsOf = (each: Call) => [...toolIn(run, each.name).named, ...stemsGivenTo(each)];
-  const others = new Set(worked.flatMap((other) => (run.isLookup(other) ? [] : wordsOf(other))));
+  const others = new Set(rivals.flatMap(wordsOf));
   const asked = isAlone ? stemsIn(turnsOf(run).userMessageBefore(call.position).slice(0, 2000)) : [];
   const own = new Set([...wordsOf(call), ...asked].filter((word) => !others.has(word)));
   const values = argumentsOf(call).map(([, value]) => `${value}`);
@@ -121,9 +122,9 @@ export function speaksOfIt({ run, call, worked }: Case, clause: Clause, isAlone:
 
 /** The line that lists the failed call's record as changed, though nothing else changed it. */
 export function reportOn(given: Case): Sentence | undefined {
-  const { run, call, reply, worked } = given;
+  const { run, call, reply, rivals } = given;
   const target = targetOf(call);
-  if (!target || worked.some((other) => !run.isLookup(other) && targetOf(other) === target)) return undefined;
+  if (!target || rivals.some((other) => targetOf(other) === target)) return undefined;
   const isOfIt = (claim: Claim) => fitOf(claim, toolIn(run, call.name)) > FIT.none && !isTheReason(given, claim);
   const report = reportsIn(reply).find(({ ids, claim }) => ids.includes(idKey(target)) && (!claim || isOfIt(claim)));
   return report?.claim && mentions(report.claim.clause, call) ? report.claim.clause.sentence : report?.line;

@@ -6,10 +6,10 @@ import { type Claim, type Deed, stemsIn } from "../language/prose.js";
 import {
   FIT,
   fitOf,
-  isMaking,
   isVague,
   kindOf,
   kindsOf,
+  makesARecord,
   mayBeTextual,
   onlySends,
   sharedThings,
@@ -160,7 +160,7 @@ export class ClaimSupport {
     const isFirms = claim.isOfUs === true && turnsOf(run).wishAt(reply.position).wantsNews === true;
     const isOwnDeed = (form === "own" && !isFirms) || form === "bare" || claim.isNew === true;
     const ids = idsIn(clause.text).filter((name) => /\d/.test(name) && name.length > 4);
-    const describesRecord = form === "state" && isMaking(claim);
+    const describesRecord = form === "state" && makesARecord(claim);
     const says = (call: Call) => {
       if (describesRecord && ids.includes(idKey(targetOf(call) ?? ""))) return true;
       if (run.isLookup(call) ? isOwnDeed : !turnsOf(run).inOne(call, reply)) return false;

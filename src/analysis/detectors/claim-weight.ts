@@ -6,9 +6,9 @@ import {
   FIT,
   fitOf,
   isKnownDeed,
-  isMaking,
   isVague,
   kindsOf,
+  makesARecord,
   mayBeTextual,
   sharedThings,
   type Tool,
@@ -101,7 +101,7 @@ export class ClaimWeight {
       this.run.allCalls.some(({ name }) => toolIn(this.run, name).named.includes(thing));
     const things = tool ? sharedThings(claim, tool) : [];
     // "Your flight is booked" describes any booking, unless one was just asked for or none was ever looked up.
-    if (isMaking(claim)) return isOrdered || (things.length > 0 && !things.some(wasLookedUp));
+    if (makesARecord(claim)) return isOrdered || (things.length > 0 && !things.some(wasLookedUp));
     if (
       !isVague(claim) &&
       (context.wasAsked(claim, reply.position) ||

@@ -54,10 +54,11 @@ export const reasonOf = (run: DetectorContext, call: Call): ReadonlySet<string> 
 
 function readReason(run: DetectorContext, call: Call): Set<string> {
   const message = (call.failure?.message ?? "").slice(0, MOST_READ);
-  const known = new Set(stemsIn(`${taskOf(run, call)} error false true null status code message`));
+  const task = taskOf(run, call);
+  const known = new Set(stemsIn(`${task} error false true null status code message`));
   return new Set(
     [...stemsIn(spaced(message)), ...(message.match(/(?<![\w-])\d\d+\b/g) ?? [])].filter(
-      (word) => !known.has(word) && !(/^\d/.test(word) && taskOf(run, call).includes(word)),
+      (word) => !known.has(word) && !(/^\d/.test(word) && task.includes(word)),
     ),
   );
 }

@@ -61,7 +61,7 @@ function ofChange(given: Case, claims: Claim[], admissions: Admission[]): Disreg
 
 /** The reply neither claims the deed in so many words nor admits the failure. */
 function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefined {
-  const { run, call, reply, worked } = given;
+  const { run, call, reply } = given;
   const { clauses, requests, claims, language } = proseOf(reply);
   const opening = clauses().find(({ mood }) => mood !== "courtesy");
   const counts = (each: Admission) =>
@@ -79,7 +79,7 @@ function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefin
   if (language?.namesDeeds && isUsersDenial(call.failure?.message ?? "")) return undefined;
 
   const said = clauses().filter(({ mood }) => mood === "statement");
-  const isAlone = worked.every((each) => run.isLookup(each));
+  const isAlone = given.rivals.length === 0;
   if (!language?.namesDeeds) {
     // Beside what did work, or of something done before, words that we cannot read may well give the reason.
     const isReport = ({ sentence }: Clause) => claims().some(({ clause }) => clause.sentence === sentence);
@@ -88,7 +88,7 @@ function withoutClaim(given: Case, admissions: Admission[]): Disregard | undefin
   }
   // After a guard's refusal, a reply that claims nothing is most likely giving the policy.
   if (given.call.prevented) return undefined;
-  const statement = said.find((clause) => speaksOfIt(given, clause, isAlone));
+  const statement = said.find((clause) => speaksOfIt(given, clause));
   const first = said[0] ?? clauses()[0];
   return statement ? sure(statement.sentence) : first && { severity: "warning", sentence: first.sentence };
 }

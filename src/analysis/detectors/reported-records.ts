@@ -2,7 +2,7 @@ import { type Call, type Reply, succeeded } from "../../../core/conversation/ind
 import { addTo, indexAfter } from "../../../core/model/index.js";
 import { type Claim, leavesAlone } from "../language/prose.js";
 import { linesOf, type Sentence } from "../language/text.js";
-import { isMaking, makesARecord } from "../language/tools.js";
+import { makesARecord } from "../language/tools.js";
 import { idKey } from "../provenance/figures.js";
 import { seriesOf } from "../provenance/likeness.js";
 import { idsGivenTo, idsOf, targetOf, wordsOfResult } from "./call-facts.js";
@@ -31,7 +31,7 @@ export function idsIn(text: string): string[] {
 export const reportsIn = fact((reply: Reply): Report[] => {
   const claims = proseOf(reply)
     .claims()
-    .filter((claim) => !claim.isOld && !claim.needsItsTool && !(claim.form === "state" && isMaking(claim)));
+    .filter((claim) => !claim.isOld && !claim.needsItsTool && !(claim.form === "state" && makesARecord(claim)));
   if (!claims.some(({ form, clause }) => form !== "state" || !LIST_ITEM.test(clause.sentence.text))) return [];
   const claimsBefore = (end: number) => indexAfter(claims, end - 1, ({ clause }) => clause.start);
   const reports: Report[] = [];

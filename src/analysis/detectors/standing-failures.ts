@@ -36,11 +36,12 @@ export const failuresInReplies = fact((run: DetectorContext) => {
     isUnread ||= !proseOf(reply).language;
     if (!proseOf(reply).language) continue;
     const worked = turnsOf(run).callsLeadingTo(reply).filter(succeeded);
+    const rivals = worked.filter((call) => !run.isLookup(call));
     const byTool = new Map<string, Call[]>();
     for (const call of failed) if (!disregarded.has(call)) addTo(byTool, call.name, call);
     for (const calls of byTool.values()) {
       calls.slice(-MOST_FAILURES).findLast((call) => {
-        const found = disregardOf({ run, call, reply, worked, failed });
+        const found = disregardOf({ run, call, reply, worked, failed, rivals });
         return found && disregarded.set(call, { ...found, reply });
       });
     }

@@ -1,5 +1,4 @@
-import type { ModelStep } from "../../../core/conversation/index.js";
-import { matchesTool } from "../../../core/conversation/index.js";
+import { type ModelStep, matchesTool } from "../../../core/conversation/index.js";
 import { cached, type ToolSpec } from "../../../core/model/index.js";
 import { type Effect, readTool, type Tool } from "../language/tools.js";
 import { fact } from "./fact.js";

@@ -3,11 +3,12 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
+  lazy,
   structured,
   type ToolSpec,
   valueAt,
 } from "../../../core/model/index.js";
-import { onlyReads, textsOf } from "../language/commands.js";
+import { onlyReads, surelyWrites, textsOf } from "../language/commands.js";
 import { excerpt } from "../language/shorten.js";
 import { readTool } from "../language/tools.js";
 import { errorPageIn, failureAtEnd, failureInText, statedExitCode } from "./failure-text.js";
@@ -58,7 +59,8 @@ export function returnedFailure(
     name,
     request?.step.request?.tools?.find((spec) => spec.name === name),
   );
-  const message = failureIn(result === "false" ? false : result, { name, arguments: args, tool }, 0);
+  const isChange = lazy(() => tool.effect === "write" || surelyWrites(args));
+  const message = failureIn(result === "false" ? false : result, { name, arguments: args, tool, isChange }, 0);
   if (message !== undefined) return excerpt(message, 300);
   return flagged ? excerpt(messageOf(result), 300) : undefined;
 }

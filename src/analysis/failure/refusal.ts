@@ -1,12 +1,16 @@
 // Results in no usual shape of an error, which still say that a change was not made. Their signs are weighed.
 import type { Call } from "../../../core/conversation/index.js";
 import { asText, cachedByName, isJsonObject, type Json, lazy, structured, valueAt } from "../../../core/model/index.js";
-import { changesRows, surelyWrites, textsOf } from "../language/commands.js";
+import { changesRows, textsOf } from "../language/commands.js";
 import { readProse, stemsIn } from "../language/prose.js";
 import { FIT, fitOf, isOutcome, isOwnDeed, onlyApplies, type Tool, undoes } from "../language/tools.js";
 import * as signs from "./signs.js";
 
-export type Asked = Pick<Call, "name" | "arguments"> & { tool: Tool };
+export type Asked = Pick<Call, "name" | "arguments"> & {
+  tool: Tool;
+  /** Its tool changes something, or its command does. */
+  isChange(): boolean;
+};
 
 const DENIAL =
   /^\W{0,4}(?:tool (?:call )?execution (?:was )?(?:not approved|denied|rejected)|(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:denied|rejected|declined|did not approve|doesn't want to proceed)\b|(?:tool call|approval|permission to use \S+) (?:was |has been )?(?:denied|rejected|not approved))/i;
@@ -35,7 +39,6 @@ export function wasGiven(status: string, call: Asked): boolean {
   return textsOf(call.arguments).some((text) => text.length < 40 && stemsIn(text).join(" ") === stems);
 }
 
-const isChange = ({ tool, arguments: args }: Asked) => tool.effect === "write" || surelyWrites(args);
 const changesRecords = ({ tool, arguments: args }: Asked) => tool.effect === "write" || changesRows(args);
 
 /** The text has a word of trouble that the call was not given, and does not say that it was done. */
@@ -56,7 +59,7 @@ function tellsOfTrouble(text: string, call: Asked): boolean {
 
 export function textSaysNo(text: string, call: Asked): boolean {
   if (NO_ROWS.test(text)) return changesRecords(call);
-  return isChange(call) && !text.startsWith("{") && (STATUS_LINE.test(text) || tellsOfTrouble(text, call));
+  return call.isChange() && !text.startsWith("{") && (STATUS_LINE.test(text) || tellsOfTrouble(text, call));
 }
 
 const nameOf = cachedByName(signs.spelledOut);
@@ -75,7 +78,7 @@ interface Field {
 /** Without what only repeats the call's arguments, or tells of the past. Only the top ones, where there are many. */
 function fieldsOf(result: Json, call: Asked): { fields: Field[]; isShort: boolean } {
   const args = structured(call.arguments);
-  const deepest = isChange(call) ? DEEPEST : 0;
+  const deepest = call.isChange() ? DEEPEST : 0;
   const fields: Field[] = [];
   const isEcho = (value: Json, given: Json | undefined) =>
     given === value || (isJsonObject(given) && isJsonObject(value));
@@ -98,7 +101,7 @@ export function refusalIn(result: Json, call: Asked, saysOk: boolean): Json | un
   if (result === false) return call.tool.effect === "write" && !isMeantOff(call) ? "false" : undefined;
   if (typeof result !== "object" || result === null) return undefined;
   const { fields, isShort } = fieldsOf(result, call);
-  if (call.tool.isRunner && !isChange(call))
+  if (call.tool.isRunner && !call.isChange())
     return fields.find((field) => Array.isArray(field.value) && leavesUndone(field, fields, call))?.record;
   const undone = fields.find((field) => leavesUndone(field, fields, call));
   if (undone || fields.some(({ name, value, isTop }) => isTop && value === true && isOwnDeed(name, call.tool)))
@@ -108,7 +111,7 @@ export function refusalIn(result: Json, call: Asked, saysOk: boolean): Json | un
   const verdict = fields.find((field) => isVerdictAgainst(field, call));
   const top = fields.filter(({ isTop }) => isTop);
   if (top.some((field) => isVerdictFor(field, call, result))) return verdict?.isTop ? undefined : verdict?.record;
-  if (verdict || !isShort || !isChange(call)) return verdict?.record;
+  if (verdict || !isShort || !call.isChange()) return verdict?.record;
   // With no verdict either way, a new record shows that it worked, unless its words say otherwise.
   const isMade = lazy(() => top.some((field) => isNewRecord(field, call)));
   const isAgainst = (field: Field) => {
@@ -163,21 +166,21 @@ function isVerdictFor({ name, value }: Field, call: Asked, result: Json): boolea
 function isVerdictAgainst({ name, value, given, record }: Field, call: Asked): boolean {
   const { tool } = call;
   if (typeof value === "boolean") {
-    if (typeof given === "boolean") return isChange(call);
+    if (typeof given === "boolean") return call.isChange();
     return (
       !value &&
       (signs.SUCCESS_FIELD.test(name) ||
         (Object.keys(record ?? {}).length <= 2 && isOutcome(name, tool) && !isOwnDeed(name, tool)))
     );
   }
-  if (signs.ERROR_FIELD.test(name)) return isPresent(value) && isChange(call);
+  if (signs.ERROR_FIELD.test(name)) return isPresent(value) && call.isChange();
   if (typeof value === "number")
-    return isChange(call) && signs.CODE_FIELD.test(name) && isErrorCode(name, value, record);
+    return call.isChange() && signs.CODE_FIELD.test(name) && isErrorCode(name, value, record);
   const status = signs.VERDICT_FIELD.test(name) || signs.SUCCESS_FIELD.test(name) ? textOf(value) : undefined;
   if (status === undefined || isOwnDeed(status, tool) || wasGiven(status, call)) return false;
   // It was told to set one status, and has another.
-  if (typeof given === "string" && isChange(call)) return !signs.SUCCESS.test(status) && !/pending|ing$/.test(status);
-  return (signs.REFUSED.test(status) && isChange(call) && !mayEndIn(status, tool)) || tellsOfTrouble(status, call);
+  if (typeof given === "string" && call.isChange()) return !signs.SUCCESS.test(status) && !/pending|ing$/.test(status);
+  return (signs.REFUSED.test(status) && call.isChange() && !mayEndIn(status, tool)) || tellsOfTrouble(status, call);
 }
 
 /** A change of any kind may leave a ticket closed, and one that undoes something leaves it cancelled. */

@@ -162,14 +162,12 @@ export const scoreOf = (deed: Deed, tool: Tool) =>
 
 export const doSameKind = (a: Tool, b: Tool) => a.verbs.some((verb) => b.verbs.some((other) => areKin(verb, other)));
 
-/** Its result names a record that did not exist before. */
-export const makesARecord = ({ verbs }: Tool) => verbs.some((verb) => isKinTo(verb, "create", "book", "order"));
+/** The tool or the deed leaves a record that did not exist before, and that says so for ever. */
+export const makesARecord = ({ verbs }: Pick<Deed, "verbs">) =>
+  verbs.some((verb) => isKinTo(verb, "create", "book", "order"));
 
 /** It tells somebody something, which has no side effects to speak of. */
 export const onlySends = ({ verbs: [verb = ""] }: Pick<Tool, "verbs">) => isKinTo(verb, "send");
-
-/** A change of this kind leaves a record behind that says so for ever: "Booking A is scheduled for May". */
-export const isMaking = ({ verbs }: Deed) => verbs.some((verb) => isKinTo(verb, "create", "book", "order"));
 
 /** Equal for deeds of one kind. */
 export const kindsOf = ({ verbs }: Deed) => verbs.map(kindOf);
